@@ -1,0 +1,181 @@
+"""Find secrets in a text and mask them.
+
+A secret is known by its shape (a vendor's prefix, a private key) or by what introduces it ("password is", "token=").
+Every pattern starts at a literal and scans a bounded or possessive run, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from threadkeep.text import secret_values
+
+MASK = "[secret removed]"
+_MAX_PASSES = 5
+
+_VENDOR_TOKEN = r"""(?ax) (?<![A-Za-z0-9]) (?P<value>
+      (?: sk- | [sr]k_(?:live_|test_)? | whsec_ | gh[pousr]_ | github_pat_ | gl(?:pat|dt|rt|ptt)- | glsa_ | xox[a-z][-.]
+        | xapp- | AIza | ya29\. | GOCSPX- | npm_ | pypi- | hf_ | r8_ | gsk_ | xai- | pplx- | tvly- | pcsk_ | nvapi-
+        | SG\. | shp(?:at|ca|pa|ss)_ | do[opr]_v1_ | dckr_pat_ | sbp_ | sb_secret_ | hv[sb]\. | dp\.(?:pt|st|ct)\.
+        | lin_api_ | ntn_ | figd_ | PMAK- | ATATT | sq0(?:atp|csp)- | sntry[su]_ | tskey- | pscale_(?:tkn|pw)_
+        | xkeysib- | lsv2_ | NRAK- | AGE-SECRET-KEY- )
+      [\w.-]{15,2000}[\w-]={0,2}
+    | dapi[0-9a-f]{32}\b
+    | EAA[A-Za-z0-9]{60,}+
+)"""
+_AWS_KEY_ID = r"(?a)(?<![A-Za-z0-9])(?P<value>A[KS]IA[A-Z2-7]{16})\b"
+_JWT = r"(?a)(?<![\w-])(?P<value>eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)"
+_TELEGRAM_TOKEN = r"(?a)(?<!\d)(?P<value>\d{6,12}:AA[\w-]{30,}+)"
+_DISCORD_TOKEN = r"(?a)(?<![\w-])(?P<value>[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,}+)"
+_PRIVATE_KEY = r"""(?x) (?P<value> -----BEGIN\ [A-Z0-9 ]{0,24}PRIVATE\ KEY(?:\ BLOCK)?-----
+    (?: (?:[^-]|-(?!----))*+ -----END\ [A-Z0-9 ]{1,48}-----
+      | (?: (?:\s|\\n)*+ [A-Za-z0-9+/=]{16,}+ )++ ))"""
+_PUTTY_KEY = r"Private-Lines: \d{1,3}\s(?P<value>(?:\s?\s?[A-Za-z0-9+/=]{16,}+)++)"
+_URL_PASSWORD = r"://[^\s:/]{0,128}+:(?P<value>[^\s/]{1,256})@[\w\[]"
+_WEBHOOK_URL = r"""(?ax) (?: hooks\.slack\.com/(?:services|workflows|triggers) | discord(?:app)?\.com/api/webhooks )
+    /(?P<value>[\w/-]{24,}+)"""
+_SIGNED_URL = r"(?ai)[?&](?:sig|key|x-(?:amz|goog)-signature)=(?P<value>[\w%+/=-]{16,}+)"
+_AUTHORIZATION = r"""(?aix) \b (?: bearer | authorization["']?:\ ?["']?(?:basic|token|bot) )
+    \ (?P<value>[\w.~+/-]{8,}+={0,2})"""
+_COMMAND_LINE = r"""(?x) (?: \bcurl\ [^\n]{0,200}?(?:-u|--user)\ ["']?[^\s:]{1,64}:
+    | \bmysql\w{0,5}\ [^\n]{0,200}?(?<=\ )-p["']? | \bsshpass\ -p\ ?["']? | \bredis-cli\ [^\n]{0,200}?(?<=\ )-a\ ["']? )
+    (?P<value>[^\s"'`]{3,256}+)"""
+_SQL_PASSWORD = r"(?i)\b(?:identified by|(?:with|encrypted|login) password) '(?P<value>[^'\n]{1,256})'"
+_RECOVERY_PHRASE = r"""(?ix) \b(?:seed|recovery|mnemonic)\ (?:phrase|words)(?:\ is|\ are)?:?\s{1,3}["“]?
+    (?P<value>[a-z]{3,8}(?:,?\ [a-z]{3,8}\b){11,23})"""
+
+# A value is quoted, or runs to the next space or separator.
+_BARE_CHARACTER = r"""(?:(?!&\w{1,32}=|[,;]\w{1,32}[=\ ])[^\s"`])"""
+_JUDGED = 100  # A longer value is judged by its start, and then masked to its end.
+_VALUE = rf"""(?: (?P<quote>["'`“‘]) (?P<quoted>[^\n]{{1,{_JUDGED}}}?) (?:(?P=quote)|[”’])
+    | ["'`“‘]? (?P<bare>{_BARE_CHARACTER}{{1,{_JUDGED}}}+) )"""
+_LINK = r"""(?: (?P<sign> ["'*`\]]{0,3} [ \t]{0,8} (?::=|=>|->|=(?!=)|[:：](?!:)) (?:\*\*(?=\ ))? [ \t]{0,8} | > )
+    | (?P<verb> (?:\ (?:for|to|of|on|at|in)(?:\ [^\s:=]{1,48}){1,5}?)?
+        (?: (?:\ (?:is|was|will\ be|ist|es|est|é|è)|['’]s)(?:\ (?:now|still|just|actually))?(?:\ (?:set|changed)\ to)?:?
+          | (?:\ has\ been)?\ (?:changed|reset|set)\ to | : | \ [-–—=] ) \s{1,4} )
+    | (?P<space>\ (?:to\ )?) )"""
+_PASSWORD_NAMES = (
+    "password|passwd|passphrase|passcode|passwort|kennwort|contraseña|mot de passe|senha|wachtwoord"
+    "|пароль|密码|パスワード"
+)
+_PASSWORD = rf"(?ix) (?:{_PASSWORD_NAMES.replace(' ', '[ ]')}|(?<![a-z])(?:pwd|pw)|(?<=[_.-])pass|\bpass(?=[:=]))"
+_KEY = r"""(?ix) (?: token | secret | credentials? | (?<![a-z])(?:key|auth)
+    | (?:api|access|secret|private|account|signing|encryption|master|license|auth|app|client)key )"""
+_PIN = r"""(?ix) \b(?:pin|passcode|cvv|cvc)(?:\ (?:code|number))?(?:\ (?:for|to|of|on)(?:\ \w{1,24}){1,4}?)?
+    (?:\ is:?|\ ?[:=])\ ?(?P<value>\d{3,8})\b"""
+
+_Span = tuple[int, int]
+
+
+class _Rule(NamedTuple):
+    hints: tuple[str, ...]  # The pattern runs only on a text that holds one of these, in lower case.
+    pattern: str
+    locate: Callable[[re.Match[str]], _Span | None]
+
+
+def _value_if(is_secret: Callable[[str], bool]) -> Callable[[re.Match[str]], _Span | None]:
+    return lambda match: match.span("value") if is_secret(match["value"]) else None
+
+
+def _named_value(match: re.Match[str]) -> tuple[str, _Span]:
+    """The value after a name, without its quotes or the punctuation of the sentence around it."""
+    if match["quoted"]:
+        return match["quoted"], match.span("quoted")
+    bare = match["bare"]
+    value = (bare.partition("</")[0] if match["sign"] == ">" else bare).rstrip(".,;:?)]}'")
+    return value, (match.start("bare"), match.start("bare") + len(value))
+
+
+def _locate_key(match: re.Match[str]) -> _Span | None:
+    value, span = _named_value(match)
+    before = match.string[max(0, match.start() - 32) : match.start()]
+    if match["space"] and not secret_values.is_random(value):
+        return None
+    name = before + match.string[match.start() : match.end("name")]
+    return span if secret_values.is_key(value, name) else None
+
+
+def _locate_password(match: re.Match[str]) -> _Span | None:
+    value, span = _named_value(match)
+    if match.string.startswith(MASK, span[0]) or secret_values.is_placeholder(value):
+        return None
+    before = match.string[max(0, match.start() - 32) : match.start()]
+    if re.search(r"(?i)\bhashed[ _]?$", before):
+        return None
+    if match["space"] and not re.search(r"--[\w-]*$", before):
+        return span if secret_values.is_unmistakable_password(value) else None
+    if match["quoted"]:
+        return None if secret_values.is_label_text(value) else span
+    if secret_values.is_code(value):
+        return None
+    if secret_values.has_digit_or_symbol(value):
+        return span
+    if match["space"] or match["sign"] == "=":
+        return span if secret_values.is_word_password(value) else None
+    length = secret_values.spoken_password_length(match.string[span[0] : span[0] + 120])
+    return (span[0], span[0] + length) if length else None
+
+
+def _named(name: str) -> str:
+    # The lookahead lets a name inside a rejected value be tried in its turn.
+    flags, _, body = name.partition(" ")
+    return f"{flags}(?P<name>{body})(?={_LINK}{_VALUE})"
+
+
+_RULES = (
+    _Rule(("-----begin",), _PRIVATE_KEY, _value_if(secret_values.has_key_material)),
+    _Rule(("private-lines",), _PUTTY_KEY, _value_if(bool)),
+    _Rule(("",), _VENDOR_TOKEN, _value_if(secret_values.is_random)),
+    _Rule(("akia", "asia"), _AWS_KEY_ID, _value_if(secret_values.is_literal)),
+    _Rule(("eyj",), _JWT, _value_if(bool)),
+    _Rule((":aa",), _TELEGRAM_TOKEN, _value_if(bool)),
+    _Rule(("",), _DISCORD_TOKEN, _value_if(secret_values.is_random)),
+    _Rule(("://",), _URL_PASSWORD, _value_if(secret_values.is_literal)),
+    _Rule(("hooks",), _WEBHOOK_URL, _value_if(secret_values.is_random)),
+    _Rule(("sig=", "key=", "signature="), _SIGNED_URL, _value_if(secret_values.is_random)),
+    _Rule(("bearer", "authorization"), _AUTHORIZATION, _value_if(secret_values.is_credential)),
+    _Rule(("curl ", "mysql", "sshpass", "redis-cli"), _COMMAND_LINE, _value_if(secret_values.is_literal)),
+    _Rule(("identified by", "password '"), _SQL_PASSWORD, _value_if(secret_values.is_literal)),
+    _Rule(("seed ", "recovery ", "mnemonic "), _RECOVERY_PHRASE, _value_if(secret_values.is_word_list)),
+    _Rule(("pin", "passcode", "cv"), _PIN, _value_if(bool)),
+    _Rule(("pass", "pw", *_PASSWORD_NAMES.split("|")), _named(_PASSWORD), _locate_password),
+    _Rule(("key", "token", "secret", "credential", "auth"), _named(_KEY), _locate_key),
+)
+
+_compiled = cache(re.compile)
+
+
+def _spans(text: str) -> Iterator[_Span]:
+    lowered = text.lower()
+    for rule in _RULES:
+        if not any(hint in lowered for hint in rule.hints):
+            continue
+        done = 0
+        for match in _compiled(rule.pattern).finditer(text):
+            if match.start() >= done and (span := rule.locate(match)):
+                start, done = span
+                if len(match.groupdict().get("bare") or "") == _JUDGED:
+                    rest = _compiled(rf"(?:(?!'){_BARE_CHARACTER})*+").match(text, done)
+                    done = rest.end() if rest else done
+                yield start, done
+
+
+def _mask_once(text: str) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(_spans(text)):
+        if start >= done:
+            pieces += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def mask_secrets(text: str) -> str:
+    """Replace each secret with MASK. The text holds a secret exactly when the result differs."""
+    # Masking one secret can lay bare the edge of the next, so repeat until nothing changes.
+    for _ in range(_MAX_PASSES):
+        masked = _mask_once(text)
+        if masked == text:
+            return text
+        text = masked
+    return MASK
