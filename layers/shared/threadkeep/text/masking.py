@@ -21,7 +21,8 @@ _VENDOR_TOKEN = r"""(?ax) (?<![A-Za-z0-9]) (?P<value>
         | lin_api_ | ntn_ | figd_ | PMAK- | ATATT | sq0(?:atp|csp)- | sntry[su]_ | tskey- | pscale_(?:tkn|pw)_
         | xkeysib- | lsv2_ | NRAK- | AGE-SECRET-KEY- )
       [\w.-]{15,2000}[\w-]={0,2}
-    | dapi[0-9a-f]{32}\b
+    | (?:dapi|key-)[0-9a-f]{32}\b
+    | secret_[A-Za-z0-9]{40,}+
     | EAA[A-Za-z0-9]{60,}+
 )"""
 _AWS_KEY_ID = r"(?a)(?<![A-Za-z0-9])(?P<value>A[KS]IA[A-Z2-7]{16})\b"
@@ -33,6 +34,11 @@ _PRIVATE_KEY = r"""(?x) (?P<value> -----BEGIN\ [A-Z0-9 ]{0,24}PRIVATE\ KEY(?:\ B
       | (?: (?:\s|\\n)*+ [A-Za-z0-9+/=]{16,}+ )++ ))"""
 _PUTTY_KEY = r"Private-Lines: \d{1,3}\s(?P<value>(?:\s?\s?[A-Za-z0-9+/=]{16,}+)++)"
 _URL_PASSWORD = r"://[^\s:/]{0,128}+:(?P<value>[^\s/]{1,256})@[\w\[]"
+_URL_TOKEN = r"(?a)://(?P<value>[\w-]{32,256})@"
+_COOKIE = r"(?ai)(?:session|sessionid|sessid|\bsid)=(?P<value>[\w%+/.-]{20,}+)"
+_PASSWORD_FIRST = r"""(?ix) (?<!\S)(?P<value>\S{6,64}+) \ (?:is|as)\ (?:my|the|our|your)(?:\ \w{1,24})?\ password\b
+    (?!\ (?!for|to|and|now|on)\w)"""
+_LOGIN_PAIR = r"(?i)\b(?:creds|credentials|login)(?: is| are|:) [^\s/:]{1,64} ?[/:] ?(?P<value>\S{6,64}(?<![.,]))"
 _WEBHOOK_URL = r"""(?ax) (?: hooks\.slack\.com/(?:services|workflows|triggers) | discord(?:app)?\.com/api/webhooks )
     /(?P<value>[\w/-]{24,}+)"""
 _SIGNED_URL = r"(?ai)[?&](?:sig|key|x-(?:amz|goog)-signature)=(?P<value>[\w%+/=-]{16,}+)"
@@ -54,7 +60,7 @@ _LINK = r"""(?: (?P<sign> ["'*`\]]{0,3} [ \t]{0,8} (?::=|=>|->|=(?!=)|[:：](?!:
     | (?P<verb> (?:\ (?:for|to|of|on|at|in)(?:\ [^\s:=]{1,48}){1,5}?)?
         (?: (?:\ (?:is|was|will\ be|ist|es|est|é|è)|['’]s)(?:\ (?:now|still|just|actually))?(?:\ (?:set|changed)\ to)?:?
           | (?:\ has\ been)?\ (?:changed|reset|set)\ to | : | \ [-–—=] ) \s{1,4} )
-    | (?P<space>\ (?:to\ )?) )"""
+    | (?P<space>\ (?:to\ )?|\r?\n) )"""
 _PASSWORD_NAMES = (
     "password|passwd|passphrase|passcode|passwort|kennwort|contraseña|mot de passe|senha|wachtwoord"
     "|пароль|密码|パスワード"
@@ -132,6 +138,10 @@ _RULES = (
     _Rule((":aa",), _TELEGRAM_TOKEN, _value_if(bool)),
     _Rule(("",), _DISCORD_TOKEN, _value_if(secret_values.is_random)),
     _Rule(("://",), _URL_PASSWORD, _value_if(secret_values.is_literal)),
+    _Rule(("://",), _URL_TOKEN, _value_if(secret_values.is_random)),
+    _Rule(("session=", "id="), _COOKIE, _value_if(secret_values.is_opaque)),
+    _Rule(("password",), _PASSWORD_FIRST, _value_if(secret_values.is_unmistakable_password)),
+    _Rule(("cred", "login"), _LOGIN_PAIR, _value_if(secret_values.is_unmistakable_password)),
     _Rule(("hooks",), _WEBHOOK_URL, _value_if(secret_values.is_random)),
     _Rule(("sig=", "key=", "signature="), _SIGNED_URL, _value_if(secret_values.is_random)),
     _Rule(("bearer", "authorization"), _AUTHORIZATION, _value_if(secret_values.is_credential)),

@@ -9,7 +9,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _FUNCTION_WORDS = _words("""
-    a about after again all already also always an and any are as at be because been before being both but by can
+    a about after again all already also always an and any are as at be because btw been before being both but by can
     could did do does either for from had has have he her here his how i if in into is it its just less like may me
     more most much must my never no nor not nothing now of off often on one only or our out over quite rather same she
     should so some something somewhere still such than that the their them then there these they this those to too
@@ -26,7 +26,7 @@ _DESCRIPTIONS = _words("""
     any object input value
 """)
 _KEY_WORDS = r"pass(?:word|wd|phrase)?|pwd?|secret|token|key|api|access|auth|jwt|user(?:name)?|credentials?"
-_FILLER_WORDS = "my|the|a|some|new|old|db|database|app|client|test|super|very|secure|strong|wrong|correct|hashed|value"
+_FILLER_WORDS = "my|the|a|some|new|old|db|database|app|client|test|secure|strong|wrong|correct|hashed|value"
 _EXAMPLE_WORD = rf"(?:(?:{_KEY_WORDS}|{_FILLER_WORDS})[ _-]?)"
 _PLACEHOLDER = rf"""(?ix) \[secret | ^[<{{\[(] | ^\$[{{(]? (?-i:[A-Z_]+|[a-z_]+) [}})]?$ | ^\$[{{(]
     | ^%[(s] | ^%\w+%$ | ^\W*$ | x{{4}} | \*{{3}} | \.{{3}} | … | placeholder | redacted | ^example
@@ -34,7 +34,10 @@ _PLACEHOLDER = rf"""(?ix) \[secret | ^[<{{\[(] | ^\$[{{(]? (?-i:[A-Z_]+|[a-z_]+)
     | ^change[_-]?me$ | ^(?:{_KEY_WORDS})$ | ^{_EXAMPLE_WORD}{{2,6}}(?:123)?$"""
 _CODE = rf"""(?x) ^[A-Za-z_][\w.]*[(\[] | ^[A-Za-z_]+(?:\.[A-Za-z_]+)+$ | ^\w+:// | ^[~.]{{0,2}}/[a-z.]+/ | ^[?:$]\d?$
     | ^[A-Z]+(?:_[A-Z]+)+$ | ^[A-Za-z_]*(?i:{_KEY_WORDS})[A-Za-z_]*$(?<![a-z]{{12}})"""
-_UUID_OR_COMMIT = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,12}|[0-9a-f]{40}"
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# A measure, a date, an algorithm or a compound adjective: "12-character", "SHA256", "base64-encoded".
+_TECHNICAL_TERM = r"""(?ix) \d{1,3}(?:[-+–]\d{0,3}|-[a-z-]+|[a-z]{1,2}) | \d{4}-\d\d-\d\d
+    | (?:sha|md|rsa|aes|[hre]s|ed|base|argon|pbkdf|oauth|utf)-?\d{1,5}(?:id)? | \w+-(?:only|[a-z]+ed)"""
 _SECRET_NAME = r"""(?ix) (?: secret | (?:api|access|secret|private|account|signing|encryption|master|auth|app|client
     |service|admin|role|license|bot|refresh|session|bearer)[ _.-]?(?:key|token) | (?-i:_TOKEN) ) $"""
 _PUBLIC_NAME = r"""(?ix) (?: public|publishable|primary|foreign|partition|sort|cache|idempotency|object|s3|ssh|host
@@ -77,15 +80,23 @@ def is_key(value: str, name: str) -> bool:
     if len(value) < 6 or " " in value or is_placeholder(value) or is_code(value) or re.search(_PUBLIC_NAME, name):
         return False
     if re.search(_SECRET_NAME, name):
+        if re.search(r"_SECRET(?:_KEY)?$", name) and is_word_password(value):
+            return True
         return is_random(value) or (bool(re.search(r"[A-Za-z]", value)) and has_digit_or_symbol(value))
-    # A bare "key" or "token" also introduces ids, tickets and file names.
-    plain = re.fullmatch(r"[\w+/=.~|:-]{16,}", value) and not re.search(r"\.[a-z]{2,4}$", value)
-    return bool(plain) and is_random(value) and not re.fullmatch(_UUID_OR_COMMIT, value)
+    # A bare "key" also introduces ids, commits and file names.
+    is_commit = re.fullmatch(r"[0-9a-f]{40}", value) and not re.search(r"(?i)token$|private", name)
+    return is_opaque(value) and not is_commit
+
+
+def is_opaque(value: str) -> bool:
+    """A long random string that is neither a UUID nor a file name."""
+    plain = re.fullmatch(r"[\w%+/=.~|:-]{16,}", value) and not re.search(r"\.[a-z]{2,4}$", value)
+    return bool(plain) and is_random(value) and not re.fullmatch(_UUID, value)
 
 
 def has_digit_or_symbol(value: str) -> bool:
     """True of "hunter2" and "p@ss", but not of a measure such as "12-character" or of "wrong!"."""
-    if len(value) < 4 or re.fullmatch(r"\d{1,3}(?:[-+–]\d{0,3}|-[a-z-]+|[a-z]{1,2})|\d{4}-\d\d-\d\d", value):
+    if len(value) < 4 or re.fullmatch(_TECHNICAL_TERM, value):
         return False
     return re.search(r"[\d@#$%^&+=~]|\w[!*?]\w", value) is not None
 
@@ -93,12 +104,12 @@ def has_digit_or_symbol(value: str) -> bool:
 def is_unmistakable_password(value: str) -> bool:
     """For a value that follows the word "password" with nothing to say that it is one."""
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d", value) and has_digit_or_symbol(value)
-    return bool(mixed) and len(value) >= 6 and not is_code(value) and not re.match(r"(?i)sha|argon|pbkdf|base\d", value)
+    return bool(mixed) and len(value) >= 6 and not is_code(value) and is_literal(value)
 
 
 def _describes(word: str) -> bool:
     word = word.lower().strip("!*_")
-    ends_like_one = re.search(r"...(?:ed|ing|ly|[ai]ble|less|ful|ous)$|n['’]t$", word)
+    ends_like_one = re.search(r"...(?:ed|ing|ly|[ai]ble|less|ful|ous|ric|ive)$|n['’]t$", word)
     return word in _FUNCTION_WORDS or word in _DESCRIPTIONS or ends_like_one is not None
 
 
@@ -124,7 +135,7 @@ def spoken_password_length(rest: str) -> int:
     words = clause.split(" ")
     leading = list(takewhile(lambda word: word.lower() not in _FUNCTION_WORDS, words))
     if len(leading) == 1 and is_word_password(words[0]):
-        ends_clause = len(words) == 1 or words[1] in ("and", "but", "if", "so", "for", "now", "by", "because")
+        ends_clause = len(words) == 1 or words[1] in ("and", "but", "if", "so", "for", "now", "by", "btw")
         return len(words[0]) if ends_clause else 0
     plain = all(word.isalpha() and word.islower() for word in words)
     if plain and leading == words and len(words) >= 3 and sum(map(_describes, words)) <= (len(words) > 3):
