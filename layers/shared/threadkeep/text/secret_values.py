@@ -33,7 +33,7 @@ _PLACEHOLDER = rf"""(?ix) \[secret | ^[<{{\[(] | ^\$[{{(]? (?-i:[A-Z_]+|[a-z_]+)
     | ^your | (?<![a-z0-9])(?:your|here|insert|replace|todo|dummy|fake)(?![a-z0-9])
     | ^change[_-]?me$ | ^(?:{_KEY_WORDS})$ | ^{_EXAMPLE_WORD}{{2,6}}(?:123)?$"""
 _CODE = rf"""(?x) ^[A-Za-z_][\w.]*[(\[] | ^[A-Za-z_]+(?:\.[A-Za-z_]+)+$ | ^\w+:// | ^[~.]{{0,2}}/[a-z.]+/ | ^[?:$]\d?$
-    | ^[A-Z]+(?:_[A-Z]+)+$ | ^[A-Za-z_]*(?i:{_KEY_WORDS})[A-Za-z_]*$(?<![a-z]{{12}})"""
+    | ^[A-Z]+(?:_[A-Z]+)+$ | ^(?=[A-Za-z][a-z]*[A-Z_])[A-Za-z_]*(?i:{_KEY_WORDS})[A-Za-z_]*$"""
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # A measure, a date, an algorithm or a compound adjective: "12-character", "SHA256", "base64-encoded".
 _TECHNICAL_TERM = r"""(?ix) \d{1,3}(?:[-+–]\d{0,3}|-[a-z-]+|[a-z]{1,2}) | \d{4}-\d\d-\d\d
@@ -121,7 +121,7 @@ def is_label_text(quoted: str) -> bool:
     """Quoted text such as "Password is required", which a form shows under the name `password`."""
     words = quoted.lower().split()
     if len(words) == 1:
-        return words[0] in _DESCRIPTIONS or words[0] == "required" or words[0] != quoted.lower()
+        return len(quoted) < 3 or words[0] in _DESCRIPTIONS or words[0] == "required" or words[0] != quoted.lower()
     return not words or any(word in _FUNCTION_WORDS or "password" in word for word in words) or not words[0].isalnum()
 
 
