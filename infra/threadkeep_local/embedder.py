@@ -1,0 +1,87 @@
+"""all-MiniLM-L6-v2 behind OpenAI's embeddings protocol."""
+
+import json
+import threading
+from base64 import b64encode
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from threadkeep_local.binaries import cache_folder
+from threadkeep_local.loopback import Request, Response, json_response
+from threadkeep_local.private_files import new_secret
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+
+
+def _error(status: int, message: str) -> Response:
+    return json_response(status, {"error": {"message": message}})
+
+
+def embeddings_response(asked: dict[str, Any], vectors: list[Any]) -> Response:
+    import numpy
+
+    arrays = [numpy.asarray(vector, dtype="<f4") for vector in vectors]
+    as_base64 = asked.get("encoding_format") == "base64"
+    encoded = [b64encode(array.tobytes()).decode() if as_base64 else array.tolist() for array in arrays]
+    data = [{"object": "embedding", "index": index, "embedding": vector} for index, vector in enumerate(encoded)]
+    usage = {"prompt_tokens": 0, "total_tokens": 0}
+    return json_response(200, {"object": "list", "model": asked.get("model"), "data": data, "usage": usage})
+
+
+class LocalEmbedder:
+    def __init__(self) -> None:
+        self.key = new_secret()
+        self._model: TextEmbedding | None = None
+        self._loading = threading.Lock()
+        self._batch_turn = threading.Lock()
+
+    def load(self) -> "TextEmbedding":
+        """Loads the model, downloading it on first use."""
+        with self._loading:
+            if self._model is None:
+                import onnxruntime
+                from fastembed import TextEmbedding
+                from fastembed.common.model_description import ModelSource, PoolingType
+
+                onnxruntime.disable_telemetry_events()
+                if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
+                    TextEmbedding.add_custom_model(
+                        MODEL,
+                        pooling=PoolingType.MEAN,
+                        normalization=True,
+                        sources=ModelSource(hf=MODEL),
+                        dim=DIMENSIONS,
+                        model_file="onnx/model_quantized.onnx",
+                    )
+                self._model = TextEmbedding(MODEL, cache_dir=str(cache_folder() / "models"), threads=1)
+            return self._model
+
+    def embed(self, texts: list[str]) -> list[Any]:
+        model = self.load()
+        # Batches take turns on one core, which leaves the others to queries. Texts go one by one because the
+        # quantized model scales by the whole batch, and a text's vector must not depend on its neighbours.
+        with self._batch_turn if len(texts) > 1 else nullcontext():
+            return list(model.embed(texts, batch_size=1))
+
+    def __call__(self, request: Request) -> Response:
+        if not request.has_bearer(self.key):
+            return _error(401, "Incorrect API key.")
+        if (request.method, request.target) != ("POST", "/v1/embeddings"):
+            return _error(404, "Only POST /v1/embeddings is served here.")
+        try:
+            asked = json.loads(request.body)
+            texts = [asked["input"]] if isinstance(asked["input"], str) else list(asked["input"])
+            "".join(texts).encode()  # Fails for what is not text, and for half a surrogate pair.
+        except (ValueError, TypeError, KeyError):
+            return _error(400, "input must be a text or a list of texts.")
+        if asked.get("dimensions") not in (None, DIMENSIONS):
+            return _error(400, f"dimensions must be {DIMENSIONS} for this model.")
+        try:
+            self.load()
+        except Exception as error:  # fastembed passes on whatever its downloader raised.
+            return _error(503, f"{MODEL} could not be loaded: {error}")
+        return embeddings_response(asked, self.embed(texts))

@@ -1,0 +1,655 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Threadkeep, long-term memory for chatbots
+
+# Secrets are no parameters. `threadkeep secrets set` writes them to SSM under /threadkeep/<stack name>/, and each
+# function reads the ones it names. An empty parameter leaves the setting at its default.
+Parameters:
+  ChatModel:
+    Type: String
+    Default: gpt-6-luna
+    Description: The model that writes replies.
+  ExtractModel:
+    Type: String
+    Default: ""
+    Description: The model that extracts facts.
+  ModelUrl:
+    Type: String
+    Default: ""
+    Description: The base URL of an OpenAI-compatible server. Empty means OpenAI.
+  ReasoningEffort:
+    Type: String
+    Default: ""
+    Description: The reasoning_effort that model calls ask for.
+  MaxTokensField:
+    Type: String
+    Default: ""
+    AllowedValues: ["", max_completion_tokens, max_tokens]
+    Description: The field that limits an answer's length. Ollama needs max_tokens.
+  EmbeddingModel:
+    Type: String
+    Default: text-embedding-3-small
+    Description: The embedding model, or none to recall by words only, without pgvector.
+  EmbeddingUrl:
+    Type: String
+    Default: ""
+    Description: The base URL for embeddings, if it differs from ModelUrl.
+  EmbeddingDimensions:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The vectors' length. Empty means 512 for text-embedding-3 models, and otherwise the model's own.
+  SystemPrompt:
+    Type: String
+    Default: ""
+    MaxLength: 2500 # All of a function's variables must fit in 4 KB.
+    Description: The bot's persona.
+  ExtractFocus:
+    Type: String
+    Default: ""
+    MaxLength: 2500
+    Description: What is worth remembering in your domain.
+  PromptTokens:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The most tokens that a reply's prompt may hold.
+  NoteCutoff:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9.]*"
+    Description: How similar to a message a note must be to be recalled, from 0 to 1.
+  QuietSeconds:
+    Type: Number
+    Default: 600
+    MinValue: 0
+    Description: How long a thread must be quiet before all of it is extracted.
+  RetentionDays:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The age at which stored text is erased. Empty keeps everything.
+  RateLimit:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The request limit of each API key.
+  GatewayRateLimit:
+    Type: Number
+    Default: 100
+    MinValue: 1
+    Description: Requests a second that the whole API accepts, with or without a key.
+  EnableSlack:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Needs the secrets SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.
+  EnableTelegram:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Needs the secrets TELEGRAM_WEBHOOK_SECRET and TELEGRAM_BOT_TOKEN.
+  EnableDiscord:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Needs the secret DISCORD_PUBLIC_KEY.
+  EnableWhatsApp:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Needs the secrets WHATSAPP_APP_SECRET, WHATSAPP_VERIFY_TOKEN and WHATSAPP_ACCESS_TOKEN.
+  NoteWriters:
+    Type: String
+    Default: ""
+    Description: Who may remember and forget in shared channels, as in slack:U1,telegram:42, or *. Empty means nobody.
+  AllowedSenders:
+    Type: String
+    Default: ""
+    Description: Who may talk to the bot on chat platforms. Empty means anyone.
+  SenderLimit:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The message limit of each sender on chat platforms.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: "|[^@ ]+@[^@ ]+"
+    Description: Where alarms are mailed. Empty means nowhere.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
+    Description: How long logs are kept.
+
+Conditions:
+  HasSlack: !Equals [!Ref EnableSlack, "true"]
+  HasTelegram: !Equals [!Ref EnableTelegram, "true"]
+  HasDiscord: !Equals [!Ref EnableDiscord, "true"]
+  HasWhatsApp: !Equals [!Ref EnableWhatsApp, "true"]
+  HasChat: !Or [!Condition HasSlack, !Condition HasTelegram, !Condition HasDiscord, !Condition HasWhatsApp]
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  EmbedsAtOpenAi: !And
+    - !Not [!Equals [!Ref EmbeddingModel, none]]
+    - !Equals [!Ref ModelUrl, ""]
+    - !Equals [!Ref EmbeddingUrl, ""]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [x86_64] # Or arm64. The layer's build reads this line, so it cannot be a deploy parameter.
+    Handler: app.handler
+    Timeout: 29 # Just inside API Gateway's 30 s.
+    MemorySize: 1024 # CPU comes with memory, and shortens cold starts.
+    Layers: [!Ref SharedLayer]
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    Environment:
+      Variables:
+        POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        THREADKEEP_SECRETS_PATH: !Sub /threadkeep/${AWS::StackName}
+        OPENAI_BASE_URL: !Ref ModelUrl
+        THREADKEEP_CHAT_MODEL: !Ref ChatModel
+        THREADKEEP_EXTRACT_MODEL: !Ref ExtractModel
+        THREADKEEP_REASONING_EFFORT: !Ref ReasoningEffort
+        THREADKEEP_MAX_TOKENS_FIELD: !Ref MaxTokensField
+        THREADKEEP_EMBEDDING_MODEL: !Ref EmbeddingModel
+        THREADKEEP_EMBEDDING_URL: !Ref EmbeddingUrl
+        THREADKEEP_EMBEDDING_DIMENSIONS: !Ref EmbeddingDimensions
+        THREADKEEP_PROMPT_TOKENS: !Ref PromptTokens
+        THREADKEEP_NOTE_CUTOFF: !Ref NoteCutoff
+        THREADKEEP_NOTE_WRITERS: !Ref NoteWriters
+        THREADKEEP_QUIET_SECONDS: !Ref QuietSeconds
+        THREADKEEP_RETENTION_DAYS: !Ref RetentionDays
+        THREADKEEP_RATE_LIMIT: !Ref RateLimit
+        THREADKEEP_ALLOWED_SENDERS: !Ref AllowedSenders
+        THREADKEEP_SENDER_LIMIT: !Ref SenderLimit
+
+Resources:
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref GatewayRateLimit
+        ThrottlingBurstLimit: !Ref GatewayRateLimit
+
+  SharedLayer:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      ContentUri: layers/shared
+      CompatibleRuntimes: [python3.13]
+      RetentionPolicy: Delete
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build, WorkingDirectory: .}
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # Functions. Each waits for Migration, so new code never meets an old schema.
+
+  ReplyFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/reply
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
+      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Events:
+        Reply:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/reply}
+        ChatCompletions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/chat/completions}
+        Models:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/models}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  AppendTurnFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/append_turn
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Events:
+        Turns:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/turns}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  RecallFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/recall
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys]
+      Events:
+        Recall:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/recall}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  MemoriesFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/memories
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Events:
+        EverythingElse:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  ExtractFactsFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/extract_facts
+      Timeout: 120
+      MemorySize: 512
+      RecursiveLoop: Allow # It queues the rest of a long job for itself.
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+          THREADKEEP_EXTRACT_FOCUS: !Ref ExtractFocus
+      Policies:
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - SQSPollerPolicy: {QueueName: !GetAtt JobsQueue.QueueName}
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt JobsQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            # A backlog must leave database connections, and a new account's ten executions, to the replies.
+            ScalingConfig: {MaximumConcurrency: 4}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  SweeperFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/sweeper
+      Timeout: 55
+      MemorySize: 256
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60} # The next run is the retry.
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+      Policies: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Events:
+        EveryMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  ChatWebhookFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/chat_webhook
+      Timeout: 10
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: !Join
+            - ""
+            - - !If [HasSlack, "SLACK_SIGNING_SECRET,", ""]
+              - !If [HasTelegram, "TELEGRAM_WEBHOOK_SECRET,", ""]
+              - !If [HasDiscord, "DISCORD_PUBLIC_KEY,", ""]
+              - !If [HasWhatsApp, "WHATSAPP_APP_SECRET,WHATSAPP_VERIFY_TOKEN", ""]
+          THREADKEEP_CHAT_QUEUE_URL: !If [HasChat, !Ref ChatQueue, ""]
+      Policies:
+        - !Ref ReadWebhookSecrets
+        - !If
+          - HasChat
+          - Statement:
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt ChatQueue.Arn}
+          - !Ref AWS::NoValue
+      Events:
+        Webhooks:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/webhooks/{platform}"}
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  ChatWorkerFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasChat
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/chat_worker
+      Timeout: 60
+      Environment:
+        Variables:
+          THREADKEEP_SECRETS: !Join
+            - ""
+            - - THREADKEEP_DATABASE_URL
+              - !If [HasSlack, ",SLACK_BOT_TOKEN", ""]
+              - !If [HasTelegram, ",TELEGRAM_BOT_TOKEN", ""]
+              - !If [HasWhatsApp, ",WHATSAPP_ACCESS_TOKEN", ""]
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+          THREADKEEP_CHAT_QUEUE_URL: !Ref ChatQueue
+          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
+      Policies:
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref ReadBotTokens
+        - !Ref SendJobs
+        - SQSPollerPolicy: {QueueName: !GetAtt ChatQueue.QueueName}
+      Events:
+        Chat:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt ChatQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  MigrateFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/migrate
+      Timeout: 600
+      Environment:
+        Variables:
+          # Every secret that any function requires, so that a missing one fails the deploy by name.
+          THREADKEEP_SECRETS: !Join
+            - ""
+            - - THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+              - !If [EmbedsAtOpenAi, ",OPENAI_API_KEY", ""]
+              - !If [HasSlack, ",SLACK_SIGNING_SECRET,SLACK_BOT_TOKEN", ""]
+              - !If [HasTelegram, ",TELEGRAM_WEBHOOK_SECRET,TELEGRAM_BOT_TOKEN", ""]
+              - !If [HasDiscord, ",DISCORD_PUBLIC_KEY", ""]
+              - !If [HasWhatsApp, ",WHATSAPP_APP_SECRET,WHATSAPP_VERIFY_TOKEN,WHATSAPP_ACCESS_TOKEN", ""]
+          THREADKEEP_OPTIONAL_SECRETS: OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref ReadWebhookSecrets
+        - !Ref ReadBotTokens
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  Migration:
+    Type: Custom::Migration
+    Properties:
+      ServiceToken: !GetAtt MigrateFunction.Arn
+      ServiceTimeout: 660
+      # A change to any of these runs it again. The layer holds the SQL.
+      Layer: !Ref SharedLayer
+      Embeddings: !Sub ${EmbeddingModel} ${EmbeddingDimensions} ${EmbeddingUrl} ${ModelUrl}
+      Platforms: !Sub ${EnableSlack} ${EnableTelegram} ${EnableDiscord} ${EnableWhatsApp}
+
+  # Queues
+
+  JobsQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 720
+      MessageRetentionPeriod: 604800 # 7 days
+      SqsManagedSseEnabled: true
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt JobsDeadLetters.Arn
+        maxReceiveCount: 400 # Retries come up to 15 minutes apart, so a turn outlasts a four-day database pause.
+
+  JobsDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600 # 14 days
+      SqsManagedSseEnabled: true
+
+  ChatQueue:
+    Type: AWS::SQS::Queue
+    Condition: HasChat
+    Properties:
+      FifoQueue: true
+      VisibilityTimeout: 70 # A worker that dies mutes its conversation for this long.
+      MessageRetentionPeriod: 86400
+      SqsManagedSseEnabled: true
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt ChatDeadLetters.Arn
+        maxReceiveCount: 10
+
+  ChatDeadLetters:
+    Type: AWS::SQS::Queue
+    Condition: HasChat
+    Properties:
+      FifoQueue: true
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  # Rights
+
+  SendJobs:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt JobsQueue.Arn}
+
+  ReadRootKey:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource:
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_API_KEY
+
+  ReadStoreSecrets:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource:
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_DATABASE_URL
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_REDIS_URL
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_REDIS_TOKEN
+
+  ReadModelKeys:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource:
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/OPENAI_API_KEY
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_EMBEDDING_KEY
+
+  ReadWebhookSecrets:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource:
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/SLACK_SIGNING_SECRET
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/TELEGRAM_WEBHOOK_SECRET
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/DISCORD_PUBLIC_KEY
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/WHATSAPP_APP_SECRET
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/WHATSAPP_VERIFY_TOKEN
+
+  ReadBotTokens:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource:
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/SLACK_BOT_TOKEN
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/TELEGRAM_BOT_TOKEN
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/WHATSAPP_ACCESS_TOKEN
+
+  # Alarms
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+
+  AlarmMail:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlarmEmail
+    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  JobsDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A job ran out of retries. It may hold a turn that is not stored yet.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt JobsDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ChatDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasChat
+    Properties:
+      AlarmDescription: A chat message could not be answered.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt ChatDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  BacklogAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Messages have waited an hour for embedding or extraction.
+      Namespace: Threadkeep
+      MetricName: BacklogAgeSeconds
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3600
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  ErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Requests fail with errors that the functions caught and logged.
+      Namespace: Threadkeep
+      MetricName: Errors
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  GatewayErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answers 5xx. This also counts crashes, timeouts and throttled functions.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref Api}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  SweeperErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The sweeper keeps failing, as it does while the database is paused.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref SweeperFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  DegradedRepliesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Replies go out without the database, the cache or embeddings.
+      Namespace: Threadkeep
+      MetricName: DegradedReplies
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+Outputs:
+  Url:
+    Description: The service's address, for THREADKEEP_URL.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  LogGroup:
+    Value: !Ref Logs
+  JobsQueueUrl:
+    Value: !Ref JobsQueue
+  JobsDeadLettersUrl:
+    Value: !Ref JobsDeadLetters
+  ChatQueueUrl:
+    Condition: HasChat
+    Value: !Ref ChatQueue
+  ChatDeadLettersUrl:
+    Condition: HasChat
+    Value: !Ref ChatDeadLetters

@@ -1,0 +1,59 @@
+"""Shared fixtures. `service` is the usual one; `dev` is a real `threadkeep dev`."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.fakes.model import ScriptedModel
+from tests.harness.servers import Servers
+from tests.harness.service import Service
+from threadkeep_local.embedder import LocalEmbedder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_OWN_SETTINGS = ("AWS_", "THREADKEEP_", "OPENAI_", "POWERTOOLS_", "SLACK_", "TELEGRAM_", "DISCORD_", "WHATSAPP_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """Keeps the developer's own keys, profiles and running `dev` out of every test."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(_OWN_SETTINGS) and name != "THREADKEEP_CACHE_DIR":
+                patch.delenv(name)
+        patch.setenv("THREADKEEP_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("AWS_CONFIG_FILE", os.devnull)
+        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("SAM_CLI_TELEMETRY", "0")
+        patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    with Servers() as started:
+        started.start(tmp_path_factory.mktemp("servers"))
+        yield started
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    loaded = LocalEmbedder()
+    loaded.load()
+    return loaded
+
+
+@pytest.fixture
+def model(embedder):
+    with ScriptedModel(embedder) as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def service(servers, model):
+    with Service(servers, model) as started:
+        started.start()
+        yield started
