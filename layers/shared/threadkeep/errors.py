@@ -1,0 +1,105 @@
+"""The error family. Messages are shown to callers and logged, so they never hold chat text or secrets."""
+
+
+class ThreadkeepError(Exception):
+    status = 500
+    code = "internal_error"
+
+    def __init__(self, message: str, *, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.retry_after = retry_after
+
+
+class Misconfigured(ThreadkeepError):
+    code = "misconfigured"
+
+
+class InvalidInput(ThreadkeepError):
+    status = 422
+    code = "invalid_input"
+
+
+class SecretRefused(InvalidInput):
+    code = "secret_refused"
+
+
+class Unauthorized(ThreadkeepError):
+    status = 401
+    code = "unauthorized"
+
+
+class Forbidden(ThreadkeepError):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(ThreadkeepError):
+    status = 404
+    code = "not_found"
+
+
+class MethodNotAllowed(ThreadkeepError):
+    status = 405
+    code = "method_not_allowed"
+
+
+class Conflict(ThreadkeepError):
+    status = 409
+    code = "conflict"
+
+
+class Erased(Conflict):
+    """The scope was erased after this write was accepted, so the write is void."""
+
+    code = "erased"
+
+
+class TooLarge(ThreadkeepError):
+    status = 413
+    code = "too_large"
+
+
+class RateLimited(ThreadkeepError):
+    status = 429
+    code = "rate_limited"
+
+
+class Unavailable(ThreadkeepError):
+    """A service that we depend on failed; the same call may work later."""
+
+    status = 503
+    code = "unavailable"
+
+
+class DatabaseUnavailable(Unavailable):
+    code = "database_unavailable"
+
+
+class CacheUnavailable(Unavailable):
+    code = "cache_unavailable"
+
+
+class QueueUnavailable(Unavailable):
+    code = "queue_unavailable"
+
+
+class EmbeddingsUnavailable(Unavailable):
+    code = "embeddings_unavailable"
+
+
+class NoModel(Unavailable):
+    code = "no_model"
+
+
+class ModelFailed(Unavailable):
+    status = 502
+    code = "model_failed"
+
+
+class BadModelAnswer(ModelFailed):
+    """The model was reached but could not handle this input; a smaller one may work."""
+
+
+class ContextOverflow(BadModelAnswer):
+    """The prompt is longer than the model's context."""
