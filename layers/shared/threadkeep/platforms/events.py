@@ -1,0 +1,45 @@
+"""What happened in a chat, in the same words for every platform."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAIN_THREAD = "main"
+
+Kind = Literal["message", "edit", "deletion", "button", "move"]
+
+
+def digest(*names: str) -> str:
+    """A fixed-length name that SQS accepts, and that tells nothing once its scope is erased."""
+    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class ChatEvent:
+    platform: str
+    kind: Kind
+    scope: str
+    shared: bool
+    thread: str
+    message_id: str  # Unique in the scope.
+    sender: str = ""  # As the owner's lists name people: "slack:U1".
+    text: str = ""  # For a move, the scope's new name.
+    address: dict[str, str] = field(default_factory=dict)  # What the platform's own code needs in order to answer.
+    revision: str = ""  # Tells apart the edits of a message, or the presses of its buttons.
+    addressed: bool = True  # If not, it is answered only in a thread that the bot has joined.
+    has_media: bool = False
+    forwarded: bool = False  # Someone else's words: neither a command nor a fact about the sender.
+    sender_alias: str = ""
+    offer: str = ""  # The list that a button belongs to.
+    had_secret: bool = False
+    accepted_at: float = 0.0
+
+    @property
+    def key(self) -> str:
+        """The same for every delivery of this event."""
+        return digest(self.scope, self.message_id, self.kind, self.revision)
+
+    @property
+    def conversation(self) -> str:
+        return digest(self.scope, self.thread)

@@ -1,0 +1,132 @@
+"""Slack's Events API and button presses."""
+
+import re
+import time
+from dataclasses import replace
+from urllib.parse import parse_qs
+
+from threadkeep.platforms.events import MAIN_THREAD, ChatEvent
+from threadkeep.platforms.inbound import NotSigned, Payload, Receipt, WebhookRequest, require_hmac
+from threadkeep.settings import secret
+
+REPLAY_WINDOW_SECONDS = 300
+_WRITTEN_BY_PEOPLE = ("", "file_share", "thread_broadcast", "me_message")
+
+
+def receive(request: WebhookRequest) -> Receipt:
+    _verify(request)
+    if request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+        form = parse_qs(request.body.decode(errors="replace"))
+        return Receipt(_button(Payload.parse(form["payload"][0])) if "payload" in form else ())
+    payload = Payload.parse(request.body)
+    if payload["type"].text == "url_verification":
+        return Receipt(answer={"challenge": payload["challenge"].text})
+    return Receipt(_events(payload))
+
+
+def _verify(request: WebhookRequest) -> None:
+    timestamp = request.headers.get("x-slack-request-timestamp", "")
+    if not re.fullmatch(r"[0-9]{1,12}", timestamp) or abs(time.time() - int(timestamp)) > REPLAY_WINDOW_SECONDS:
+        raise NotSigned
+    signed = f"v0:{timestamp}:".encode() + request.body
+    require_hmac(request.headers.get("x-slack-signature"), "v0=", secret("SLACK_SIGNING_SECRET"), signed)
+
+
+def _events(payload: Payload) -> list[ChatEvent]:
+    event = payload["event"]
+    if event["type"].text not in ("message", "app_mention"):
+        return []
+    subtype = event["subtype"].text
+    if subtype not in ("message_changed", "message_deleted"):
+        # An edit fires app_mention once more; message_changed tells the same story better.
+        message = None if event["edited"] else _read(payload, event)
+        return [message] if message and _may_be_for_the_bot(message) else []
+
+    before, after = _read(payload, event["previous_message"]), _read(payload, event["message"])
+    # A deleted message that has replies stays in its thread as a tombstone.
+    if subtype == "message_deleted" or event["message"]["subtype"].text == "tombstone":
+        return [replace(before, kind="deletion", text="")] if before and _may_be_for_the_bot(before) else []
+    # Link previews and reply counts change a message too, but not its text.
+    if not after or event["message"]["text"].text == event["previous_message"]["text"].text:
+        return []
+    if not before and not event["message"]["edited"]:
+        return []
+    edit = replace(after, kind="edit", revision=event["message"]["edited"]["ts"].id or event["ts"].id)
+    edits = [edit] if not before or _may_be_for_the_bot(before) else []
+    newly_mentioned = before and after.addressed and not before.addressed
+    return [*edits, after] if newly_mentioned else edits
+
+
+def _may_be_for_the_bot(message: ChatEvent) -> bool:
+    return message.addressed or message.thread != message.message_id
+
+
+def _read(payload: Payload, message: Payload) -> ChatEvent | None:
+    """A message that a person wrote, or None."""
+    event, installation = payload["event"], payload["authorizations"].first
+    # In a channel shared between workspaces, `team_id` can be the other side's.
+    team = installation["team_id"].id or installation["enterprise_id"].id or payload["team_id"].id
+    bot, user, channel, ts = installation["user_id"].id, message["user"].id, event["channel"].id, message["ts"].id
+    is_person = user not in (bot, "USLACKBOT") and not message["bot_id"]
+    if not (team and user and channel and ts and is_person and message["subtype"].text in _WRITTEN_BY_PEOPLE):
+        return None
+    direct = event["channel_type"].text == "im"
+    parent = message["thread_ts"].id
+    is_mention = event["type"].text == "app_mention"
+    own_mention = rf"<@{re.escape(bot)}(?:\|[^<>]*)?>" if bot else r"^<@\w+>" if is_mention else r"(?!)"
+    text, mentions = re.subn(rf"{own_mention}[,:]? ?", "", message["text"].text)
+    return ChatEvent(
+        platform="slack",
+        kind="message",
+        scope=f"slack:{team}:{user if direct else channel}",
+        shared=not direct,
+        thread=MAIN_THREAD if direct else parent or ts,
+        message_id=ts,
+        sender=f"slack:{user}",
+        text=_plain(text).strip(),
+        address={"channel": channel, "thread_ts": parent if direct else parent or ts, "bot": bot},
+        addressed=direct or is_mention or mentions > 0,
+        has_media=bool(message["files"]),
+    )
+
+
+def _plain(text: str) -> str:
+    """Slack's control sequences as a person reads them."""
+    spelled = re.sub(r"<([^<>|]*)(?:\|([^<>]*))?>", lambda match: _spell(match[1], match[2] or ""), text)
+    return spelled.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _spell(target: str, label: str) -> str:
+    if target.startswith("@"):
+        return target
+    if target.startswith("#"):
+        return f"#{label}" if label else target
+    if target.startswith("!"):
+        return label or f"@{target[1:]}"
+    if not label:
+        return target
+    return label if target.endswith(label) else f"{label} ({target})"
+
+
+def _button(payload: Payload) -> list[ChatEvent]:
+    action, user, channel = payload["actions"].first, payload["user"]["id"].id, payload["channel"]["id"].id
+    if payload["type"].text != "block_actions" or not (user and channel and action["value"].text):
+        return []
+    # Only the bot writes its buttons, and Slack's signature covers the value that it hands back.
+    value = Payload.parse(action["value"].text)
+    if not value["scope"].text or not value["thread"].id:
+        return []
+    event = ChatEvent(
+        platform="slack",
+        kind="button",
+        scope=value["scope"].text,
+        shared=bool(value["shared"]),
+        thread=value["thread"].id,
+        message_id=f"press-{action['action_ts'].id}-{user}",
+        sender=f"slack:{user}",
+        text=value["says"].text,
+        address={"channel": channel, "thread_ts": value["thread_ts"].id},
+        revision=action["action_id"].id,
+        offer=value["offer"].text,
+    )
+    return [event]

@@ -1,0 +1,51 @@
+"""Telegram's webhook updates."""
+
+from dataclasses import replace
+
+from threadkeep.platforms.events import MAIN_THREAD, ChatEvent
+from threadkeep.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal
+from threadkeep.settings import secret
+
+_MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
+
+
+def receive(request: WebhookRequest) -> Receipt:
+    require_equal(request.headers.get("x-telegram-bot-api-secret-token"), secret("TELEGRAM_WEBHOOK_SECRET"))
+    update = Payload.parse(request.body)
+    edited = update["edited_message"]
+    event = _read(update["message"] or edited)
+    if event and edited:
+        event = replace(event, kind="edit", revision=update["update_id"].id) if event.text else None
+    return Receipt([event] if event else ())
+
+
+def _read(message: Payload) -> ChatEvent | None:
+    chat, message_id = message["chat"]["id"].id, message["message_id"].id
+    # Anonymous admins and channels all share one placeholder in `from`.
+    sender = message["sender_chat"]["id"].id or ("" if message["from"]["is_bot"] else message["from"]["id"].id)
+    if not (chat and message_id and sender) or message["is_automatic_forward"]:
+        return None
+    direct = message["chat"]["type"].text == "private"
+    topic = message["message_thread_id"].id if message["is_topic_message"] else ""
+    replied_to = message["reply_to_message"]["from"]
+    replied_to_bot = replied_to["id"].id if replied_to["is_bot"] else ""
+    event = ChatEvent(
+        platform="telegram",
+        kind="message",
+        scope=f"telegram:{chat}",
+        shared=not direct,
+        thread=topic or MAIN_THREAD,
+        # A group numbers its messages anew when it becomes a supergroup, and its memory moves along.
+        message_id=f"{chat}/{message_id}",
+        sender=f"telegram:{sender}",
+        text=message["text"].text or message["caption"].text,
+        address={"chat": chat, "topic": topic, "message": message_id, "replied_to_bot": replied_to_bot},
+        addressed=direct,
+        has_media=any(message[kind] for kind in _MEDIA),
+        forwarded=bool(message["forward_origin"]),
+    )
+    if new_chat := message["migrate_to_chat_id"].id:
+        return replace(event, kind="move", text=f"telegram:{new_chat}")
+    # Only the worker knows the bot's name, so this passes whatever could be meant for it.
+    may_be_for_the_bot = direct or replied_to_bot or "@" in event.text or event.text.startswith("/")
+    return event if may_be_for_the_bot and (event.text or event.has_media) else None

@@ -1,0 +1,95 @@
+"""Telegram's Bot API."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from threadkeep.platforms.events import ChatEvent
+from threadkeep.platforms.inbound import Payload
+from threadkeep.platforms.markdown import WORD_JOINER, Span
+from threadkeep.platforms.outbound import Answer, Post, Sender, call
+from threadkeep.platforms.slash_commands import SLASH_COMMANDS, spell_out
+from threadkeep.platforms.splitting import split, utf16_length
+from threadkeep.settings import required_secret, setting
+
+TEXT_LIMIT = 4096
+_GREETINGS = ("start", "help")
+
+
+def bot_api(bot_token: str, method: str, body: Post) -> Payload:
+    base = (setting("THREADKEEP_TELEGRAM_API_URL") or "https://api.telegram.org").rstrip("/")
+    url = f"{base}/bot{bot_token}/{method}"
+    response = call("POST", url, body)
+    if new_chat := response.body["parameters"]["migrate_to_chat_id"].value:
+        response = call("POST", url, {**body, "chat_id": new_chat})
+    if not response.body["ok"]:
+        raise response.failure(response.body["description"].text, wait=response.body["parameters"]["retry_after"].value)
+    return response.body["result"]
+
+
+def _without_pings(spans: Sequence[Span]) -> list[Span]:
+    """Telegram notifies any @name that it finds outside code and links."""
+
+    def defuse(match: re.Match[str]) -> str:
+        return "@" + WORD_JOINER if match[0] == "@" else match[0]
+
+    pattern = r"\bhttps?://[\w-]+\.[a-z][\w.-]*/[\w/@.%-]*|(?<![A-Za-z0-9])@(?![ \n])"
+    return [
+        span if {"code", "pre"} & set(span.styles) else span._replace(text=re.sub(pattern, defuse, span.text))
+        for span in spans
+    ]
+
+
+def _write(spans: Sequence[Span]) -> str:
+    return "".join(span.text for span in spans)
+
+
+def _entities(spans: Sequence[Span]) -> list[Post]:
+    """Styles travel beside the text, so nothing in it can be taken for markup."""
+    entities: list[Post] = []
+    offset = 0
+    for span in spans:
+        place = {"offset": offset, "length": utf16_length(span.text)}
+        language = {"language": span.language} if span.language else {}
+        # Code takes no other style.
+        entities += [{"type": style, **place, **language} for style in ({"code"} & set(span.styles) or span.styles)]
+        offset += place["length"]
+    return entities
+
+
+class TelegramSender(Sender):
+    @cached_property
+    def _username(self) -> str:
+        return bot_api(required_secret("TELEGRAM_BOT_TOKEN"), "getMe", {})["username"].id
+
+    def prepare(self, event: ChatEvent) -> ChatEvent | None:
+        text = event.text
+        addressed = (
+            event.addressed
+            or event.address["replied_to_bot"] == required_secret("TELEGRAM_BOT_TOKEN").partition(":")[0]
+        )
+        command = None if event.forwarded else re.match(r"/(\w+)(?:@(\w+))?(?:\s|$)", text)
+        if command and command[2] and command[2].lower() != self._username.lower():
+            return None
+        if command and command[1].lower() in (*SLASH_COMMANDS, *_GREETINGS):
+            name = command[1].lower()
+            text, addressed = "" if name in _GREETINGS else spell_out(name, text[command.end() :]), True
+        elif event.shared and "@" in text:
+            text, mentions = re.subn(rf"(?i)(?<!\w)@{re.escape(self._username)}\b[,:]? ?", "", text)
+            addressed = addressed or mentions > 0
+        return replace(event, text=text.strip(), addressed=True) if addressed else None
+
+    def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
+        place: Post = {"chat_id": int(event.address["chat"]), "link_preview_options": {"is_disabled": True}}
+        if event.address["topic"]:
+            place["message_thread_id"] = int(event.address["topic"])
+        parts = split(_without_pings(answer.spans()), _write, TEXT_LIMIT)
+        posts = [{**place, "text": _write(part), "entities": _entities(part)} for part in parts]
+        if event.shared:
+            question = int(event.address["message"])
+            posts[0]["reply_parameters"] = {"message_id": question, "allow_sending_without_reply": True}
+        return posts
+
+    def post(self, event: ChatEvent, post: Post, position: int) -> None:
+        bot_api(required_secret("TELEGRAM_BOT_TOKEN"), "sendMessage", post)

@@ -1,0 +1,61 @@
+"""Slack's Web API, with its documented limits."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.fakes.platform_api import PlatformApi
+from threadkeep_local.loopback import Response, json_response
+
+
+class SlackApi(PlatformApi):
+    token = "slack-bot-token-for-tests"
+    bot = "UBOT"
+
+    def __init__(self):
+        super().__init__()
+        self.names = {}
+
+    def text_of(self, post):
+        return post["text"]
+
+    def refusal(self, reason):
+        return json_response(200, {"ok": False, "error": reason})
+
+    def rate_limit(self, seconds):
+        return Response(429, b'{"ok": false, "error": "ratelimited"}', {"Retry-After": str(seconds)})
+
+    def final_error(self):
+        return self.refusal("not_in_channel")
+
+    def serve(self, request):
+        target = urlsplit(request.target)
+        query = dict(parse_qsl(target.query))
+        if not request.has_bearer(self.token):
+            return self.refusal("invalid_auth")
+        if target.path == "/chat.postMessage":
+            return self.take_post(request, _broken_rule, json_response(200, {"ok": True}))
+        if target.path == "/users.info" and query["user"] in self.names:
+            return json_response(200, {"ok": True, "user": {"profile": {"display_name": self.names[query["user"]]}}})
+        if target.path == "/conversations.replies":
+            replied = any(post.get("thread_ts") == query["ts"] for post in self.posts)
+            parent = {"ts": query["ts"], "user": "U1", "reply_users": ["U1", self.bot] if replied else ["U1"]}
+            return json_response(200, {"ok": True, "messages": [parent]})
+        return self.refusal("not_found")
+
+
+def _broken_rule(post):
+    if not post.get("channel"):
+        return "channel_not_found"
+    if not post.get("text", "").strip():
+        return "no_text"
+    if len(post["text"]) > 4000:
+        return "msg_too_long"
+    for block in post.get("blocks", []):
+        buttons = block.get("elements", [])
+        if (
+            len(block.get("text", {}).get("text", "")) > 3000
+            or len(buttons) > 25
+            or len({button["action_id"] for button in buttons}) < len(buttons)
+            or any(len(button["text"]["text"]) > 75 or len(button["value"]) > 2000 for button in buttons)
+        ):
+            return "invalid_blocks"
+    return None
