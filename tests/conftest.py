@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tests.fakes.model import ScriptedModel
+from tests.harness.dev import Dev
 from tests.harness.servers import Servers
 from tests.harness.service import Service
 from threadkeep_local.embedder import LocalEmbedder
@@ -42,7 +43,7 @@ def servers(tmp_path_factory):
 @pytest.fixture(scope="session")
 def embedder():
     loaded = LocalEmbedder()
-    loaded.load()
+    loaded.start_loading().result()
     return loaded
 
 
@@ -56,4 +57,11 @@ def model(embedder):
 def service(servers, model):
     with Service(servers, model) as started:
         started.start()
+        yield started
+
+
+@pytest.fixture(scope="session")
+def dev(tmp_path_factory, embedder):
+    """Shared by all tests, with its scripted `dev.model`, so each test uses scopes of its own."""
+    with ScriptedModel(embedder) as scripted, Dev(tmp_path_factory.mktemp("dev"), scripted) as started:
         yield started

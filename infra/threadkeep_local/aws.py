@@ -22,7 +22,7 @@ class LocalAws:
     def __init__(self) -> None:
         self.access_key = new_secret()
         self.lock = threading.RLock()  # moto's backends are not thread-safe.
-        self.after_call: Callable[[str], None] = lambda action: None
+        self.listeners: list[Callable[[str], None]] = []  # Told each call's action, before it is answered.
 
     def environment(self, url: str) -> dict[str, str]:
         """Points AWS clients at this server, and away from the developer's own credentials and profiles."""
@@ -70,6 +70,7 @@ class LocalAws:
             responses = importlib.import_module(f"moto.{service}.responses")
             status, sent_headers, text = getattr(responses, responder).dispatch(request, request.url, request.headers)
             reset_model_data()  # Or moto would keep every message that it has ever seen.
-            self.after_call(action)
+            for listener in self.listeners:
+                listener(action)
         content = text.encode() if isinstance(text, str) else text or b""
         return Response(int(status), content, {name: str(value) for name, value in sent_headers.items()})

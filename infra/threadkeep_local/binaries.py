@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
@@ -25,7 +26,7 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("threadkeep")
 
 
-def install_servers(show_progress: bool = False) -> Path:
+def install_servers(progress: Callable[[str], None] = lambda step: None) -> Path:
     """Returns the folder that holds the servers' programs."""
     cache = cache_folder()
     prefix = cache / f"servers-{hashlib.sha256(repr(PACKAGES).encode()).hexdigest()[:8]}"
@@ -37,7 +38,7 @@ def install_servers(show_progress: bool = False) -> Path:
             with FileLock(cache / "install.lock"):
                 if not complete.exists():
                     shutil.rmtree(prefix, ignore_errors=True)
-                    asyncio.run(_install(prefix, show_progress))
+                    asyncio.run(_install(prefix, progress))
                     complete.touch()
         except Exception as error:  # rattler's errors share no base class.
             raise StackError(
@@ -50,9 +51,19 @@ def install_servers(show_progress: bool = False) -> Path:
     return prefix / "bin"
 
 
-async def _install(prefix: Path, show_progress: bool) -> None:
+async def _install(prefix: Path, progress: Callable[[str], None]) -> None:
     import rattler
+    from rattler.install.installer import InstallerReporter
 
+    title = "Installing Postgres, pgvector and Redis from conda-forge (first use only)"
+    finished: list[int] = []
+
+    class Counter(InstallerReporter):
+        def on_transaction_operation_complete(self, operation: int) -> None:
+            finished.append(operation)
+            progress(f"{title}: {len(finished)} of {len(records)} packages")
+
+    progress(title)
     with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
         records = await rattler.solve(
             ["conda-forge"],
@@ -60,4 +71,5 @@ async def _install(prefix: Path, show_progress: bool) -> None:
             gateway=rattler.Gateway(cache_dir=Path(downloads)),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, cache_dir=Path(downloads), show_progress=show_progress)
+        counter = Counter()  # type: ignore[abstract]  # The other callbacks do nothing.
+        await rattler.install(records, prefix, cache_dir=Path(downloads), show_progress=False, reporter=counter)

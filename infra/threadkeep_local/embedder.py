@@ -3,6 +3,7 @@
 import json
 import threading
 from base64 import b64encode
+from concurrent.futures import Future
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -32,36 +33,50 @@ def embeddings_response(asked: dict[str, Any], vectors: list[Any]) -> Response:
     return json_response(200, {"object": "list", "model": asked.get("model"), "data": data, "usage": usage})
 
 
+def _load() -> "TextEmbedding":
+    """Downloads the model on first use."""
+    import onnxruntime
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    onnxruntime.disable_telemetry_events()
+    if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
+        TextEmbedding.add_custom_model(
+            MODEL,
+            pooling=PoolingType.MEAN,
+            normalization=True,
+            sources=ModelSource(hf=MODEL),
+            dim=DIMENSIONS,
+            model_file="onnx/model_quantized.onnx",
+        )
+    return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "models"), threads=1)
+
+
 class LocalEmbedder:
     def __init__(self) -> None:
         self.key = new_secret()
-        self._model: TextEmbedding | None = None
-        self._loading = threading.Lock()
+        self._model: Future[TextEmbedding] | None = None
+        self._starting = threading.Lock()
         self._batch_turn = threading.Lock()
 
-    def load(self) -> "TextEmbedding":
-        """Loads the model, downloading it on first use."""
-        with self._loading:
-            if self._model is None:
-                import onnxruntime
-                from fastembed import TextEmbedding
-                from fastembed.common.model_description import ModelSource, PoolingType
+    def start_loading(self) -> "Future[TextEmbedding]":
+        """Loads the model in the background, unless it is loaded or on its way."""
 
-                onnxruntime.disable_telemetry_events()
-                if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
-                    TextEmbedding.add_custom_model(
-                        MODEL,
-                        pooling=PoolingType.MEAN,
-                        normalization=True,
-                        sources=ModelSource(hf=MODEL),
-                        dim=DIMENSIONS,
-                        model_file="onnx/model_quantized.onnx",
-                    )
-                self._model = TextEmbedding(MODEL, cache_dir=str(cache_folder() / "models"), threads=1)
+        def load(model: "Future[TextEmbedding]") -> None:
+            try:
+                model.set_result(_load())
+            except Exception as error:  # fastembed passes on whatever its downloader raised.
+                model.set_exception(error)
+
+        with self._starting:
+            if self._model is None or (self._model.done() and self._model.exception()):
+                self._model = Future()
+                # Not an executor, whose threads would keep Ctrl-C waiting for a download.
+                threading.Thread(target=load, args=[self._model], daemon=True).start()
             return self._model
 
     def embed(self, texts: list[str]) -> list[Any]:
-        model = self.load()
+        model = self.start_loading().result()
         # Batches take turns on one core, which leaves the others to queries. Texts go one by one because the
         # quantized model scales by the whole batch, and a text's vector must not depend on its neighbours.
         with self._batch_turn if len(texts) > 1 else nullcontext():
@@ -80,8 +95,6 @@ class LocalEmbedder:
             return _error(400, "input must be a text or a list of texts.")
         if asked.get("dimensions") not in (None, DIMENSIONS):
             return _error(400, f"dimensions must be {DIMENSIONS} for this model.")
-        try:
-            self.load()
-        except Exception as error:  # fastembed passes on whatever its downloader raised.
-            return _error(503, f"{MODEL} could not be loaded: {error}")
+        if not self.start_loading().done():
+            return _error(503, f"{MODEL} is not loaded yet.")
         return embeddings_response(asked, self.embed(texts))

@@ -1,7 +1,6 @@
 """The template's queues in moto's SQS, and their delivery to functions as Lambda's event source mapping does it."""
 
 import json
-import time
 from typing import Any
 
 from moto.sqs.models import Message, sqs_backends
@@ -50,12 +49,6 @@ class Queues:
         """Everything in the queue, delayed and in flight included."""
         with self.aws.lock:
             return list(self._backend.get_queue(queue)._messages)
-
-    def seconds_until_due(self, queue: str) -> float | None:
-        """How long until a message that is now hidden becomes visible."""
-        now = time.time()
-        due = (max(message.visible_at, message.delayed_until) / 1000 - now for message in self.messages(queue))
-        return min((seconds for seconds in due if seconds > 0), default=None)
 
     def receive(self, trigger: Trigger) -> list[dict[str, Any]]:
         """Takes the next batch of visible messages, as the records of an SQS event."""

@@ -77,7 +77,7 @@ class UpstashFront:
         if not all(isinstance(command, list) and command for command in commands):
             raise ValueError("a command is a list that is not empty")
         words = [[word if isinstance(word, str) else json.dumps(word) for word in command] for command in commands]
-        connection = self._pool.get_connection()
+        connection: Any = self._pool.get_connection()
         try:
             connection.send_packed_command(connection.pack_commands(words))
             replies = []

@@ -1,0 +1,108 @@
+"""`threadkeep secrets`: a deployed stack's secrets, in AWS Systems Manager Parameter Store."""
+
+import os
+import re
+import sys
+from secrets import token_hex
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from mypy_boto3_ssm import SSMClient
+
+app = typer.Typer(help="Manage a deployed stack's secrets.", no_args_is_help=True)
+
+ROOT_KEY = "THREADKEEP_API_KEY"
+DATABASE_URL = "THREADKEEP_DATABASE_URL"
+# What a first run asks for.
+CORE = {
+    DATABASE_URL: "Postgres URL (on Supabase, the transaction pooler's)",
+    "OPENAI_API_KEY": "Model provider's key",
+    "THREADKEEP_REDIS_URL": "Upstash REST URL",
+    "THREADKEEP_REDIS_TOKEN": "Upstash REST token",
+}
+NAMES = (
+    ROOT_KEY,
+    *CORE,
+    "THREADKEEP_EMBEDDING_KEY",
+    "SLACK_SIGNING_SECRET",
+    "SLACK_BOT_TOKEN",
+    "TELEGRAM_WEBHOOK_SECRET",
+    "TELEGRAM_BOT_TOKEN",
+    "DISCORD_PUBLIC_KEY",
+    "WHATSAPP_APP_SECRET",
+    "WHATSAPP_VERIFY_TOKEN",
+    "WHATSAPP_ACCESS_TOKEN",
+)
+_FORMS = {
+    ROOT_KEY: (r"[!-~]{24,}", "must be at least 24 ASCII characters without spaces"),
+    DATABASE_URL: (r"postgres(ql)?://\S+", "must be a URL that starts with postgresql://"),
+    "THREADKEEP_REDIS_URL": (r"https://\S+", "must be Upstash's REST URL, which starts with https://"),
+}
+
+
+@app.command("set")
+def set_secrets(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help="The secrets to write. With none, those of a first deploy that are not stored yet."),
+    ] = None,
+    stack: Annotated[str, typer.Option(help="The stack name that you give to sam deploy.")] = "threadkeep",
+    region: Annotated[str | None, typer.Option(help="The stack's AWS region.", show_default="your profile's")] = None,
+    profile: Annotated[str | None, typer.Option(help="The AWS profile to use.")] = None,
+) -> None:
+    """Store secrets, and make the root key if there is none.
+
+    Each value comes from the environment variable of its name, or else from a hidden prompt.
+    """
+    import boto3
+    from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
+
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,127}", stack):
+        raise SystemExit("--stack must start with a letter and hold only letters, digits and hyphens.")
+    for position, name in enumerate(names or [], start=1):
+        if name not in NAMES:  # Not repeated here: it may be a value, pasted in the wrong place.
+            raise SystemExit(f"Argument {position} is not a secret's name. Give names only, from: {', '.join(NAMES)}")
+    try:
+        _store(boto3.Session(profile_name=profile, region_name=region).client("ssm"), stack, names or [])
+    except NoRegionError:
+        raise SystemExit("No AWS region is set. Give the stack's region with --region.") from None
+    except (BotoCoreError, ClientError) as error:
+        raise SystemExit(f"AWS did not take the request: {error}") from None
+
+
+def _store(ssm: "SSMClient", stack: str, names: list[str]) -> None:
+    path = f"/threadkeep/{stack}/"
+    found = ssm.get_parameters(Names=[path + name for name in (ROOT_KEY, *CORE)])["Parameters"]
+    stored = {parameter["Name"].removeprefix(path) for parameter in found}
+
+    # Everything is read and checked before anything is written.
+    wanted = names or [name for name in CORE if name not in stored]
+    values = {name: value for name in wanted if (value := _read(name, required=bool(names) or name == DATABASE_URL))}
+    cache = {"THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN"}
+    if len(lacking := cache - stored - values.keys()) == 1:
+        raise SystemExit(f"The cache needs its URL and its token. Set {lacking.pop()} too.")
+
+    for name, value in values.items():
+        ssm.put_parameter(Name=path + name, Value=value, Type="SecureString", Overwrite=True)
+        typer.echo(f"Stored {path}{name} in {ssm.meta.region_name}")
+    if ROOT_KEY not in stored | values.keys():
+        key = token_hex(24)
+        ssm.put_parameter(Name=path + ROOT_KEY, Value=key, Type="SecureString")
+        typer.echo(f"Made the root key, and stored it as {path}{ROOT_KEY}:\n{ROOT_KEY}={key}")
+    elif not values:
+        typer.echo("Nothing new to store. To change a secret, name it: threadkeep secrets set OPENAI_API_KEY")
+
+
+def _read(name: str, required: bool) -> str:
+    value = os.environ.get(name, "").strip()
+    if not value and sys.stdin.isatty():
+        question = CORE.get(name, name) + ("" if required else " (Enter to skip)")
+        value = typer.prompt(question, hide_input=True, default=None if required else "", show_default=False).strip()
+    if not value and required:
+        raise SystemExit(f"{name} is missing. Set that environment variable, or run this in a terminal to be asked.")
+    pattern, rule = _FORMS.get(name, (r"\S+", "must not hold spaces"))
+    if value and not re.fullmatch(pattern, value):
+        raise SystemExit(f"{name} {rule}.")
+    return value

@@ -1,0 +1,59 @@
+"""The process that imports the handlers once and forks a worker on request. `workers.py` is its other end."""
+
+import importlib
+import os
+import signal
+import socket
+import sys
+import traceback
+from multiprocessing.connection import Connection
+
+from threadkeep_local.runtime import invoke_here, load_handler
+from threadkeep_local.template import load_application
+
+# The layer imports these on first use. Loaded before the fork, they cost a new worker nothing.
+_LAZY_IMPORTS = ("openai.resources.chat", "psycopg", "upstash_redis", "urllib3")
+
+
+def _preload() -> None:
+    import boto3
+
+    for module in _LAZY_IMPORTS:
+        importlib.import_module(module)
+    boto3.client("sqs").close()  # Leaves the parsed service model in boto3's default session.
+    for function in load_application().functions.values():
+        load_handler(function)
+
+
+def _work(parent: Connection) -> None:
+    parent.send(os.getpid())
+    os.environ.update(parent.recv())
+    while True:
+        function, event = parent.recv()
+        outcome: tuple[object, str | None]
+        try:
+            outcome = invoke_here(function, event), None
+        except Exception as error:
+            traceback.print_exc()
+            outcome = None, f"{type(error).__name__}: {error}"
+        parent.send(outcome)
+
+
+def main() -> None:
+    _preload()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Workers that end leave no zombies.
+    requests = socket.socket(fileno=sys.stdin.fileno())
+    while descriptors := socket.recv_fds(requests, 1, 1)[1]:
+        if os.fork() == 0:
+            try:
+                requests.close()
+                _work(Connection(descriptors[0]))
+            finally:
+                os._exit(0)
+        os.close(descriptors[0])
+    # The stack has stopped or was killed. Our process group is this process and its workers.
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""What template.yaml gives each function under some parameters: its variables and its rights to secrets."""
+
+import re
+
+from threadkeep_local.template import read_template
+
+STACK = "threadkeep-test"
+ALL_PLATFORMS = dict.fromkeys(("EnableSlack", "EnableTelegram", "EnableDiscord", "EnableWhatsApp"), "true")
+
+
+class Deployment:
+    """`values` are parameters, or what a Ref to a resource gives. Any other Ref gives its own name."""
+
+    def __init__(self, **values):
+        self._template = read_template()
+        defaults = {name: str(parameter["Default"]) for name, parameter in self._template["Parameters"].items()}
+        self._values = defaults | {"AWS::StackName": STACK} | values
+
+    def environment(self, function):
+        own = self._properties(function.logical_id)["Environment"]["Variables"]
+        return self._resolve(self._template["Globals"]["Function"]["Environment"]["Variables"]) | own
+
+    def named_secrets(self, function, lists=("THREADKEEP_SECRETS", "THREADKEEP_OPTIONAL_SECRETS")):
+        variables = self.environment(function)
+        return {name for key in lists for name in variables.get(key, "").split(",") if name}
+
+    def readable_secrets(self, function):
+        policies = [name for name in self._properties(function.logical_id)["Policies"] if isinstance(name, str)]
+        path = self.environment(function)["THREADKEEP_SECRETS_PATH"]
+        return {
+            arn.partition(f":parameter{path}/")[2]
+            for name in policies
+            if name in self._template["Resources"]
+            for statement in self._properties(name)["PolicyDocument"]["Statement"]
+            if statement["Action"] == "ssm:GetParameters"
+            for arn in statement["Resource"]
+        }
+
+    def resources(self, kind):
+        """The logical ids of that type that exist."""
+        return {
+            name
+            for name, resource in self._template["Resources"].items()
+            if resource["Type"] == kind
+            and ("Condition" not in resource or self._resolve({"Condition": resource["Condition"]}))
+        }
+
+    def _properties(self, logical_id):
+        return self._resolve(self._template["Resources"][logical_id]["Properties"])
+
+    def _resolve(self, node):
+        match node:
+            case {"Ref": name}:
+                return self._values.get(name, name)
+            case {"Fn::Sub": text}:
+                return re.sub(r"\$\{(.+?)}", lambda found: self._resolve({"Ref": found[1]}), text)
+            case {"Fn::Join": [separator, parts]}:
+                return separator.join(self._resolve(parts))
+            case {"Fn::If": [condition, yes, no]}:
+                return self._resolve(yes if self._resolve({"Condition": condition}) else no)
+            case {"Condition": name}:
+                return self._resolve(self._template["Conditions"][name])
+            case {"Fn::Equals": [left, right]}:
+                return self._resolve(left) == self._resolve(right)
+            case {"Fn::Not": [condition]}:
+                return not self._resolve(condition)
+            case {"Fn::And": conditions}:
+                return all(self._resolve(conditions))
+            case {"Fn::Or": conditions}:
+                return any(self._resolve(conditions))
+            case dict():
+                return {key: self._resolve(value) for key, value in node.items()}
+            case list():
+                return [self._resolve(value) for value in node]
+        return node

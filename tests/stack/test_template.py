@@ -1,0 +1,66 @@
+import tomllib
+
+import pytest
+
+from tests.harness.artifact import ROOT, sam
+from tests.harness.deployment import ALL_PLATFORMS, Deployment
+from threadkeep_cli.secrets import NAMES as SECRETS
+from threadkeep_local.template import load_application, read_template
+
+FUNCTIONS = load_application().functions
+REQUIRED = ["THREADKEEP_SECRETS"]
+
+
+def test_sam_finds_the_template_valid():
+    assert "is a valid SAM Template" in sam("validate", "--lint")
+
+
+def test_the_template_names_every_function_and_no_other():
+    assert set(FUNCTIONS) == {path.parent.name for path in ROOT.glob("functions/*/app.py")}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_may_read_the_secrets_that_it_names_and_no_others(name):
+    deployment = Deployment(**ALL_PLATFORMS)
+    named, readable = deployment.named_secrets(FUNCTIONS[name]), deployment.readable_secrets(FUNCTIONS[name])
+    assert named <= readable <= set(SECRETS)
+    # Migrate shares the policy that covers both the database and the cache.
+    assert readable - named <= ({"THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN"} if name == "migrate" else set())
+
+
+def test_no_secret_is_an_environment_variable():
+    for function in FUNCTIONS.values():
+        assert not Deployment(**ALL_PLATFORMS).environment(function).keys() & set(SECRETS)
+
+
+@pytest.mark.parametrize("parameters", [{}, ALL_PLATFORMS, *({name: "true"} for name in ALL_PLATFORMS)])
+def test_the_deploy_checks_every_secret_that_a_function_requires(parameters):
+    deployment = Deployment(EmbeddingModel="none", **parameters)
+    others = [deployment.named_secrets(function, REQUIRED) for name, function in FUNCTIONS.items() if name != "migrate"]
+    assert deployment.named_secrets(FUNCTIONS["migrate"], REQUIRED) == set().union(*others)
+
+
+def test_the_chat_queue_and_worker_exist_only_with_a_platform():
+    assert Deployment().resources("AWS::SQS::Queue") == {"JobsQueue", "JobsDeadLetters"}
+    assert "ChatWorkerFunction" not in Deployment().resources("AWS::Serverless::Function")
+    for platform in ALL_PLATFORMS:
+        deployment = Deployment(**{platform: "true"})
+        assert "ChatQueue" in deployment.resources("AWS::SQS::Queue")
+        assert "ChatWorkerFunction" in deployment.resources("AWS::Serverless::Function")
+
+
+def test_a_message_stays_hidden_while_its_function_runs_and_has_a_dead_letter_queue():
+    application = load_application()
+    for trigger in application.triggers:
+        queue = application.queues[trigger.queue]
+        assert queue.visibility_timeout > trigger.function.timeout
+        assert application.queues[queue.dead_letters].retention > queue.retention
+
+
+def test_every_parameter_has_a_default_so_that_a_guided_deploy_needs_only_enter():
+    assert all("Default" in parameter for parameter in read_template()["Parameters"].values())
+
+
+def test_the_package_installs_what_the_layer_ships():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    assert set(project["dependency-groups"]["layer"]) <= set(project["project"]["dependencies"])
