@@ -277,11 +277,7 @@ Resources:
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
           THREADKEEP_EXTRACT_FOCUS: !Ref ExtractFocus
-      Policies:
-        - !Ref ReadStoreSecrets
-        - !Ref ReadModelKeys
-        - !Ref SendJobs
-        - SQSPollerPolicy: {QueueName: !GetAtt JobsQueue.QueueName}
+      Role: !GetAtt ExtractFactsRole.Arn
       Events:
         Jobs:
           Type: SQS
@@ -359,12 +355,7 @@ Resources:
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
           THREADKEEP_CHAT_QUEUE_URL: !Ref ChatQueue
           THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
-      Policies:
-        - !Ref ReadStoreSecrets
-        - !Ref ReadModelKeys
-        - !Ref ReadBotTokens
-        - !Ref SendJobs
-        - SQSPollerPolicy: {QueueName: !GetAtt ChatQueue.QueueName}
+      Role: !GetAtt ChatWorkerRole.Arn
       Events:
         Chat:
           Type: SQS
@@ -447,7 +438,44 @@ Resources:
       MessageRetentionPeriod: 1209600
       SqsManagedSseEnabled: true
 
-  # Rights
+  # Rights. The queue consumers have their own roles, because the ones SAM makes may read every queue in the account.
+
+  ExtractFactsRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - PolicyName: Consume
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
+                Resource: !GetAtt JobsQueue.Arn
+              - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt Logs.Arn}
+
+  ChatWorkerRole:
+    Type: AWS::IAM::Role
+    Condition: HasChat
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref ReadBotTokens, !Ref SendJobs]
+      Policies:
+        - PolicyName: Consume
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
+                Resource: !GetAtt ChatQueue.Arn
+              - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt Logs.Arn}
 
   SendJobs:
     Type: AWS::IAM::ManagedPolicy

@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 
 import urllib3
 
+from threadkeep_local.loopback import Request
+
 ROOT_KEY = object()
 
 
@@ -14,6 +16,11 @@ class Answer:
     status: int
     headers: urllib3.HTTPHeaderDict
     content: bytes
+
+    @classmethod
+    def through(cls, gateway, method, target, headers, body):
+        response = gateway(Request(method, target, {"host": "127.0.0.1"} | headers, body))
+        return cls(response.status, urllib3.HTTPHeaderDict(response.headers), response.body)
 
     @property
     def text(self):

@@ -56,7 +56,7 @@ class Artifact:
         sam("build", cwd=folder)
         self.build = folder / ".aws-sam" / "build"
         self.layer = self.build / "SharedLayer" / "python"
-        self.python = run(UV, "python", "find", "--quiet", "--system", "3.13", cwd=folder).strip()
+        self.python = run(UV, "python", "find", "--system", "3.13", cwd=folder).splitlines()[-1]
         self.runtime = folder / "runtime"
         run(UV, "pip", "install", "--python", self.python, "--target", self.runtime, "awslambdaric>=4.2")
 

@@ -1,7 +1,13 @@
 """What template.yaml gives each function under some parameters: its variables and its rights to secrets."""
 
 import re
+import uuid
+from contextlib import ExitStack
 
+from tests.harness.api import Answer, Api
+from tests.harness.artifact import BuiltFunction
+from tests.harness.service import deliver_all
+from threadkeep_local.gateway import Gateway
 from threadkeep_local.template import read_template
 
 STACK = "threadkeep-test"
@@ -25,7 +31,11 @@ class Deployment:
         return {name for key in lists for name in variables.get(key, "").split(",") if name}
 
     def readable_secrets(self, function):
-        policies = [name for name in self._properties(function.logical_id)["Policies"] if isinstance(name, str)]
+        match self._properties(function.logical_id):
+            case {"Role": {"Fn::GetAtt": arn}}:
+                policies = self._properties(arn.removesuffix(".Arn"))["ManagedPolicyArns"]
+            case {"Policies": listed}:
+                policies = [name for name in listed if isinstance(name, str)]
         path = self.environment(function)["THREADKEEP_SECRETS_PATH"]
         return {
             arn.partition(f":parameter{path}/")[2]
@@ -73,3 +83,38 @@ class Deployment:
             case list():
                 return [self._resolve(value) for value in node]
         return node
+
+
+class DeployedStack(Api, ExitStack):
+    """The built functions with the variables that the template gives them, and their secrets in moto's SSM."""
+
+    def __init__(self, artifact, queues, secrets, variables=None, **parameters):
+        super().__init__()
+        self.key = secrets.get("THREADKEEP_API_KEY")
+        self.started = {}
+        self._artifact = artifact
+        self._queues = queues
+        urls = {name.removesuffix(".fifo"): queues.url(name) for name in queues.application.queues}
+        stack = f"stack-{uuid.uuid4().hex}"
+        self._deployment = Deployment(**{"AWS::StackName": stack}, **urls, **parameters)
+        aws = {name: value for name, value in queues.environment().items() if name.startswith("AWS_")}
+        self._variables = aws | (variables or {})
+        self._gateway = Gateway(queues.application, self._invoke)
+        for name, value in secrets.items():
+            path = f"/threadkeep/{stack}/{name}"
+            queues.aws.call("AmazonSSM.PutParameter", Name=path, Value=value, Type="SecureString")
+
+    def send(self, method, target, headers, body):
+        return Answer.through(self._gateway, method, target, headers, body)
+
+    def invoke(self, name, event):
+        return self._invoke(self._queues.application.functions[name], event)
+
+    def drain(self):
+        return deliver_all(self._queues, self._invoke)
+
+    def _invoke(self, function, event):
+        if function.name not in self.started:
+            environment = self._deployment.environment(function) | self._variables
+            self.started[function.name] = self.enter_context(BuiltFunction(self._artifact, function, environment))
+        return self.started[function.name].invoke(event)

@@ -6,15 +6,25 @@ from functools import cached_property
 
 import psycopg
 import pytest
-import urllib3
 from psycopg.rows import dict_row
 
 from tests.harness.api import Answer, Api
 from threadkeep_local.gateway import Gateway
-from threadkeep_local.loopback import LoopbackServer, Request
+from threadkeep_local.loopback import LoopbackServer
 from threadkeep_local.runtime import invoke_here
 
 MAX_DELIVERIES = 5000
+
+
+def deliver_all(queues, invoke):
+    for delivered in range(MAX_DELIVERIES):
+        for trigger in queues.application.triggers:
+            if records := queues.receive(trigger):
+                queues.deliver(trigger, records, invoke)
+                break
+        else:
+            return delivered
+    raise AssertionError(f"the queues are not empty after {MAX_DELIVERIES} deliveries")
 
 
 class Service(Api, ExitStack):
@@ -76,8 +86,7 @@ class Service(Api, ExitStack):
         wiring.reset()
 
     def send(self, method, target, headers, body):
-        response = self._gateway(Request(method, target, {"host": "127.0.0.1"} | headers, body))
-        return Answer(response.status, urllib3.HTTPHeaderDict(response.headers), response.body)
+        return Answer.through(self._gateway, method, target, headers, body)
 
     @cached_property
     def url(self):
@@ -107,14 +116,7 @@ class Service(Api, ExitStack):
             for trigger in self._application.triggers:
                 for message in self.queues.messages(trigger.queue):
                     message.visible_at = message.delayed_until = 0
-        for delivered in range(MAX_DELIVERIES):
-            for trigger in self._application.triggers:
-                if records := self.queues.receive(trigger):
-                    self.queues.deliver(trigger, records, invoke_here)
-                    break
-            else:
-                return delivered
-        raise AssertionError(f"the queues are not empty after {MAX_DELIVERIES} deliveries")
+        return deliver_all(self.queues, invoke_here)
 
     def queued(self, queue="JobsQueue"):
         """The bodies in a queue, hidden ones included. A queue's name is its logical id, plus ".fifo" if it is FIFO."""

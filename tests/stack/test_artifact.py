@@ -1,0 +1,135 @@
+"""What `sam build` makes, run under Lambda's own runtime client."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.fakes.model import DEFAULT_ANSWER
+from tests.harness.artifact import HOST_ARCHITECTURE, ROOT, Artifact
+from tests.harness.deployment import ALL_PLATFORMS, DeployedStack
+from tests.harness.programs import require
+from threadkeep_local.loopback import LoopbackServer, Response, json_response
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the layer holds Linux binaries")
+
+MB = 1024 * 1024
+
+
+@pytest.fixture(scope="module")
+def artifact(tmp_path_factory):
+    require("make")
+    return Artifact(tmp_path_factory.mktemp("artifact"))
+
+
+@pytest.fixture
+def secrets(service, servers):
+    service.use_empty_database()
+    return {
+        "THREADKEEP_API_KEY": service.key,
+        "THREADKEEP_DATABASE_URL": service.database_url,
+        "THREADKEEP_REDIS_URL": servers.upstash_url,
+        "THREADKEEP_REDIS_TOKEN": servers.upstash_token,
+        "OPENAI_API_KEY": service.model.key,
+    }
+
+
+def run_migration(stack, request_type="Create"):
+    """Sends CloudFormation's event, and returns what the function reports back."""
+    reports = []
+    with LoopbackServer(lambda request: reports.append(request) or Response(200)) as cloudformation:
+        event = {
+            "RequestType": request_type,
+            "ResponseURL": f"{cloudformation.url}/report?signature=1",
+            "StackId": "stack",
+            "RequestId": "request",
+            "ResourceType": "Custom::Migration",
+            "LogicalResourceId": "Migration",
+            "ResourceProperties": {},
+        }
+        stack.invoke("migrate", event)
+    (report,) = reports
+    assert (report.method, report.target) == ("PUT", "/report?signature=1")
+    return json.loads(report.body)
+
+
+def test_the_layer_is_small_and_holds_all_of_our_files_with_bytecode_that_ignores_file_times(artifact, tmp_path):
+    assert Path(shutil.make_archive(tmp_path / "layer", "zip", artifact.layer.parent)).stat().st_size < 50 * MB
+    assert len(list(artifact.layer.glob("threadkeep/**/*.sql"))) == len(list(ROOT.glob("layers/**/*.sql"))) > 0
+    for source in artifact.layer.rglob("*.py"):
+        bytecode = (source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc").read_bytes()
+        assert int.from_bytes(bytecode[4:8], "little") == 0b01  # PEP 552: by hash, unchecked.
+
+
+def test_the_other_architecture_builds_too(tmp_path):
+    require("make")
+    other, elf_machine = ("arm64", 0xB7) if HOST_ARCHITECTURE == "x86_64" else ("x86_64", 0x3E)
+    assert {library.read_bytes()[18] for library in Artifact(tmp_path, other).layer.rglob("*.so")} == {elf_machine}
+
+
+def test_every_built_function_does_its_job_with_only_the_layer_and_its_own_secrets(artifact, service, secrets):
+    posted, actions = [], set()
+    service.model.extract.then({"facts": [{"text": "Has a beagle.", "quote": "adopted a beagle"}]})
+    service.queues.aws.listeners.append(actions.add)
+
+    def telegram(request):
+        posted.append(request.body.decode())
+        return json_response(200, {"ok": True, "result": {"id": 1, "message_id": 2, "username": "bot"}})
+
+    secrets |= {"TELEGRAM_WEBHOOK_SECRET": "hook-secret", "TELEGRAM_BOT_TOKEN": "1:dummy"}
+    with (
+        LoopbackServer(telegram) as platform,
+        DeployedStack(
+            artifact,
+            service.queues,
+            secrets,
+            {"THREADKEEP_TELEGRAM_API_URL": platform.url},
+            ModelUrl=service.model.url,
+            EnableTelegram="true",
+        ) as stack,
+    ):
+        assert run_migration(stack)["Status"] == "SUCCESS"
+        turn = stack.post("/v1/turns", scope="s", messages=[{"role": "user", "content": "We adopted a beagle"}])
+        assert turn.json["stored"] == 1
+        assert stack.post("/v1/flush", scope="s").status == 202
+        stack.drain()
+        stack.invoke("sweeper", {})
+        recalled = stack.post("/v1/recall", scope="s", query="pet dog").json
+        assert ("Has a beagle." in recalled["context"], recalled["degraded"]) == (True, [])
+        replied = stack.post("/v1/reply", scope="s", message="What pet do I have?").json
+        assert (replied["reply"], replied["stored"], replied["degraded"]) == (DEFAULT_ANSWER, True, [])
+
+        sender = {"id": 7, "is_bot": False, "first_name": "Kim"}
+        message = {"message_id": 1, "date": 1, "from": sender, "chat": {"id": 7, "type": "private"}, "text": "Hello"}
+        signed = {"X-Telegram-Bot-Api-Secret-Token": "hook-secret"}
+        update = {"update_id": 1, "message": message}
+        assert stack.request("POST", "/webhooks/telegram", json=update, headers=signed, key=None).status == 200
+        stack.drain()
+        assert any("scripted model" in body for body in posted)
+
+        assert stack.started.keys() == service.queues.application.functions.keys()
+        memory = {name: psutil.Process(each.process.pid).memory_info().rss for name, each in stack.started.items()}
+        assert max(memory.values()) < 160 * MB, memory
+    service.queues.aws.listeners.remove(actions.add)
+    assert {action for action in actions if action.startswith("Get")} == {"GetParameters"}  # All that IAM allows.
+
+
+def test_a_missing_secret_fails_the_deploy_by_name_but_never_its_rollback(artifact, service, secrets):
+    with DeployedStack(artifact, service.queues, secrets, ModelUrl=service.model.url, **ALL_PLATFORMS) as stack:
+        report = run_migration(stack)
+        assert report["Status"] == "FAILED"
+        assert "SLACK_BOT_TOKEN" in report["Reason"]
+        assert "WHATSAPP_ACCESS_TOKEN" in report["Reason"]
+        assert "THREADKEEP_DATABASE_URL" not in report["Reason"]
+        assert run_migration(stack, "Delete")["Status"] == "SUCCESS"
+
+
+def test_a_platform_that_is_off_refuses_even_its_stored_secret(artifact, service):
+    with DeployedStack(artifact, service.queues, {"TELEGRAM_WEBHOOK_SECRET": "hook-secret"}) as stack:
+        signed = {"X-Telegram-Bot-Api-Secret-Token": "hook-secret"}
+        assert (
+            stack.request("POST", "/webhooks/telegram", json={"update_id": 1}, headers=signed, key=None).status == 401
+        )

@@ -1,0 +1,82 @@
+"""Installed copies of the project, outside the checkout and with no extras."""
+
+import os
+import pwd
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.harness.artifact import UV, copy_project, run
+from tests.harness.dev import THREADKEEP, Dev, clean_environment
+from tests.harness.programs import require
+from threadkeep_local.loopback import free_port
+
+
+def demo(command, folder, **variables):
+    output = run(*command, "demo", cwd=folder, env=clean_environment(COLUMNS="200", **variables), timeout=600)
+    prompts = [panel.partition("╰")[0] for panel in output.split("╭")[1:]]
+    coach, own_channel, other_channel = prompts
+    assert "allergic to peanuts" in coach
+    assert "runs downhill" in coach or "run downhill" in coach
+    assert "staging is read-only" in own_channel
+    assert "plants" not in own_channel
+    assert "read-only" not in other_channel
+    notes_left = output.partition("remembers now")[2]
+    assert "invoices" in notes_left
+    assert not any(refused in notes_left for refused in ("staging", "password", "optional"))
+    return output
+
+
+def install(source, folder, python=sys.executable):
+    run(UV, "venv", "--python", python, folder / "venv", cwd=folder)
+    run(UV, "pip", "install", "--python", folder / "venv", source, cwd=folder)
+    return [folder / "venv" / "bin" / "threadkeep"]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    project = copy_project(tmp_path_factory.mktemp("project"))
+    run(UV, "build", cwd=project)  # Builds the wheel from the sdist, and so checks both.
+    return next(project.glob("dist/*.whl"))
+
+
+def test_the_wheel_plays_the_demo_and_claims_no_answer_without_a_model(wheel, tmp_path):
+    output = demo(install(wheel, tmp_path), tmp_path)
+    assert "No chat model is set" in output
+    assert "\n  Model " not in output
+
+
+def test_an_install_from_git_plays_the_demo(tmp_path):
+    git, project = require("git"), copy_project(tmp_path / "project")
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "Copy"]):
+        run(git, "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments, cwd=project)
+    demo(install(f"git+{project.as_uri()}", tmp_path), tmp_path)
+
+
+def test_with_a_model_the_demo_shows_its_facts_and_answers_and_leaves_real_stores_alone(model, tmp_path):
+    model.extract.then({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}]})
+    model.chat.then("Keep it flat.\x1b[2J", "Not on a Friday.", "I have no note on that.")
+    elsewhere = f"postgresql://127.0.0.1:{free_port()}/production"
+    output = demo(
+        THREADKEEP, tmp_path, OPENAI_BASE_URL=model.url, OPENAI_API_KEY=model.key, THREADKEEP_DATABASE_URL=elsewhere
+    )
+    assert all(text in output for text in ("Works nights.", "Keep it flat.", "Not on a Friday."))
+    assert "\x1b[2J" not in output
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+def test_an_ordinary_user_installs_the_servers_on_first_use(wheel):
+    nobody = pwd.getpwnam("nobody")
+    with tempfile.TemporaryDirectory() as name:  # pytest's own folders, and root's Python, may be closed to others.
+        home = Path(name)
+        os.chown(home, nobody.pw_uid, nobody.pw_gid)
+        command = install(wheel, home, python=require("/usr/bin/python3"))
+        environment = dict.fromkeys(("THREADKEEP_CACHE_DIR", "THREADKEEP_STATE_DIR", "XDG_CACHE_HOME"), "")
+        environment |= {"HOME": name, "XDG_STATE_HOME": "", "THREADKEEP_EMBEDDING_MODEL": "none"}
+        user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        with Dev(home / "data", command=command, environment=environment, cwd=home, **user) as dev:
+            assert "Installing Postgres" in dev.output
+            assert dev.post("/v1/memories", scope="s", text="The bicycle is green").status < 300
+            assert "green" in dev.post("/v1/recall", scope="s", query="bicycle").json["context"]
