@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from threadkeep_local.runtime import invoke_here, load_handler
@@ -22,7 +23,8 @@ def _preload() -> None:
         importlib.import_module(module)
     boto3.client("sqs").close()  # Leaves the parsed service model in boto3's default session.
     for function in load_application().functions.values():
-        load_handler(function)
+        with suppress(Exception):  # As on Lambda, a function that cannot load fails alone, when it is invoked.
+            load_handler(function)
 
 
 def _work(parent: Connection) -> None:
