@@ -51,6 +51,9 @@ class Deadline:
         """The seconds that the next call may take, with `keep` held back for the calls after it."""
         return max(0.0, min(at_most, self._end - time.monotonic() - keep))
 
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Time spent inside, waiting for the chat model, is not counted."""
@@ -58,4 +61,4 @@ class Deadline:
         try:
             yield
         finally:
-            self._end += time.monotonic() - started
+            self.extend(time.monotonic() - started)

@@ -1,0 +1,12 @@
+"""SQS: embed and distil stored messages, and store the turns that waited for Postgres."""
+
+from pydantic import TypeAdapter
+
+from threadkeep.edge.sqs import sqs_handler
+from threadkeep.jobs import Job
+from threadkeep.usecases.work import run_job
+from threadkeep.wiring import services
+
+_job: TypeAdapter[Job] = TypeAdapter(Job)
+
+handler = sqs_handler(lambda body: run_job(services(), _job.validate_json(body)), lambda: services().jobs)

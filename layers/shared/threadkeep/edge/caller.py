@@ -1,0 +1,57 @@
+"""Who is calling in the current request, and how much time it has."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime
+
+from threadkeep.access import Access
+from threadkeep.deadline import Deadline
+from threadkeep.models import Conversation
+
+
+@dataclass(frozen=True)
+class Caller:
+    access: Access
+    accepted_at: datetime
+    memory_deadline: Deadline
+    time_limit: Deadline  # Of the whole request.
+
+    def conversation(
+        self,
+        scope: str,
+        *,
+        write: bool,
+        thread: str | None = None,
+        author: str | None = None,
+        also: Sequence[str] | None = None,
+        learn: bool | None = None,
+        timezone: str | None = None,
+    ) -> Conversation:
+        """For a request that a reply is waiting for."""
+        return Conversation(
+            scope=self.access.scope(scope, write=write),
+            thread=thread,
+            author=author,
+            also=tuple(self.access.scope(name, write=False, field="also") for name in also or ()),
+            learn=learn,
+            timezone=timezone,
+            accepted_at=self.accepted_at,
+            deadline=self.memory_deadline,
+        )
+
+    def visit(self, scope: str, *, write: bool, author: str | None = None) -> Conversation:
+        """For managing a scope, where finishing matters more than speed."""
+        return Conversation(
+            scope=self.access.scope(scope, write=write),
+            author=author,
+            accepted_at=self.accepted_at,
+            deadline=Deadline(self.time_limit.left(at_most=10)),
+        )
+
+
+current: ContextVar[Caller] = ContextVar("caller")
+
+
+def caller() -> Caller:
+    return current.get()

@@ -1,0 +1,116 @@
+"""Turn routers into a Lambda handler: check the key and the size, parse, route, and shape errors."""
+
+import base64
+import json
+from collections.abc import Callable
+from typing import Any
+
+from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
+from aws_lambda_powertools.event_handler.exceptions import NotFoundError
+from aws_lambda_powertools.event_handler.middlewares import NextMiddleware
+from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
+from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
+from aws_lambda_powertools.utilities.typing import LambdaContext
+from pydantic_core import to_json
+
+from threadkeep.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.edge import caller
+from threadkeep.edge.auth import authenticate
+from threadkeep.edge.http_errors import error_answer, invalid_fields
+from threadkeep.errors import InvalidInput, NotFound, TooLarge
+from threadkeep.models import now
+from threadkeep.schemas import Json
+
+Handler = Callable[[Json, LambdaContext], Json]
+
+MAX_BODY_BYTES = 4_000_000
+GATEWAY_SECONDS = 29
+_OPEN_PATHS = ("/health", "/openapi.json", "/console")
+
+
+def new_router() -> APIGatewayHttpRouter:
+    return APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
+
+
+def new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
+    resolver = APIGatewayHttpResolver(
+        enable_validation=True, serializer=lambda value: to_json(value).decode(), json_body_deserializer=_parse_json
+    )
+    resolver.use([_refuse_unknown_query])
+    for router in routers:
+        resolver.include_router(router)
+
+    def refuse_fields(error: RequestValidationError) -> None:
+        problems = error.errors()
+        if any(problem["loc"][:1] == ("response",) for problem in problems):
+            raise RuntimeError("An answer does not match its schema.")
+        # A path starts with the part of the request and, in a query, the name of the route's argument.
+        raise invalid_fields([p | {"loc": p["loc"][2 if p["loc"][0] == "query" else 1 :]} for p in problems])
+
+    def refuse_route(_: NotFoundError) -> None:
+        raise NotFound("No route has this method and path. See /openapi.json.")
+
+    resolver.exception_handler(RequestValidationError)(refuse_fields)
+    resolver.not_found(refuse_route)
+    return resolver
+
+
+def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
+    resolver = new_resolver(*routers)
+
+    def handler(event: Json, context: LambdaContext) -> Json:
+        try:
+            admitted = _admit(event, context)
+            try:
+                answer = resolver.resolve(_as_json_request(event), context)
+            finally:
+                if admitted is not None:
+                    caller.current.reset(admitted)
+        except Exception as error:  # The caller gets our error shape, and the log gets no chat text.
+            answer = error_answer(error)
+        answer["headers"] = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"} | answer["headers"]
+        return answer
+
+    return handler
+
+
+def _admit(event: Json, context: LambdaContext) -> Any:
+    path = event["rawPath"]
+    if path in _OPEN_PATHS or path.startswith("/console/"):
+        return None
+    accepted_at, deadline = now(), Deadline(MEMORY_SECONDS)
+    time_limit = Deadline(min(GATEWAY_SECONDS, context.get_remaining_time_in_millis() / 1000) - 0.5)
+    access = authenticate(event.get("headers", {}).get("authorization"), deadline)
+    return caller.current.set(caller.Caller(access, accepted_at, deadline, time_limit))
+
+
+def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:
+    """Powertools drops the parameters that a route does not declare, and a mistyped `scope` would widen the query."""
+    if (given := app.current_event.query_string_parameters) and caller.current.get(None):
+        shapes = [parameter.field_info.annotation for parameter in app.context["_route"].dependant.query_params]
+        if unknown := sorted(given.keys() - {name for shape in shapes for name in shape.model_fields}):
+            raise invalid_fields([{"loc": [name], "type": "extra_forbidden"} for name in unknown])
+    return proceed(app)
+
+
+def _as_json_request(event: Json) -> Json:
+    """Every body is JSON, whatever its content type says: `curl -d` calls it a form."""
+    body = event.get("body") or ""
+    raw = base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
+    if len(raw) > MAX_BODY_BYTES:
+        raise TooLarge(f"body: it is over {MAX_BODY_BYTES:,} bytes. Send it in several requests.")
+    try:
+        text = raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InvalidInput("body: it is not UTF-8. Send JSON in UTF-8.") from None
+    headers = event.get("headers", {}) | {"content-type": "application/json"}
+    return event | {"body": text, "isBase64Encoded": False, "headers": headers}
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(f"body: it is not JSON (line {error.lineno}, column {error.colno}: {error.msg}).") from None
+    except (ValueError, RecursionError):
+        raise InvalidInput("body: it is nested too deeply, or holds a number that is too long.") from None

@@ -1,0 +1,45 @@
+"""The one place where errors become HTTP answers."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from threadkeep.errors import InvalidInput, ThreadkeepError, Unauthorized
+from threadkeep.schemas import Json
+from threadkeep.telemetry import log_failure, metric
+
+_SHOWN_PROBLEMS = 5
+_MENDS = {
+    "missing": "is required; add it",
+    "extra_forbidden": "is not a field of this request; remove it or check its spelling",
+    "string_too_short": "is empty; give it a value",
+    "model_type": "must be a JSON object",
+    "model_attributes_type": "must be a JSON object",
+}
+
+
+def invalid_fields(problems: Sequence[Mapping[str, Any]]) -> InvalidInput:
+    """From pydantic's problems. Their input is never repeated, since it may be a secret."""
+    lines = []
+    for problem in problems[:_SHOWN_PROBLEMS]:
+        path = [str(part)[:60] for part in problem["loc"]]
+        mend = _MENDS.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+        lines.append(f"{'.'.join(path) or 'body'}: {mend}.")
+    return InvalidInput(" ".join(lines))
+
+
+def error_answer(error: Exception) -> Json:
+    known = (
+        error if isinstance(error, ThreadkeepError) else ThreadkeepError("An internal error occurred; see the logs.")
+    )
+    if known.status >= 500:
+        log_failure("request", error)
+        metric("Errors")
+    headers = {"Content-Type": "application/json"}
+    if known.retry_after is not None:
+        headers["Retry-After"] = str(math.ceil(known.retry_after))
+    if isinstance(known, Unauthorized):
+        headers["WWW-Authenticate"] = "Bearer"
+    body = json.dumps({"error": {"code": known.code, "message": known.message}})
+    return {"statusCode": known.status, "headers": headers, "body": body, "isBase64Encoded": False}

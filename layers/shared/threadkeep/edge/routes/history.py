@@ -1,0 +1,33 @@
+from typing import Annotated
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.params import Query
+
+from threadkeep.edge.caller import caller
+from threadkeep.edge.http import new_router
+from threadkeep.errors import NotFound
+from threadkeep.models import Choice
+from threadkeep.schemas import MessagePage, MessageQuery, MessagesQuery, ThreadPage, ThreadsQuery
+from threadkeep.usecases import forgetting, history
+from threadkeep.usecases.outages import Outages
+from threadkeep.wiring import services
+
+router = new_router()
+
+
+@router.get("/v1/messages", summary="Scroll back, newest first")
+def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
+    return history.list_messages(services(), caller().visit(query.scope, write=False), query)
+
+
+@router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)
+def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
+    conversation = caller().visit(query.scope, write=True)
+    if not forgetting.forget(services(), conversation, [Choice(kind="message", id=query.id)], Outages()):
+        raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
+    return Response(204)
+
+
+@router.get("/v1/threads", summary="List a scope's threads")
+def get_threads(query: Annotated[ThreadsQuery, Query()]) -> ThreadPage:
+    return history.list_threads(services(), caller().visit(query.scope, write=False), query)

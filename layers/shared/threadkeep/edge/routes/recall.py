@@ -1,0 +1,15 @@
+from threadkeep.edge.caller import caller
+from threadkeep.edge.http import new_router
+from threadkeep.schemas import Recalled, RecallRequest
+from threadkeep.usecases.recall import recall
+from threadkeep.wiring import services
+
+router = new_router()
+
+
+@router.post("/v1/recall", summary="Recall what matters for a message")
+def post_recall(body: RecallRequest) -> Recalled:
+    conversation = caller().conversation(
+        body.scope, write=False, thread=body.thread, also=body.also, timezone=body.timezone
+    )
+    return recall(services(), conversation, body.query, body.max_tokens)

@@ -1,0 +1,22 @@
+from threadkeep.edge.caller import caller
+from threadkeep.edge.http import new_router
+from threadkeep.schemas import MAIN_THREAD, Reply, ReplyRequest
+from threadkeep.usecases.reply import reply
+from threadkeep.wiring import services
+
+router = new_router()
+
+
+@router.post("/v1/reply", summary="Answer a message with memory")
+def post_reply(body: ReplyRequest) -> Reply:
+    conversation = caller().conversation(
+        body.scope,
+        write=True,
+        thread=body.thread or MAIN_THREAD,
+        author=body.author,
+        also=body.also,
+        learn=body.learn,
+        timezone=body.timezone,
+    )
+    seconds = caller().time_limit.left()
+    return reply(services(), conversation, body.message, seconds=seconds, message_id=body.id, system=body.system)

@@ -1,0 +1,50 @@
+from typing import Annotated
+
+from aws_lambda_powertools.event_handler.openapi.params import Query
+
+from threadkeep.deadline import Deadline
+from threadkeep.edge.caller import caller
+from threadkeep.edge.http import new_router
+from threadkeep.schemas import (
+    ErasedCounts,
+    Flushed,
+    FlushRequest,
+    ScopeChange,
+    ScopeInfo,
+    ScopePage,
+    ScopeRequest,
+    ScopesQuery,
+    Status,
+    StatusQuery,
+)
+from threadkeep.usecases import forgetting, scopes
+from threadkeep.usecases.outages import Outages
+from threadkeep.wiring import services
+
+router = new_router()
+
+
+@router.get("/v1/scopes", summary="List scopes")
+def get_scopes(query: Annotated[ScopesQuery, Query()]) -> ScopePage:
+    return scopes.list_scopes(services(), caller().access, query)
+
+
+@router.patch("/v1/scopes", summary="Mark a scope shared, or turn its learning on or off")
+def patch_scope(body: ScopeChange) -> ScopeInfo:
+    return scopes.configure_scope(services(), caller().visit(body.scope, write=True), body)
+
+
+@router.get("/v1/status", summary="Counts, the backlog and the last failure")
+def get_status(query: Annotated[StatusQuery, Query()]) -> Status:
+    return scopes.status(services(), caller().access, query.scope)
+
+
+@router.post("/v1/flush", summary="Extract all that is waiting, now", status_code=202)
+def post_flush(body: FlushRequest) -> Flushed:
+    return scopes.flush(services(), caller().visit(body.scope, write=True), body.imported)
+
+
+@router.post("/v1/erase", summary="Erase a scope")
+def post_erase(body: ScopeRequest) -> ErasedCounts:
+    scope = caller().access.scope(body.scope, write=True)
+    return forgetting.erase(services(), scope, Deadline(caller().time_limit.left(at_most=20, keep=2)), Outages())

@@ -1,0 +1,3 @@
+from threadkeep.edge.http import new_router
+
+router = new_router()

@@ -1,0 +1,15 @@
+from threadkeep.edge.caller import caller
+from threadkeep.edge.http import new_router
+from threadkeep.schemas import Stored, TurnsRequest
+from threadkeep.usecases.turns import append_messages
+from threadkeep.wiring import services
+
+router = new_router()
+
+
+@router.post("/v1/turns", summary="Store messages")
+def post_turns(body: TurnsRequest) -> Stored:
+    conversation = caller().conversation(
+        body.scope, write=True, thread=body.thread, learn=body.learn, timezone=body.timezone
+    )
+    return append_messages(services(), conversation, body.messages)

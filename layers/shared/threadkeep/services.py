@@ -1,0 +1,73 @@
+"""The collaborators that use cases work with. Each is imported and built when it is first asked for."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from threadkeep import settings
+from threadkeep.errors import Misconfigured
+from threadkeep.settings import BotSettings, EmbeddingSettings, ModelSettings
+
+if TYPE_CHECKING:
+    from threadkeep.clients.cache import Cache
+    from threadkeep.clients.chat_model import ChatModel
+    from threadkeep.clients.embedder import Embedder
+    from threadkeep.clients.queue import Queue
+    from threadkeep.store.postgres import Database
+
+
+class Services:
+    @cached_property
+    def bot(self) -> BotSettings:
+        return BotSettings.load()
+
+    @cached_property
+    def embedding(self) -> EmbeddingSettings | None:
+        return EmbeddingSettings.load()
+
+    @property
+    def embedding_label(self) -> str | None:
+        return self.embedding.label if self.embedding else None
+
+    @cached_property
+    def db(self) -> "Database":
+        from threadkeep.store.postgres import Database
+
+        return Database(lambda: settings.required_secret("THREADKEEP_DATABASE_URL"))
+
+    @cached_property
+    def cache(self) -> "Cache | None":
+        url, token = settings.secret("THREADKEEP_REDIS_URL"), settings.secret("THREADKEEP_REDIS_TOKEN")
+        if not url:
+            return None
+        from threadkeep.clients.cache import Cache
+
+        return Cache(url, token or "", namespace=self.db.identity())
+
+    @cached_property
+    def jobs(self) -> "Queue":
+        from threadkeep.clients.queue import Queue
+
+        if not (url := settings.setting("THREADKEEP_JOBS_QUEUE_URL")):
+            raise Misconfigured("THREADKEEP_JOBS_QUEUE_URL is not set.")
+        return Queue(url)
+
+    @cached_property
+    def embedder(self) -> "Embedder | None":
+        if self.embedding is None:
+            return None
+        from threadkeep.clients.embedder import Embedder
+
+        return Embedder(self.embedding)
+
+    @cached_property
+    def model(self) -> "ChatModel | None":
+        config, key = ModelSettings.load(), settings.secret("OPENAI_API_KEY")
+        if not key and not config.base_url:
+            return None
+        from threadkeep.clients.chat_model import ChatModel
+
+        return ChatModel(config, key)
+
+    def close(self) -> None:
+        if "db" in self.__dict__:
+            self.db.close()

@@ -1,0 +1,53 @@
+"""Bring a database up to date.
+
+A numbered migration is a folder of SQL files, applied once. Routines are replaced on every run. Older code keeps
+working meanwhile because migrations only add, and a routine whose arguments change is a new one beside the old.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import psycopg
+
+from threadkeep.errors import DatabaseUnavailable
+from threadkeep.store.postgres import Connection, connect
+
+_SQL = Path(__file__).parent
+
+
+def migrate(database_url: str, embedding_label: str | None) -> list[int]:
+    """Returns the numbers of the migrations that were applied. All of it is one transaction, under a lock."""
+    try:
+        with connect(database_url) as connection, connection.transaction():
+            return _apply(connection, embedding_label)
+    except psycopg.Error as error:
+        reason = error.diag.message_primary or str(error).splitlines()[0]
+        if 'extension "vector"' in reason:
+            reason += ". Install pgvector, or set THREADKEEP_EMBEDDING_MODEL=none"
+        raise DatabaseUnavailable(f"The migration failed: {reason}.") from error
+
+
+def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
+    available = {int(folder.name[:4]): folder for folder in sorted((_SQL / "migrations").glob("[0-9]*"))}
+    applied = {number for (number,) in connection.execute(_read("setup/begin.sql")).set_result(-1)}
+    if applied - available.keys():
+        return []  # A rollback to older code: the newer schema and its routines serve it as they are.
+    pending = [number for number in available if number not in applied]
+    for number in pending:
+        _run(connection, available[number].glob("*.sql"))
+        connection.execute(_read("setup/record.sql"), [number])
+    _run(connection, (_SQL / "routines").glob("*.sql"))
+    if embedding_label is not None:
+        connection.execute(_read("setup/pgvector.sql"))
+        _run(connection, (_SQL / "routines/vectors").glob("*.sql"))
+    connection.execute(_read("setup/finish.sql"))
+    return pending
+
+
+def _read(name: str) -> bytes:
+    return (_SQL / name).read_bytes()
+
+
+def _run(connection: Connection, files: Iterable[Path]) -> None:
+    for path in sorted(files):
+        connection.execute(path.read_bytes())

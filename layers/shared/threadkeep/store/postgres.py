@@ -1,0 +1,185 @@
+"""Call the routines in `routines/`: one statement and one round trip each, safe through a transaction pooler."""
+
+import contextlib
+import hashlib
+import ipaddress
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.json import Jsonb, set_json_dumps, set_json_loads
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
+
+from threadkeep.deadline import Pending
+from threadkeep.errors import (
+    Conflict,
+    DatabaseUnavailable,
+    Erased,
+    Forbidden,
+    InvalidInput,
+    Misconfigured,
+    NotFound,
+    ThreadkeepError,
+)
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+DEFAULT_SECONDS = 10.0
+# A frozen function sends no keepalives, and NAT drops a quiet connection after about 350 s without a word.
+MAX_IDLE_SECONDS = 240
+# Supabase's pooler blocks every client after 10 failed logins in 150 s.
+BAD_PASSWORD_PAUSE_SECONDS = 150
+
+_REFUSALS: dict[str | None, type[ThreadkeepError]] = {
+    "TK403": Forbidden,
+    "TK404": NotFound,
+    "TK409": Conflict,
+    "TK410": Erased,
+    "TK422": InvalidInput,
+}
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host in ("", "localhost") or host.startswith("/")
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    try:
+        options: dict[str, Any] = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise Misconfigured(
+            "THREADKEEP_DATABASE_URL is not a Postgres URL. Percent-encode special characters in its password."
+        ) from None
+    hosts = f"{options.get('host', '')},{options.get('hostaddr', '')}".split(",")
+    if not all(map(_is_local, hosts)) and options.get("sslmode") not in ("verify-ca", "verify-full"):
+        options["sslmode"] = "require"
+    return {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "threadkeep"} | options
+
+
+def connect(url: str) -> Connection:
+    # Prepared statements do not survive the pooler, and an open transaction would pin a backend while we are frozen.
+    connection = psycopg.connect(
+        **connection_options(url), autocommit=True, prepare_threshold=None, client_encoding="utf8"
+    )
+    set_json_dumps(to_json, connection)
+    set_json_loads(from_json, connection)
+    return connection
+
+
+@cache
+def _statement(routine: str, names: tuple[str, ...]) -> bytes:
+    # Both come from our own code, never from a request.
+    return f"select threadkeep.{routine}({', '.join(f'p_{name} => %s' for name in names)})".encode()
+
+
+class _Call:
+    """The connection that a call is using, so that the caller who gives up can cut it."""
+
+    connection: Connection | None = None
+    abandoned = False
+
+    def abandon(self) -> None:
+        self.abandoned = True
+        if (connection := self.connection) is not None:
+            with (
+                contextlib.suppress(OSError, psycopg.Error),
+                socket.socket(fileno=socket.dup(connection.fileno())) as s,
+            ):
+                s.shutdown(socket.SHUT_RDWR)
+
+
+class Database:
+    def __init__(self, url: Callable[[], str]) -> None:
+        self._url = url
+        self._idle: list[tuple[Connection, float]] = []
+        self._lock = threading.Lock()
+        self._refused: tuple[str, float] = ("", 0.0)
+
+    def identity(self) -> str:
+        """Tells apart deployments that share one cache."""
+        options = connection_options(self._url())
+        return hashlib.sha256(repr([options.get(part) for part in ("user", "host", "dbname")]).encode()).hexdigest()[:8]
+
+    def call(self, routine: str, /, *, seconds: float = DEFAULT_SECONDS, **arguments: Any) -> Any:
+        """Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb."""
+        statement = _statement(routine, tuple(arguments))
+        values = [Jsonb(v) if isinstance(v, dict | list | BaseModel) else v for v in arguments.values()]
+        call = _Call()
+        pending = Pending(lambda: self._run(call, statement, values), seconds, DatabaseUnavailable, "The database")
+        try:
+            return pending.result()
+        except DatabaseUnavailable:
+            call.abandon()
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[0].close()
+
+    def _run(self, call: _Call, statement: bytes, values: list[Any]) -> Any:
+        try:
+            if (connection := self._reuse()) is not None:
+                try:
+                    return self._execute(call, connection, statement, values)
+                except psycopg.OperationalError:
+                    # It may have died while the function was frozen. Repeating a routine does no harm.
+                    if not connection.closed or call.abandoned:
+                        raise
+            return self._execute(call, self._connect(), statement, values)
+        except psycopg.Error as error:
+            if refusal := _REFUSALS.get(error.sqlstate):
+                raise refusal(error.diag.message_primary or "") from None
+            # The server's own message may quote stored text.
+            raise DatabaseUnavailable(f"The database failed ({type(error).__name__}).") from error
+
+    def _execute(self, call: _Call, connection: Connection, statement: bytes, values: list[Any]) -> Any:
+        call.connection = connection
+        try:
+            if call.abandoned:
+                raise DatabaseUnavailable("The database did not answer in time.")
+            return connection.execute(statement, values).fetchall()[0][0]
+        finally:
+            call.connection = None
+            if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                with self._lock:
+                    self._idle.append((connection, time.time()))
+            else:
+                connection.close()
+
+    def _reuse(self) -> Connection | None:
+        with self._lock:
+            while self._idle:
+                connection, since = self._idle.pop()
+                # An idle connection has nothing to say, unless it is goodbye.
+                if time.time() - since < MAX_IDLE_SECONDS and not _is_readable(connection):
+                    return connection
+                connection.close()
+        return None
+
+    def _connect(self) -> Connection:
+        url = self._url()
+        if self._refused[0] != url or time.monotonic() >= self._refused[1]:
+            try:
+                return connect(url)
+            except psycopg.OperationalError as error:
+                if "authentication failed" not in str(error).lower():
+                    raise
+                self._refused = (url, time.monotonic() + BAD_PASSWORD_PAUSE_SECONDS)
+        raise DatabaseUnavailable("The database refused the password in THREADKEEP_DATABASE_URL.")
+
+
+def _is_readable(connection: Connection) -> bool:
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    return bool(poll.poll(0))

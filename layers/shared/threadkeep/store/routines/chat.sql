@@ -1,0 +1,141 @@
+create or replace function is_within_limit(p_sender bytea, p_hourly integer, p_daily integer) returns boolean
+language plpgsql as $$
+begin
+    -- One person can write in several conversations at once.
+    perform pg_advisory_xact_lock(hashtextextended(encode(p_sender, 'hex'), 0));
+    return (
+        select count(*) filter (where created_at > now() - interval '1 hour') < p_hourly and count(*) < p_daily
+        from chat_events where sender = p_sender and admitted and created_at > now() - interval '1 day');
+end $$;
+
+-- Leases an event to one worker. Null if there is nothing to do: it is done, or was not meant for the bot.
+-- p_thread is given when the event counts only in a thread that the bot has joined.
+create or replace function claim_chat_event(
+    p_key bytea, p_scope bytea, p_conversation bytea, p_thread text, p_sender bytea, p_hourly integer, p_daily integer,
+    p_lease text, p_lease_seconds integer, p_accepted_at timestamptz
+) returns json language plpgsql as $$
+declare
+    e chat_events;
+begin
+    if p_thread is not null
+        and not exists (select from chat_events where conversation = p_conversation and admitted)
+        and not exists (select from scopes s join threads t on t.scope_id = s.id
+                        where s.digest = p_scope and t.name = p_thread)
+    then
+        return null;
+    end if;
+    insert into chat_events (key, scope, conversation, sender, admitted)
+    values (p_key, p_scope, p_conversation, p_sender, is_within_limit(p_sender, p_hourly, p_daily))
+    on conflict do nothing;
+    select * into e from chat_events where key = p_key for update;
+    if e.done then
+        return null;
+    elsif e.leased_until > now() and e.lease <> p_lease then
+        return json_build_object('busy_for', extract(epoch from e.leased_until - now()));
+    end if;
+    update chat_events set lease = p_lease, leased_until = now() + make_interval(secs => p_lease_seconds)
+    where key = p_key;
+    return json_build_object(
+        'admitted', e.admitted, 'posts', e.posts, 'posted', e.posted, 'erased', buried_since(p_scope, p_accepted_at),
+        'age', extract(epoch from now() - e.created_at));
+end $$;
+
+-- True once an hour for each sender, so that refusing a flood does not itself become one.
+create or replace function warn_chat_sender(p_key bytea, p_sender bytea) returns boolean
+language plpgsql as $$
+begin
+    update chat_events set warned = true
+    where key = p_key and not exists (
+        select from chat_events
+        where sender = p_sender and warned and key <> p_key and created_at > now() - interval '1 hour');
+    return found;
+end $$;
+
+-- Keeps nothing if the scope was erased after p_written_from, as the answer may quote what is gone.
+create or replace function save_chat_posts(p_key bytea, p_scope bytea, p_posts jsonb, p_written_from timestamptz)
+returns void language plpgsql as $$
+begin
+    perform from scopes where digest = p_scope for key share;
+    update chat_events set posts = p_posts, scope = p_scope
+    where key = p_key and not done and not buried_since(p_scope, p_written_from);
+end $$;
+
+create or replace function mark_chat_posted(p_key bytea, p_posted integer) returns void
+language plpgsql as $$
+begin
+    update chat_events set posted = greatest(posted, p_posted) where key = p_key;
+end $$;
+
+create or replace function release_chat_event(p_key bytea, p_lease text) returns void
+language plpgsql as $$
+begin
+    update chat_events set leased_until = null where key = p_key and lease = p_lease;
+end $$;
+
+create or replace function finish_chat_event(p_key bytea) returns void
+language plpgsql as $$
+begin
+    insert into chat_events (key, done) values (p_key, true)
+    on conflict (key) do update set done = true, posts = null, lease = null, leased_until = null;
+end $$;
+
+-- An erased scope's unsent answers go with it. The keys stay, or a platform's retry would bring a message back.
+create or replace function erase_chat_events() returns trigger
+language plpgsql as $$
+begin
+    update chat_events set done = done or posts is not null, posts = null, scope = null, conversation = null
+    where scope = old.digest;
+    return null;
+end $$;
+
+do $$
+begin
+    -- Replacing the trigger on every deploy would lock out all writers.
+    if not exists (select from pg_trigger where tgrelid = 'scopes'::regclass and tgname = 'erase_chat_events') then
+        create trigger erase_chat_events after update of digest on scopes
+        for each row when (new.digest is null) execute function erase_chat_events();
+    end if;
+end $$;
+
+-- A chat message as it is stored, newest version first. An edit's id is the message's, "@" and the revision.
+create or replace function chat_message_versions(p_scope bytea, p_id text) returns json
+language plpgsql stable as $$
+begin
+    return (
+        select coalesce(json_agg(json_build_object(
+            'id', m.id, 'content', m.content, 'created_at', m.created_at, 'command', m.command,
+            'forgotten', m.forgotten,
+            'memories', (select coalesce(json_agg(json_build_object('id', n.id, 'pinned', n.pinned)), '[]')
+                         from memory_sources link join memories n on n.scope_id = link.scope_id and n.seq = link.memory_seq
+                         where link.scope_id = m.scope_id and link.message_seq = m.seq and not n.replaced)
+        ) order by m.seq desc), '[]')
+        from messages m
+        where m.scope_id = (select id from scopes where digest = p_scope)
+          and m.id >= p_id and m.id < p_id || 'A' and (m.id = p_id or starts_with(m.id, p_id || '@')));
+end $$;
+
+-- Gives a scope another name, unless that is taken. Returns the version from which to purge the old name's cache.
+create or replace function rename_scope(p_scope bytea, p_to jsonb) returns bigint
+language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+    v_digest bytea := decode(p_to->>'digest', 'hex');
+begin
+    if s.id is null or exists (select from scopes where digest = v_digest) then
+        return null;
+    end if;
+    update scopes set digest = v_digest, name = p_to->>'name' where id = s.id;
+    return require_purge(s);
+end $$;
+
+create or replace function sweep_chat() returns void
+language plpgsql as $$
+begin
+    -- No event stays on the chat queue for more than a day.
+    update chat_events set posts = null where key in (
+        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
+        for update skip locked);
+    -- WhatsApp retries for 7 days.
+    delete from chat_events where key in (
+        select key from chat_events where created_at < now() - interval '8 days' limit 20000 for update skip locked);
+end $$;

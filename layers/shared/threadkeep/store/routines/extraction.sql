@@ -1,0 +1,144 @@
+-- Hands out the scope's next batch under a lease. One extraction runs per scope at a time, so that each is shown
+-- what the one before it learned.
+create or replace function claim_batch(p_scope_id bigint, p_lease_seconds double precision) returns json
+language plpgsql set lock_timeout = '10s' as $$
+declare
+    c_part_chars constant integer := 12000;
+    s scopes;
+    v_first backlog;
+    v_size integer;
+    v_seqs bigint[];
+begin
+    select * into s from scopes where id = p_scope_id and digest is not null for no key update;
+    if not found or s.extracting_until > now() then
+        return null;
+    end if;
+    select b.* into v_first from backlog b join threads t on t.id = b.thread_id
+    where b.state = 'due' and b.scope_id = s.id and (t.retry_at is null or t.retry_at <= now())
+    order by b.thread_id, b.seq limit 1;
+    if not found then
+        return null;
+    end if;
+
+    -- A batch that failed twice is split, down to the one message that is to blame.
+    v_size := case when v_first.attempts < 2 then 40 when v_first.attempts = 2 then 4 else 1 end;
+    v_seqs := array(
+        select seq from (
+            select b.seq, sum(case m.role when 'user' then length(m.content) - b.done_chars else 0 end)
+                          over (order by b.seq) as chars
+            from (select * from backlog where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id
+                  order by seq limit v_size) b
+            join messages m using (scope_id, seq)
+        ) batch where seq = v_first.seq or chars <= c_part_chars);
+
+    update scopes set extracting_until = clock_timestamp() + make_interval(secs => p_lease_seconds)
+    where id = s.id returning * into s;
+    return json_build_object(
+        'claim', json_build_object(
+            'scope_id', s.id, 'thread_id', v_first.thread_id, 'lease', s.extracting_until,
+            'memories_version', s.memories_version, 'seqs', v_seqs, 'done_chars', v_first.done_chars,
+            -- Parts overlap, so that no sentence is seen only in halves.
+            'resume_at', (select v_first.done_chars + c_part_chars - 300 from messages
+                          where scope_id = s.id and seq = v_first.seq and role = 'user'
+                            and length(content) > v_first.done_chars + c_part_chars)),
+        'messages', (
+            select json_agg(json_build_object(
+                'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
+                'content', case m.role when 'user' then substr(m.content, coalesce(b.done_chars, 0) + 1, c_part_chars)
+                                       else right(m.content, 1000) end) order by m.place, m.seq)
+            from messages m left join backlog b using (scope_id, seq)
+            where m.scope_id = s.id and m.seq = any(v_seqs || question_before(s.id, v_first.seq))),
+        'known', related_memories(s.id, v_seqs));
+end $$;
+
+-- The bot's message just before a batch: "yes, since 2019" means nothing without it.
+create or replace function question_before(p_scope_id bigint, p_seq bigint) returns bigint[]
+language sql stable as $$
+    select array(
+        select earlier.seq from messages first, lateral (
+            select * from messages where thread_id = first.thread_id and (place, seq) < (first.place, first.seq)
+            order by place desc, seq desc limit 1
+        ) earlier
+        where first.scope_id = p_scope_id and first.seq = p_seq and first.role = 'user'
+          and earlier.role = 'assistant' and earlier.learn and not earlier.forgotten)
+$$;
+
+create or replace function release_claim(p_claim jsonb) returns void
+language sql as $$
+    update scopes set extracting_until = null
+    where id = (p_claim->>'scope_id')::bigint and extracting_until = (p_claim->>'lease')::timestamptz
+$$;
+
+-- Stores the facts and takes their messages off the backlog together, unless anything that they rest on has changed.
+create or replace function commit_batch(p_claim jsonb, p_facts jsonb) returns boolean
+language plpgsql as $$
+declare
+    s scopes := lock_scope((select digest from scopes where id = (p_claim->>'scope_id')::bigint));
+    v_seqs bigint[] := array(select jsonb_array_elements_text(p_claim->'seqs')::bigint);
+    v_fact jsonb;
+begin
+    perform release_claim(p_claim);
+    if s.id is distinct from (p_claim->>'scope_id')::bigint
+        or s.memories_version <> (p_claim->>'memories_version')::bigint
+        or (select (count(*), max(done_chars)) from backlog where scope_id = s.id and seq = any(v_seqs))
+            is distinct from (cardinality(v_seqs)::bigint, (p_claim->>'done_chars')::integer)
+    then
+        return false;
+    end if;
+
+    for v_fact in select jsonb_array_elements(p_facts) loop
+        perform store_fact(s, v_fact);
+    end loop;
+    if p_facts <> '[]' then
+        perform memories_changed(s.id);
+    end if;
+    if p_claim->>'resume_at' is null then
+        delete from backlog where scope_id = s.id and seq = any(v_seqs);
+    else
+        update backlog set done_chars = (p_claim->>'resume_at')::integer, attempts = 0
+        where scope_id = s.id and seq = any(v_seqs);
+    end if;
+    update threads set failures = 0, retry_at = null where id = (p_claim->>'thread_id')::bigint and failures > 0;
+    if s.last_failure is not null
+        and not exists (select from backlog where state = 'failed' and scope_id = s.id)
+        and not exists (select from threads t where scope_id = s.id and failures > 0
+                        and exists (select from backlog where state = 'due' and scope_id = s.id and thread_id = t.id))
+    then
+        perform record_failure(s.id, 'extraction', null);
+    end if;
+    return true;
+end $$;
+
+-- Returns the seconds until the thread is tried again. Only an answer that the input may be to blame for counts
+-- against the messages; an outage never sets them aside.
+create or replace function fail_batch(p_claim jsonb, p_reason text, p_blame_input boolean) returns double precision
+language plpgsql as $$
+declare
+    v_scope_id bigint := p_claim->>'scope_id';
+    v_delay double precision;
+begin
+    perform record_failure(v_scope_id, 'extraction', p_reason);
+    perform release_claim(p_claim);
+    if p_blame_input then
+        update backlog
+        set attempts = attempts + 1,
+            state = case when attempts >= 4 and jsonb_array_length(p_claim->'seqs') = 1 then 'failed' else state end
+        where scope_id = v_scope_id and seq = any(array(select jsonb_array_elements_text(p_claim->'seqs')::bigint));
+    end if;
+    update threads
+    set failures = failures + 1, retry_at = now() + make_interval(secs => least(900, 2 ^ least(failures + 1, 10)))
+    where id = (p_claim->>'thread_id')::bigint returning extract(epoch from retry_at - now()) into v_delay;
+    return coalesce(v_delay, 0);
+end $$;
+
+create or replace function flush(p_scope bytea, p_imported boolean) returns json
+language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+begin
+    update backlog set state = 'due', since = now(), attempts = case state when 'failed' then 0 else attempts end
+    where scope_id = s.id and (state in ('waiting', 'failed') or (p_imported and state = 'held'));
+    update threads set retry_at = null where scope_id = s.id and retry_at is not null;
+    return json_build_object(
+        'scope_id', s.id, 'messages', (select count(*) from backlog where state = 'due' and scope_id = s.id));
+end $$;

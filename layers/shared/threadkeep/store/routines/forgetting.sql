@@ -1,0 +1,146 @@
+-- The bot's answers to these messages: the run of its messages that next follows each in its thread.
+create or replace function answers_to(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select answer.seq
+        from messages asked, lateral (
+            select seq, role, count(*) filter (where role = 'user' and after_answer) over (order by place, seq) as turns
+            from (
+                select seq, place, role, lag(role) over (order by place, seq) = 'assistant' as after_answer
+                from messages
+                where thread_id = asked.thread_id and (place, seq) > (asked.place, asked.seq)
+                  and command = asked.command
+                order by place, seq limit 20
+            ) following
+        ) answer
+        where asked.scope_id = p_scope_id and asked.seq = any(p_seqs) and asked.role = 'user'
+          and answer.role = 'assistant' and answer.turns = 0);
+end $$;
+
+-- Takes messages and the answers to them out of every later prompt. They stay in scroll-back, marked.
+create or replace function hide_messages(p_scope_id bigint, p_seqs bigint[]) returns void
+language plpgsql as $$
+declare
+    v_seqs bigint[] := p_seqs || answers_to(p_scope_id, p_seqs);
+begin
+    update messages set forgotten = true where scope_id = p_scope_id and seq = any(v_seqs) and not forgotten;
+    delete from backlog where scope_id = p_scope_id and seq = any(v_seqs);
+    perform drop_passages(p_scope_id, v_seqs);
+end $$;
+
+-- These memories and all their earlier versions.
+create or replace function versions_of(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
+language sql stable as $$
+    with recursive versions (seq) as (
+        select unnest(p_seqs)
+        union
+        select m.seq from versions join memories m on m.scope_id = p_scope_id and m.replaced_by = versions.seq
+    )
+    select array(select seq from versions)
+$$;
+
+-- Hides the words that these memories came from, and keeps a message that still waits from teaching them again.
+create or replace function hide_versions(s scopes, p_seqs bigint[], p_at timestamptz) returns void
+language plpgsql as $$
+begin
+    perform hide_messages(s.id, array(
+        select message_seq from memory_sources where scope_id = s.id and memory_seq = any(p_seqs)));
+    perform bury(array(
+        select tombstone_for(s.digest, 'memory', encode(fingerprint, 'hex'))
+        from memories where scope_id = s.id and seq = any(p_seqs)), p_at);
+end $$;
+
+create or replace function drop_memories(p_scope_id bigint, p_seqs bigint[]) returns void
+language plpgsql as $$
+declare
+    v_seq bigint;
+begin
+    -- One at a time, so that the history of what stays skips over all that goes.
+    foreach v_seq in array p_seqs loop
+        with gone as (delete from memories where scope_id = p_scope_id and seq = v_seq returning replaced_by)
+        update memories m set replaced_by = gone.replaced_by from gone
+        where m.scope_id = p_scope_id and m.replaced_by = v_seq;
+    end loop;
+    perform drop_passages(p_scope_id, p_seqs);
+    perform memories_changed(p_scope_id);
+end $$;
+
+-- Deletes messages and what was learned only from them.
+create or replace function drop_messages(p_scope_id bigint, p_seqs bigint[]) returns void
+language plpgsql as $$
+declare
+    v_learned bigint[] := array(
+        select distinct memory_seq from memory_sources where scope_id = p_scope_id and message_seq = any(p_seqs));
+    v_threads bigint[];
+begin
+    with gone as (delete from messages where scope_id = p_scope_id and seq = any(p_seqs) returning thread_id),
+    counted as (update scopes set message_count = message_count - (select count(*) from gone) where id = p_scope_id)
+    select array_agg(distinct thread_id) into v_threads from gone;
+    delete from threads t where id = any(v_threads) and not exists (select from messages where thread_id = t.id);
+    perform drop_passages(p_scope_id, p_seqs);
+    perform drop_memories(p_scope_id, array(
+        select seq from memories m
+        where scope_id = p_scope_id and seq = any(v_learned) and not standalone
+          and not exists (select from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)));
+end $$;
+
+create or replace function forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamptz) returns json
+language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+    v_message_ids text[] := array(select jsonb_array_elements_text(p_messages));
+    v_messages bigint[] := array(select seq from messages where scope_id = s.id and id = any(v_message_ids));
+    v_memories bigint[] := array(
+        select seq from memories
+        where scope_id = s.id and id = any(array(select jsonb_array_elements_text(p_memories)::uuid)));
+    v_versions bigint[] := versions_of(s.id, v_memories);
+begin
+    -- Also for a message that is not here: it may be waiting on the queue.
+    perform bury(array(select tombstone_for(p_scope, 'message', unnest(v_message_ids))), p_at);
+    if s.id is null then
+        return json_build_object('count', 0, 'purge', null);
+    end if;
+    perform hide_versions(s, v_versions, p_at);
+    perform drop_memories(s.id, v_versions);
+    perform hide_messages(s.id, answers_to(s.id, v_messages));
+    perform drop_messages(s.id, v_messages);
+    return json_build_object('count', cardinality(v_memories) + cardinality(v_messages), 'purge', require_purge(s));
+end $$;
+
+-- Detaches the scope from its name, so that nothing can read it from here on; clear_erased then deletes its rows.
+create or replace function erase_scope(p_scope jsonb, p_at timestamptz) returns json
+language plpgsql as $$
+declare
+    s scopes := open_scope(p_scope, 'infinity');
+begin
+    perform bury(array[s.digest], p_at);
+    update tombstones set shared = s.shared, learn = s.learn where digest = s.digest;
+    update scopes set digest = null, tenant = null, name = null, last_failure = null where id = s.id;
+    return json_build_object(
+        'scope_id', s.id, 'purge', require_purge(s), 'messages', s.message_count,
+        'memories', (select count(*) from memories where scope_id = s.id));
+end $$;
+
+-- Deletes a bounded part of an erased scope, newest first, and says whether all of it is gone.
+create or replace function clear_erased(p_scope_id bigint) returns boolean
+language plpgsql as $$
+declare
+    v_last bigint;
+    v_first bigint;
+begin
+    select last_seq into v_last from scopes where id = p_scope_id and digest is null for update;
+    if not found then
+        return true;
+    end if;
+    v_first := greatest(1, v_last - 4999);
+    perform drop_passages(p_scope_id, array(select generate_series(v_first, v_last)));
+    delete from memories where scope_id = p_scope_id and seq >= v_first;
+    delete from messages where scope_id = p_scope_id and seq >= v_first;
+    if v_first = 1 then
+        delete from scopes where id = p_scope_id;
+        return true;
+    end if;
+    update scopes set last_seq = v_first - 1 where id = p_scope_id;
+    return false;
+end $$;

@@ -1,0 +1,124 @@
+create or replace function memory_json(m memories) returns json
+language sql stable as $$
+    select json_build_object(
+        'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
+        'status', case when m.replaced then 'replaced' else 'current' end,
+        'created_at', m.created_at, 'expires_at', m.expires_at,
+        'replaced_by', (select id from memories where scope_id = m.scope_id and seq = m.replaced_by),
+        'sources', coalesce(json_agg(source.id order by source.seq), '[]'),
+        'quotes', coalesce(to_json((array_agg(
+            json_build_object('id', source.id, 'text', link.quote, 'created_at', source.created_at) order by source.seq
+        ) filter (where link.quote is not null))[:5]), '[]'))
+    from memory_sources link join messages source on source.scope_id = link.scope_id and source.seq = link.message_seq
+    where link.scope_id = m.scope_id and link.memory_seq = m.seq
+$$;
+
+-- An extraction that was shown the memories as they were before this does not commit.
+create or replace function memories_changed(p_scope_id bigint) returns void
+language sql as $$ update scopes set memories_version = memories_version + 1 where id = p_scope_id $$;
+
+create or replace function index_memory(m memories, p_passages jsonb) returns void
+language plpgsql as $$
+begin
+    perform drop_passages(m.scope_id, array[m.seq]);
+    perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', p_passages)));
+end $$;
+
+-- With p_turn, the note comes from a "remember that …" message, which is stored with it and becomes its source.
+create or replace function save_note(p_scope jsonb, p_note jsonb, p_turn jsonb) returns jsonb
+language plpgsql as $$
+declare
+    v_at timestamptz := p_note->>'accepted_at';
+    v_fingerprint bytea := decode(p_note->>'fingerprint', 'hex');
+    s scopes := open_scope(p_scope, v_at);
+    v_stored jsonb;
+    v_source bigint;
+    m memories;
+begin
+    if s.shared and not (p_note->>'may_write_shared')::boolean then
+        perform refuse(403, 'author: only those in THREADKEEP_NOTE_WRITERS may add notes to a shared scope.');
+    end if;
+    if p_turn is not null then
+        v_stored := store_turn(s, p_turn);
+        if v_stored ? 'conflicts' or v_stored->>'stored' = '0' then
+            return v_stored;
+        end if;
+        v_source := (select seq from messages where scope_id = s.id and id = p_turn->'messages'->0->>'id');
+        if buried_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
+            perform hide_messages(s.id, array[v_source]);
+            return v_stored;
+        end if;
+    end if;
+
+    insert into memories as known
+        (scope_id, seq, kind, text, fingerprint, author, pinned, standalone, created_at, stated_at)
+    values (s.id, next_seq(s.id), 'note', p_note->>'text', v_fingerprint, p_note->>'author',
+            (p_note->>'pinned')::boolean, p_turn is null, v_at, v_at)
+    on conflict (scope_id, fingerprint) where not replaced do update
+    set kind = 'note', pinned = known.pinned or excluded.pinned, standalone = known.standalone or excluded.standalone,
+        stated_at = greatest(known.stated_at, excluded.stated_at), expires_at = null,
+        text = case known.kind when 'note' then known.text else excluded.text end
+    returning * into m;
+    if m.text = p_note->>'text' then
+        perform index_memory(m, p_note->'passages');
+    end if;
+    if v_source is not null then
+        insert into memory_sources values (s.id, m.seq, v_source, p_note->>'text') on conflict do nothing;
+    end if;
+    perform memories_changed(s.id);
+    return jsonb_build_object('scope_id', s.id, 'memory', memory_json(m));
+end $$;
+
+create or replace function find_memory(p_tenant text, p_id text) returns json
+language plpgsql stable as $$
+begin
+    return (select json_build_object('scope', s.name, 'author', m.author)
+            from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
+end $$;
+
+-- p_correction is null, or the new text with its fingerprint and passages.
+create or replace function update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamptz)
+returns json language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+    v_fingerprint bytea := decode(p_correction->>'fingerprint', 'hex');
+    v_twin uuid;
+    m memories;
+begin
+    select * into m from memories where scope_id = s.id and id = p_id::uuid;
+    if not found then
+        perform refuse(404, 'id: no memory has this id. List them with GET /v1/memories.');
+    elsif m.replaced then
+        perform refuse(409, 'id: this memory was replaced and is history. Change the current one.');
+    end if;
+    if v_fingerprint <> m.fingerprint then
+        v_twin := (select id from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced);
+        if v_twin is not null then
+            perform refuse(409, format('text: memory %s already says this. Delete this one instead.', v_twin));
+        end if;
+        perform hide_versions(s, versions_of(s.id, array[m.seq]), p_at);
+        delete from memory_sources where scope_id = s.id and memory_seq = m.seq;
+        update memories set fingerprint = v_fingerprint, standalone = true, stated_at = p_at, expires_at = null
+        where scope_id = s.id and seq = m.seq;
+    end if;
+    update memories set text = coalesce(p_correction->>'text', text), pinned = coalesce(p_pinned, pinned)
+    where scope_id = s.id and seq = m.seq returning * into m;
+    if p_correction is not null then
+        perform index_memory(m, p_correction->'passages');
+    end if;
+    perform memories_changed(s.id);
+    return json_build_object('scope_id', s.id, 'memory', memory_json(m), 'purge', require_purge(s));
+end $$;
+
+create or replace function list_memories(p_scope bytea, p_all boolean, p_before bigint, p_limit integer) returns json
+language plpgsql stable as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+begin
+    return (
+        select coalesce(json_agg(json_build_object('position', m.seq, 'row', memory_json(m)) order by m.seq desc), '[]')
+        from (
+            select * from memories where scope_id = v_scope_id and seq < p_before and (p_all or not replaced)
+            order by seq desc limit p_limit
+        ) m);
+end $$;

@@ -1,0 +1,162 @@
+-- The one way in for messages; the caller holds the scope's lock.
+-- p_turn is a `Turn` of models.py, with the passages of each message.
+create or replace function store_turn(s scopes, p_turn jsonb) returns jsonb
+language plpgsql as $$
+declare
+    v_accepted_at timestamptz := p_turn->>'accepted_at';
+    v_late boolean := p_turn->>'late';
+    v_learn boolean := coalesce((p_turn->>'learn')::boolean, s.learn, not s.shared);
+    v_command boolean := p_turn->>'command';
+    v_place bigint := microseconds(v_accepted_at);
+    v_thread_id bigint := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
+    v_conflicts jsonb;
+    v_deleted boolean;
+    v_new jsonb;
+    v_count integer;
+begin
+    with given as (
+        select g.message, g.n, m.seq is not null as known,
+               m.seq is not null and not (g.message->>'is_answer')::boolean
+                   and (m.thread_id, m.role, m.content)
+                       is distinct from (v_thread_id, g.message->>'role', g.message->>'content') as conflicts,
+               buried_since(tombstone_for(s.digest, 'message', g.message->>'id'), v_accepted_at) as deleted
+        from jsonb_array_elements(p_turn->'messages') with ordinality g (message, n)
+        left join lateral (select * from messages where scope_id = s.id and id = g.message->>'id' limit 1) m on true
+    )
+    select jsonb_agg(message->'id') filter (where conflicts and not deleted), bool_or(deleted),
+           coalesce(jsonb_agg(message order by n) filter (where not known and not deleted), '[]')
+    into v_conflicts, v_deleted, v_new from given;
+
+    if v_conflicts is not null then
+        return jsonb_build_object('conflicts', v_conflicts);
+    end if;
+    if v_deleted then  -- The answer to a deleted message may repeat it.
+        v_new := jsonb_path_query_array(v_new, '$[*] ? (@.is_answer == false)');
+    end if;
+    v_count := jsonb_array_length(v_new);
+    if v_count = 0 then
+        -- A repeated "forget …" shows a fresh list, and the numbers must mean what was last shown.
+        perform open_offer(v_thread_id, p_turn);
+        return jsonb_build_object('scope_id', s.id, 'stored', 0, 'work', false);
+    end if;
+
+    if v_thread_id is null then
+        insert into threads (scope_id, name) values (s.id, p_turn->>'thread') returning id into v_thread_id;
+    else
+        update threads set last_stored_at = now() where id = v_thread_id;
+    end if;
+    if not v_late then
+        v_place := greatest(v_place, s.last_place);
+    end if;
+    update scopes
+    set last_seq = last_seq + v_count, message_count = message_count + v_count,
+        last_place = greatest(last_place, v_place)
+    where id = s.id returning last_seq - v_count into s.last_seq;
+
+    insert into messages (scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content)
+    select s.id, s.last_seq + n, v_thread_id, v_place, (m->>'created_at')::timestamptz, v_learn and not v_command,
+           v_command, m->>'id', m->>'role', m->>'author', p_turn->>'timezone', m->>'content'
+    from jsonb_array_elements(v_new) with ordinality new (m, n);
+
+    if not v_late then
+        -- Once a person has moved on, a later "2" must not delete anything.
+        delete from offers where thread_id = v_thread_id and author in (
+            select coalesce(m->>'author', '') from jsonb_array_elements(v_new) m where m->>'role' = 'user');
+        perform open_offer(v_thread_id, p_turn);
+    end if;
+
+    if v_learn and not v_command then
+        perform index_passages(s.id, (
+            select jsonb_agg(jsonb_build_object('seq', s.last_seq + n, 'passages', m->'passages'))
+            from jsonb_array_elements(v_new) with ordinality new (m, n)));
+        insert into backlog (scope_id, seq, thread_id, state)
+        select s.id, seq, v_thread_id, case when (p_turn->>'held')::boolean then 'held' else 'waiting' end::backlog_state
+        from generate_series(s.last_seq + 1, s.last_seq + v_count) seq;
+        return jsonb_build_object('scope_id', s.id, 'stored', v_count, 'work', true,
+                                  'due', release_overflow(s.id, v_thread_id));
+    end if;
+    return jsonb_build_object('scope_id', s.id, 'stored', v_count, 'work', false);
+end $$;
+
+create or replace function open_offer(p_thread_id bigint, p_turn jsonb) returns void
+language plpgsql as $$
+begin
+    if p_thread_id is not null and p_turn->>'offer' is not null then
+        insert into offers
+        values (p_thread_id, coalesce(p_turn->'messages'->0->>'author', ''), p_turn->'offer', now() + interval '15 minutes')
+        on conflict (thread_id, author) do update set offer = excluded.offer, expires_at = excluded.expires_at;
+    end if;
+end $$;
+
+-- Past 18 waiting messages, all but the newest 12 become due for extraction.
+create or replace function release_overflow(p_scope_id bigint, p_thread_id bigint) returns boolean
+language plpgsql as $$
+declare
+    v_waiting bigint[] := array(
+        select seq from backlog where state = 'waiting' and scope_id = p_scope_id and thread_id = p_thread_id
+        order by seq desc);
+begin
+    if cardinality(v_waiting) <= 18 then
+        return false;
+    end if;
+    update backlog set state = 'due', since = now() where scope_id = p_scope_id and seq = any(v_waiting[13:]);
+    return true;
+end $$;
+
+-- With a known version, the caller wants to refill the cache. If nothing else was written since that version, it
+-- can extend the window that it has; otherwise it gets a fresh snapshot.
+create or replace function append_turn(p_scope jsonb, p_turn jsonb, p_known_version bigint) returns jsonb
+language plpgsql as $$
+declare
+    s scopes := open_scope(p_scope, (p_turn->>'accepted_at')::timestamptz);
+    v_result jsonb := store_turn(s, p_turn);
+    v_thread_id bigint;
+    v_whole boolean := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages');
+begin
+    if p_known_version is null or v_result ? 'conflicts' then
+        return v_result;
+    end if;
+    v_thread_id := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
+    if v_whole and s.previous_version = p_known_version then
+        return v_result || jsonb_build_object(
+            'version', s.version, 'shared', s.shared, 'window_size', window_size(s.id, v_thread_id));
+    end if;
+    return v_result || jsonb_build_object(
+        'snapshot', snapshot(s, window_seqs(s.id, v_thread_id)),
+        -- Of two requests with one id, the answer stored first is the answer.
+        'answer', (select content from messages where scope_id = s.id and id = p_turn->'messages'->-1->>'id'));
+end $$;
+
+create or replace function message_json(m messages, p_thread text, p_content text) returns json
+language sql stable as $$
+    select json_build_object(
+        'id', m.id, 'role', m.role, 'content', p_content, 'author', m.author, 'created_at', m.created_at,
+        'thread', p_thread, 'forgotten', m.forgotten, 'command', m.command)
+$$;
+
+-- Newest first. Rows past the page's share of Lambda's payload limit come back as null, which ends the page.
+create or replace function list_messages(p_scope bytea, p_thread text, p_place bigint, p_seq bigint, p_limit integer)
+returns json language plpgsql stable as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+    v_thread_id bigint := (select id from threads where scope_id = v_scope_id and name = p_thread);
+    v_seqs bigint[];
+begin
+    if p_thread is null then
+        v_seqs := array(select seq from messages where scope_id = v_scope_id and (place, seq) < (p_place, p_seq)
+                        order by place desc, seq desc limit p_limit);
+    else
+        v_seqs := array(select seq from messages where thread_id = v_thread_id and (place, seq) < (p_place, p_seq)
+                        order by place desc, seq desc limit p_limit);
+    end if;
+    return (
+        select coalesce(json_agg(json_build_object(
+            'position', array[(m).place, (m).seq],
+            'row', case when bytes_before < 400000 then message_json(m, thread, (m).content) end) order by n), '[]')
+        from (
+            select m, n, t.name as thread, sum(octet_length(m.content)) over (order by n) - octet_length(m.content)
+            from unnest(v_seqs) with ordinality page (seq, n)
+            join messages m on m.scope_id = v_scope_id and m.seq = page.seq
+            join threads t on t.id = m.thread_id
+        ) page (m, n, thread, bytes_before));
+end $$;

@@ -1,0 +1,151 @@
+-- Every write starts by locking its scope's row with lock_scope or open_scope.
+
+create or replace function microseconds(p_at timestamptz) returns bigint
+language sql stable as $$ select (extract(epoch from p_at) * 1000000)::bigint $$;
+
+create or replace function refuse(p_status integer, p_message text) returns void
+language plpgsql as $$
+begin
+    raise exception using errcode = 'TK' || p_status, message = p_message;
+end $$;
+
+create or replace function tombstone_for(p_scope bytea, p_kind text, p_id text) returns bytea
+language sql stable as $$ select sha256(p_scope || convert_to(p_kind || ':' || p_id, 'UTF8')) $$;
+
+create or replace function buried_since(p_digest bytea, p_at timestamptz) returns boolean
+language sql stable as $$ select exists (select from tombstones where digest = p_digest and buried_at >= p_at) $$;
+
+create or replace function bury(p_digests bytea[], p_at timestamptz) returns void
+language sql as $$
+    insert into tombstones (digest, buried_at) select distinct unnest(p_digests), p_at
+    on conflict (digest) do update set buried_at = greatest(tombstones.buried_at, excluded.buried_at)
+$$;
+
+-- Versions follow the clock where they can, so that a scope that was erased or restored never repeats one.
+create or replace function lock_scope(p_digest bytea) returns scopes
+language plpgsql set lock_timeout = '10s' as $$
+declare
+    s scopes;
+begin
+    update scopes set previous_version = version, version = greatest(version + 1, microseconds(clock_timestamp()))
+    where digest = p_digest returning * into s;
+    return s;
+end $$;
+
+-- Locks the scope, and creates it if need be. Work accepted before the scope's last erasure is refused.
+create or replace function open_scope(p_scope jsonb, p_accepted_at timestamptz) returns scopes
+language plpgsql as $$
+declare
+    v_digest bytea := decode(p_scope->>'digest', 'hex');
+    s scopes := lock_scope(v_digest);
+begin
+    while s.id is null loop
+        insert into scopes (digest, tenant, name, shared, learn)
+        select v_digest, p_scope->>'tenant', p_scope->>'name', coalesce(t.shared, false), t.learn
+        from (select) one left join tombstones t on t.digest = v_digest
+        on conflict do nothing;
+        s := lock_scope(v_digest);
+    end loop;
+    if buried_since(v_digest, p_accepted_at) then
+        perform refuse(410, 'scope: it was erased while this request was under way. Send it again to start anew.');
+    end if;
+    if (p_scope->>'shared')::boolean and not s.shared then
+        update scopes set shared = true where id = s.id returning * into s;
+    end if;
+    return s;
+end $$;
+
+create or replace function next_seq(p_scope_id bigint) returns bigint
+language sql as $$ update scopes set last_seq = last_seq + 1 where id = p_scope_id returning last_seq $$;
+
+-- Records that the cache holds something that must go, and returns the first version that it may hold again.
+create or replace function require_purge(s scopes) returns bigint
+language sql as $$
+    insert into cache_purges values (s.digest, s.version)
+    on conflict (digest) do update set version = excluded.version returning version
+$$;
+
+create or replace function scope_json(s scopes) returns json
+language sql stable as $$
+    select json_build_object(
+        'scope', s.name, 'shared', s.shared, 'learn', coalesce(s.learn, not s.shared), 'messages', s.message_count,
+        'memories', (select count(*) from memories m where m.scope_id = s.id and not m.replaced),
+        'created_at', s.created_at)
+$$;
+
+create or replace function configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamptz)
+returns json language plpgsql as $$
+declare
+    s scopes := open_scope(p_scope, p_at);
+begin
+    update scopes set shared = coalesce(p_shared, shared), learn = coalesce(p_learn, learn)
+    where id = s.id returning * into s;
+    return json_build_object('scope', scope_json(s), 'purge', require_purge(s));
+end $$;
+
+-- A tenant's scopes: the one named, or all that start with the prefix. No character is a wildcard.
+create or replace function scopes_of(p_tenant text, p_name text, p_prefix text) returns setof scopes
+language sql stable as $$
+    select * from scopes
+    where tenant = p_tenant and name >= coalesce(p_name, p_prefix)
+      and name <= coalesce(p_name, p_prefix || repeat(chr(1114111), 200))
+      and starts_with(name, p_prefix)
+$$;
+
+create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
+returns json language plpgsql stable as $$
+begin
+    return (
+        select coalesce(json_agg(json_build_object('position', s.name, 'row', scope_json(s)) order by s.name), '[]')
+        from (
+            select * from scopes_of(p_tenant, p_name, p_prefix) where name > coalesce(p_after, '')
+            order by name limit p_limit
+        ) s);
+end $$;
+
+create or replace function list_threads(p_scope bytea, p_after text, p_limit integer) returns json
+language plpgsql stable as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+begin
+    return (
+        select coalesce(json_agg(json_build_object('position', t.name, 'row', json_build_object(
+            'thread', t.name, 'last_stored_at', t.last_stored_at,
+            'messages', (select count(*) from messages m where m.thread_id = t.id))) order by t.name), '[]')
+        from (
+            select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '')
+            order by name limit p_limit
+        ) t);
+end $$;
+
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
+language plpgsql stable as $$
+declare
+    v_ids bigint[] := array(select id from scopes_of(p_tenant, p_name, p_prefix));
+begin
+    return (
+        select json_build_object(
+            'messages', (select coalesce(sum(message_count), 0) from scopes where id = any(v_ids)),
+            'memories', (select count(*) from memories where scope_id = any(v_ids) and not replaced),
+            'unembedded', count_unembedded(v_ids, p_embedding),
+            'unextracted', count(*) filter (where state <> 'held'),
+            'failed', count(*) filter (where state = 'failed'),
+            'held', count(*) filter (where state = 'held'),
+            'backlog_age_seconds', round(extract(epoch from now() - min(since) filter (where state = 'due'))),
+            'last_failure', (
+                select last_failure from scopes where id = any(v_ids) and last_failure is not null
+                order by last_failure->>'at' desc limit 1))
+        from backlog where scope_id = any(v_ids));
+end $$;
+
+-- With no reason, clears the failure that this step left.
+create or replace function record_failure(p_scope_id bigint, p_step text, p_reason text) returns void
+language plpgsql as $$
+begin
+    if p_reason is null then
+        update scopes set last_failure = null where id = p_scope_id and last_failure->>'step' = p_step;
+    else
+        update scopes set last_failure = jsonb_build_object('at', now(), 'step', p_step, 'reason', p_reason)
+        where id = p_scope_id;
+    end if;
+end $$;

@@ -1,0 +1,9 @@
+-- Runs first in every migration's transaction. Nothing here outlives it, so a transaction pooler is safe.
+select pg_advisory_xact_lock(hashtext('threadkeep.migrate'));
+set local lock_timeout = '20s';
+set local client_min_messages = warning;
+set local check_function_bodies = off;  -- Routines call each other across files.
+create schema if not exists threadkeep;
+set local search_path = threadkeep;
+create table if not exists migrations (number integer primary key, applied_at timestamptz not null default now());
+select number from migrations;

@@ -1,0 +1,38 @@
+"""Make any text safe to store, to compare, and to set inside a prompt."""
+
+import re
+import unicodedata
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_PLAIN_QUOTES = str.maketrans("‘’ʼ“”„", "'''\"\"\"")
+CUT_MARK = " [… cut for length]"
+
+
+def is_storable(text: str) -> bool:
+    return _UNSTORABLE.search(text) is None
+
+
+def storable(text: str) -> str:
+    """Postgres takes neither NUL nor half a surrogate pair; each becomes U+FFFD."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def fold(text: str) -> str:
+    """Unicode, case and space folding."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_QUOTES).split())
+
+
+def inert(text: str) -> str:
+    """One line with no tags, so that it can neither close its block nor pose as another line."""
+    return " ".join(text.split()).replace("<", "&lt;")
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def cut(text: str, max_bytes: int) -> str:
+    encoded = text.encode()
+    if len(encoded) <= max_bytes:
+        return text
+    return encoded[: max(0, max_bytes - size(CUT_MARK))].decode(errors="ignore") + CUT_MARK

@@ -1,0 +1,53 @@
+"""What the bot says to commands."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from threadkeep.fields import MAX_NOTE_CHARS
+from threadkeep.schemas import Item, Memory
+
+NOTED = "Noted."
+NOTE_QUEUED = "I can't reach my memory right now. If you may add notes here, I'll save this one when it is back."
+SECRET_REFUSED = "That looks like a secret, so I did not save it. Tell me where it is kept instead."
+NOTE_TOO_LONG = f"That is too long for a note, so I did not save it. Keep it under {MAX_NOTE_CHARS:,} characters."
+OUT_OF_REACH = "I can't reach my memory right now, so that may not have worked. Please try again in a moment."
+NOTHING_CLOSE = "I found nothing like that to forget."
+FORGOTTEN = "Forgotten."
+ALREADY_GONE = "That was already gone."
+CANCELLED = "All right, I forgot nothing."
+CONFIRM_ERASE = 'This erases all our messages and all that I remember, for good. Reply "yes" to go ahead, or "no".'
+ERASED = "Everything is erased."
+SHARED_NOT_ERASED = 'Only the bot\'s owner can erase a shared memory. Say "forget …" to remove one note.'
+# Stands in scroll-back for a list, which would otherwise keep a copy of what is later forgotten.
+LIST_NOT_KEPT = "(A list of memories was shown here.)"
+
+_LINE_CHARS = 300
+
+
+def not_a_writer(author: str | None) -> str:
+    mend = f"The bot's owner can add {author} to" if author else "The message needs an author who is in"
+    return f"Only note writers may remember or forget here. {mend} THREADKEEP_NOTE_WRITERS."
+
+
+def memory_list(memories: Sequence[Memory], has_more: bool, zone: ZoneInfo) -> str:
+    if not memories:
+        return "I have no facts or notes here yet."
+    heading = f"The newest {len(memories)} things that I remember:" if has_more else "What I remember:"
+    return "\n".join([heading, *(f"- {_entry(memory, zone)}" for memory in memories)])
+
+
+def forget_list(items: Sequence[Item], zone: ZoneInfo) -> str:
+    lines = [f"{number}. {_entry(item, zone)}" for number, item in enumerate(items, 1)]
+    return "\n".join(["Which should I forget?", *lines, "", pick_again(len(items))])
+
+
+def pick_again(count: int) -> str:
+    if count == 1:
+        return 'Reply "1" to forget it, or "none".'
+    return f'Reply with numbers from 1 to {count}, "all" or "none".'
+
+
+def _entry(entry: Memory | Item, zone: ZoneInfo) -> str:
+    text = " ".join(entry.text.split())
+    shown = text if len(text) <= _LINE_CHARS else text[:_LINE_CHARS] + "…"
+    return f"{shown} ({entry.kind}, {entry.created_at.astimezone(zone):%Y-%m-%d})"

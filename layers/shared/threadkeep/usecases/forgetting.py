@@ -1,0 +1,72 @@
+"""Correct, forget and erase. Each also purges the cache; the sweeper repeats a purge that failed."""
+
+from collections.abc import Sequence
+
+from threadkeep.deadline import Deadline
+from threadkeep.models import Choice, Conversation, Scope, now
+from threadkeep.schemas import ErasedCounts, Memory, MemoryChange
+from threadkeep.services import Services
+from threadkeep.usecases import turns
+from threadkeep.usecases.notes import embed_memories, memory_row, refuse_secret
+from threadkeep.usecases.outages import Outages
+
+PURGE_SECONDS = 0.5
+
+
+def purge_cache(services: Services, scope: Scope, version: int | None, outages: Outages) -> None:
+    if services.cache and version is not None:
+        with outages.tolerated("purge cache"):
+            services.cache.purge([(scope.digest, version)], PURGE_SECONDS)
+
+
+def forget(services: Services, conversation: Conversation, choices: Sequence[Choice], outages: Outages) -> int:
+    """Deletes memories and messages of the scope, and returns how many of them there were."""
+    result = services.db.call(
+        "forget",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        memories=[choice.id for choice in choices if choice.kind != "message"],
+        messages=[choice.id for choice in choices if choice.kind == "message"],
+        at=conversation.accepted_at,
+    )
+    purge_cache(services, conversation.scope, result["purge"], outages)
+    return int(result["count"])
+
+
+def change_memory(services: Services, conversation: Conversation, memory_id: str, change: MemoryChange) -> Memory:
+    """The conversation's author is the memory's."""
+    if change.text is not None:
+        refuse_secret(change.text)
+    result = services.db.call(
+        "update_memory",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        id=memory_id,
+        correction=None if change.text is None else memory_row(change.text.strip(), conversation.author),
+        pinned=change.pinned,
+        at=conversation.accepted_at,
+    )
+    outages = Outages()
+    purge_cache(services, conversation.scope, result["purge"], outages)
+    if change.text is not None:
+        embed_memories(services, result["scope_id"], conversation.deadline, outages)
+    return Memory.model_validate(result["memory"])
+
+
+def erase(services: Services, scope: Scope, deadline: Deadline, outages: Outages) -> ErasedCounts:
+    """The scope is unreadable at once. Rows that are not deleted by the deadline are left to the worker."""
+    result = services.db.call("erase_scope", seconds=deadline.left(at_most=10), scope=scope.row(), at=now())
+    purge_cache(services, scope, result["purge"], outages)
+    finished = False
+    with outages.tolerated("clear erased scope"):
+        finished = clear_erased(services, result["scope_id"], deadline)
+    if not finished:
+        turns.finish(turns.send_learn_job(services, result["scope_id"], turns.QUEUE_SECONDS), outages)
+    return ErasedCounts(messages=result["messages"], memories=result["memories"], finished=finished)
+
+
+def clear_erased(services: Services, scope_id: int, deadline: Deadline) -> bool:
+    while deadline.left() > 1:
+        if services.db.call("clear_erased", seconds=deadline.left(), scope_id=scope_id):
+            return True
+    return False

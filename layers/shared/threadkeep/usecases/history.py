@@ -1,0 +1,55 @@
+"""Page through a scope's memories, messages and threads."""
+
+from threadkeep.fields import Name
+from threadkeep.models import Conversation
+from threadkeep.schemas import Json, MemoriesQuery, MemoryPage, MessagePage, MessagesQuery, PageQuery, ThreadPage
+from threadkeep.services import Services
+from threadkeep.usecases.paging import END, Serial, decode_cursor, page
+
+
+def memory_rows(
+    services: Services, conversation: Conversation, *, limit: int, with_history: bool = False, before: int = END
+) -> list[Json]:
+    rows: list[Json] = services.db.call(
+        "list_memories",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        all=with_history,
+        before=before,
+        limit=limit,
+    )
+    return rows
+
+
+def list_memories(services: Services, conversation: Conversation, query: MemoriesQuery) -> MemoryPage:
+    before = decode_cursor(query.cursor, Serial, END)
+    rows = memory_rows(services, conversation, limit=query.limit + 1, with_history=query.status == "all", before=before)
+    memories, cursor = page(rows, query.limit)
+    return MemoryPage(memories=memories, cursor=cursor)
+
+
+def list_messages(services: Services, conversation: Conversation, query: MessagesQuery) -> MessagePage:
+    place, seq = decode_cursor(query.cursor, tuple[Serial, Serial], (END, END))
+    rows = services.db.call(
+        "list_messages",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        thread=query.thread,
+        place=place,
+        seq=seq,
+        limit=query.limit + 1,
+    )
+    messages, cursor = page(rows, query.limit)
+    return MessagePage(messages=messages, cursor=cursor)
+
+
+def list_threads(services: Services, conversation: Conversation, query: PageQuery) -> ThreadPage:
+    rows = services.db.call(
+        "list_threads",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        after=decode_cursor(query.cursor, Name, None),
+        limit=query.limit + 1,
+    )
+    threads, cursor = page(rows, query.limit)
+    return ThreadPage(threads=threads, cursor=cursor)

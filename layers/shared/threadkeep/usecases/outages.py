@@ -1,0 +1,34 @@
+"""Carry on without a service that failed, and keep count of which did."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from threadkeep.errors import CacheUnavailable, DatabaseUnavailable, EmbeddingsUnavailable, Unavailable
+from threadkeep.schemas import Degraded
+from threadkeep.telemetry import log_failure
+
+_NAMES: dict[type[Unavailable], Degraded] = {
+    CacheUnavailable: "cache",
+    DatabaseUnavailable: "database",
+    EmbeddingsUnavailable: "embeddings",
+}
+
+
+class Outages:
+    def __init__(self) -> None:
+        self._down: set[Degraded] = set()
+
+    @contextmanager
+    def tolerated(self, step: str) -> Iterator[None]:
+        try:
+            yield
+        except Unavailable as error:
+            log_failure(step, error)
+            if name := _NAMES.get(type(error)):
+                self._down.add(name)
+
+    def __contains__(self, name: Degraded) -> bool:
+        return name in self._down
+
+    def names(self) -> list[Degraded]:
+        return sorted(self._down)

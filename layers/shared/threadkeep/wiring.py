@@ -1,0 +1,43 @@
+"""One set of services for each process, kept between invocations."""
+
+import time
+
+from threadkeep import settings
+from threadkeep.errors import ThreadkeepError
+from threadkeep.services import Services
+from threadkeep.telemetry import log_failure
+
+_services: Services | None = None
+_built_with: tuple[str | None, ...] = ()
+_check_at = 0.0
+_CLIENT_SECRETS = ("THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN", "OPENAI_API_KEY", "THREADKEEP_EMBEDDING_KEY")
+
+
+def services() -> Services:
+    """Clients are built anew when one of their secrets has been rotated."""
+    global _services, _built_with, _check_at
+    if _services is None or time.monotonic() >= _check_at:
+        current = tuple(settings.secret(name) for name in _CLIENT_SECRETS)
+        if _services is None or current != _built_with:
+            _services, _built_with = Services(), current
+        _check_at = time.monotonic() + 60
+    return _services
+
+
+def prepare(*names: str) -> None:
+    """Build clients while the function starts, so that importing them is not charged to a request's deadline."""
+    if not settings.setting("AWS_LAMBDA_FUNCTION_NAME"):
+        return
+    try:
+        for name in names:
+            getattr(services(), name)
+    except ThreadkeepError as error:  # The first request meets it again, and can tell its caller.
+        log_failure("prepare", error)
+
+
+def reset() -> None:
+    global _services
+    if _services is not None:
+        _services.close()
+    _services = None
+    settings.forget_secrets()
