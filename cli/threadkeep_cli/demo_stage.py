@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 WAIT_SECONDS = 120
+RECALL_TOKENS = 100  # The default of 1,000 would hold the whole of so short a story.
 
 
 class Stage:
@@ -74,13 +75,13 @@ class Stage:
     def ask(self, speaker: str, message: str, **fields: Any) -> None:
         """Shows the prompt that a message leads to and, if there is a model, its answer."""
         self.says(speaker, message)
-        prompt = self.call("POST", "/v1/recall", query=message, max_tokens=200, **fields)["prompt"]
+        prompt = self.call("POST", "/v1/recall", query=message, max_tokens=RECALL_TOKENS, **fields)["prompt"]
         parts = Table.grid(padding=(0, 1))
         parts.add_column(style="magenta", width=10)
         parts.add_column(overflow="fold")
         for part in prompt:
             parts.add_row(part["role"], _plain(part["content"]))
-        title = "The prompt that recall builds for the model"
+        title = f"The prompt for the model, with {RECALL_TOKENS} tokens to recall into"
         self._show(Panel(parts, title=title, title_align="left", box=box.ROUNDED, border_style="dim"))
         if self.has_model:
             with self.console.status("Asking the model"):

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -70,6 +71,7 @@ def local_stack(data: Path, port: int, environment: dict[str, str]) -> Iterator[
     sys.setswitchinterval(0.001)  # The gateway shares this process with the helpers, and must not wait 5 ms on them.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # They would be drawn over ours.
+    warnings.filterwarnings("ignore", "Cannot enable progress bars")
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     printed: set[str] = set()

@@ -1,8 +1,10 @@
 """The template's queues in moto's SQS, and their delivery to functions as Lambda's event source mapping does it."""
 
 import json
+import time
 from typing import Any
 
+from moto.sqs import models
 from moto.sqs.models import Message, sqs_backends
 
 from threadkeep_local.aws import LocalAws
@@ -20,6 +22,8 @@ class Queues:
         self.aws = aws
         self._aws_url = aws_url
         self._backend = sqs_backends[ACCOUNT][REGION]
+        # moto reads its clock about ten times for each queued message in each call, and its own goes through datetime.
+        vars(models)["unix_time_millis"] = lambda: time.time() * 1000
         self.reset()
 
     def reset(self) -> None:

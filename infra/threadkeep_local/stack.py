@@ -69,13 +69,16 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
         running.callback(gateway.server_close)
 
         aws = LocalAws()
-        queues = Queues(application, aws, running.enter_context(LoopbackServer(aws)).url)
+        aws_url = running.enter_context(LoopbackServer(aws)).url
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            del os.environ[name]
+        os.environ.update(aws.environment(aws_url))  # moto opens a boto3 session, which would read the user's profile.
+        queues = Queues(application, aws, aws_url)
         settings = _own_settings(given) | queues.environment()
         settings["THREADKEEP_API_KEY"] = settings.get("THREADKEEP_API_KEY") or kept_secret(data / "root-key")
         embedder_loaded = _start_embedder(running, settings)
-        workers = running.enter_context(closing(WorkerPool(settings, log)))
         _start_stores(running, settings, data, progress)
-        workers.late_environment = settings
+        workers = running.enter_context(closing(WorkerPool(settings, log)))
         keep_queues(queues, data / "queues")
 
         if embedder_loaded:
@@ -88,7 +91,6 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
         except (FunctionError, TimeoutError) as error:
             raise StackError(f"Could not prepare the database: {error}\nThe details are in {log}") from error
 
-        running.callback(workers.close)  # Before the stores, so that no function sees them go.
         running.enter_context(run_background(queues, invoke))
         running.enter_context(gateway)
         try:

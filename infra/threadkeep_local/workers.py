@@ -18,35 +18,33 @@ from threadkeep_local.template import Function
 MAX_WORKERS = 64
 WARM_WORKERS = 2
 IDLE_SECONDS = 300
-# A busy worker usually comes free sooner than a new one could connect to everything.
-PATIENCE_SECONDS = 0.025
+# While workers keep coming free, the processor is the limit and one more would only add to its load. So the pool grows
+# when none has come free for a moment, as when all wait for a model, or when an invocation has waited too long.
+STALL_SECONDS = 0.025
+MAX_WAIT_SECONDS = 0.5
 
 
 class _Worker:
-    def __init__(self, zygote: socket.socket, environment: dict[str, str]) -> None:
+    def __init__(self, zygote: socket.socket) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(zygote, [b"+"], [theirs.fileno()])
         self.connection = Connection(ours.detach())
         self.pid: int = self.connection.recv()
-        self.connection.send(environment)
         self.idle_since = time.monotonic()
 
 
 class WorkerPool:
-    """Starts to import the handlers at once. What is in `late_environment` reaches each worker as it starts."""
-
     def __init__(self, environment: dict[str, str], log: Path) -> None:
-        self.late_environment: dict[str, str] = {}
         self._idle: list[_Worker] = []  # The most recently used is last.
         self._freed = threading.Condition()
         self._slots = threading.Semaphore(MAX_WORKERS)
-        self._last_growth = 0.0
+        self._last_growth = self._last_freed = 0.0
         self._zygote, theirs = socket.socketpair()
         with theirs, log.open("wb") as output:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "threadkeep_local.zygote"],
-                env=environment,
+                env=environment | {"AWS_LAMBDA_FUNCTION_NAME": "threadkeep"},
                 stdin=theirs.fileno(),
                 stdout=output,
                 stderr=output,
@@ -84,15 +82,16 @@ class WorkerPool:
                     worker = self._idle.pop()
                     if not worker.connection.poll():  # An idle worker is readable only once it has died.
                         return worker
-                wait = max(asked, self._last_growth) + PATIENCE_SECONDS - time.monotonic()
+                stalled = min(max(asked, self._last_freed), asked + MAX_WAIT_SECONDS)
+                wait = max(stalled, self._last_growth) + STALL_SECONDS - time.monotonic()
                 if wait <= 0:
                     self._last_growth = time.monotonic()
                     break
                 self._freed.wait(wait)
-        return _Worker(self._zygote, self.late_environment)
+        return _Worker(self._zygote)
 
     def _give_back(self, worker: _Worker) -> None:
-        worker.idle_since = time.monotonic()
+        worker.idle_since = self._last_freed = time.monotonic()
         with self._freed:
             self._idle.append(worker)
             while len(self._idle) > WARM_WORKERS and self._idle[0].idle_since < worker.idle_since - IDLE_SECONDS:

@@ -1,35 +1,33 @@
 """The process that imports the handlers once and forks a worker on request. `workers.py` is its other end."""
 
-import importlib
+import gc
 import os
 import signal
 import socket
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+import psutil
+
 from threadkeep_local.runtime import invoke_here, load_handler
 from threadkeep_local.template import load_application
 
-# The layer imports these on first use. Loaded before the fork, they cost a new worker nothing.
-_LAZY_IMPORTS = ("openai.resources.chat", "psycopg", "upstash_redis", "urllib3")
-
 
 def _preload() -> None:
-    import boto3
-
-    for module in _LAZY_IMPORTS:
-        importlib.import_module(module)
-    boto3.client("sqs").close()  # Leaves the parsed service model in boto3's default session.
+    """Runs every function's init, which builds its clients, so that a new worker has only to connect."""
     for function in load_application().functions.values():
         with suppress(Exception):  # As on Lambda, a function that cannot load fails alone, when it is invoked.
             load_handler(function)
+    if threading.active_count() > 1 or psutil.Process().net_connections("tcp"):
+        raise RuntimeError("A function's init started a thread or a connection, which forked workers cannot share.")
+    gc.freeze()  # Or each worker's first collection would copy every page.
 
 
 def _work(parent: Connection) -> None:
     parent.send(os.getpid())
-    os.environ.update(parent.recv())
     while True:
         function, event = parent.recv()
         outcome: tuple[object, str | None]
