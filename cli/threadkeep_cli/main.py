@@ -2,7 +2,7 @@
 
 import typer
 
-from threadkeep_cli import connect, demo, dev, secrets
+from threadkeep_cli import connect, demo, dev, evaluate, keys, memory_commands, operations, secrets, transfer_commands
 
 app = typer.Typer(
     help="Long-term memory for chatbots.",
@@ -13,6 +13,11 @@ app = typer.Typer(
 app.command()(dev.dev)
 app.command()(demo.demo)
 app.command()(connect.connect)
+app.add_typer(memory_commands.app)
+app.add_typer(transfer_commands.app)
+app.add_typer(operations.app)
+app.add_typer(evaluate.app)
+app.add_typer(keys.app, name="keys")
 app.add_typer(secrets.app, name="secrets")
 
 

@@ -86,7 +86,7 @@ def _admit(event: Json, context: LambdaContext) -> Any:
 
 def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:
     """Powertools drops the parameters that a route does not declare, and a mistyped `scope` would widen the query."""
-    if (given := app.current_event.query_string_parameters) and caller.current.get(None):
+    if (given := app.current_event.query_string_parameters) and caller.current.get(None) is not None:
         shapes = [parameter.field_info.annotation for parameter in app.context["_route"].dependant.query_params]
         if unknown := sorted(given.keys() - {name for shape in shapes for name in shape.model_fields}):
             raise invalid_fields([{"loc": [name], "type": "extra_forbidden"} for name in unknown])
