@@ -1,0 +1,194 @@
+"""The Python client: a method for each route."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote
+
+from threadkeep.client.transport import Transport
+from threadkeep.errors import Misconfigured
+from threadkeep.fields import MAX_PAGE, Shape
+from threadkeep.models import new_id
+from threadkeep.schemas import (
+    Candidates,
+    CommandResult,
+    ErasedCounts,
+    Flushed,
+    Health,
+    Item,
+    Memory,
+    Message,
+    Recalled,
+    Reply,
+    ScopeInfo,
+    Status,
+    Stored,
+    ThreadInfo,
+)
+from threadkeep.settings import setting
+
+Answer = TypeVar("Answer", bound=Shape)
+
+
+class Client:
+    """Talks to a Threadkeep service. One client may be shared by threads.
+
+    `url` and `key` default to THREADKEEP_URL and THREADKEEP_API_KEY. `timeout` is in seconds, for each try.
+    Every failure is a `threadkeep.errors.ThreadkeepError`.
+    """
+
+    def __init__(
+        self, url: str | None = None, key: str | None = None, *, timeout: float = 35, retries: int = 2
+    ) -> None:
+        url, key = url or setting("THREADKEEP_URL"), key or setting("THREADKEEP_API_KEY")
+        if not url or not key:
+            name, argument = ("THREADKEEP_API_KEY", "key") if url else ("THREADKEEP_URL", "url")
+            raise Misconfigured(f"{name} is not set. Set it, or pass `{argument}`.")
+        self._transport = Transport(url.strip(), key.strip(), timeout, retries)
+
+    @property
+    def url(self) -> str:
+        return self._transport.url
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def request(self, method: str, path: str, json: Any = None, query: Mapping[str, Any] | None = None) -> Any:
+        """Calls any route and returns its JSON. Only a GET is sent again once it may have arrived."""
+        return self._transport.send(method.upper(), path, json, query, repeatable=method.upper() == "GET")
+
+    def reply(
+        self,
+        scope: str,
+        message: str,
+        *,
+        thread: str | None = None,
+        id: str | None = None,
+        author: str | None = None,
+        also: Sequence[str] | None = None,
+        learn: bool | None = None,
+        timezone: str | None = None,
+        system: str | None = None,
+    ) -> Reply:
+        """Answers a message with the service's model, and stores both."""
+        where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
+        return self._post(Reply, "/v1/reply", **where, message=message, id=id or new_id(), learn=learn, system=system)
+
+    def append(
+        self,
+        scope: str,
+        messages: Iterable[Mapping[str, Any]],
+        *,
+        thread: str | None = None,
+        learn: bool | None = None,
+        timezone: str | None = None,
+    ) -> Stored:
+        """Stores up to 500 messages, each `{"role", "content", "id"?, "author"?, "created_at"?}`."""
+        named = [{**message, "id": message.get("id") or new_id()} for message in messages]
+        return self._post(
+            Stored, "/v1/turns", scope=scope, messages=named, thread=thread, learn=learn, timezone=timezone
+        )
+
+    def recall(
+        self,
+        scope: str,
+        query: str,
+        *,
+        thread: str | None = None,
+        also: Sequence[str] | None = None,
+        timezone: str | None = None,
+        max_tokens: int | None = None,
+    ) -> Recalled:
+        """What matters for a message, as `context` to paste and as a ready `prompt`."""
+        where = {"scope": scope, "thread": thread, "also": also, "timezone": timezone}
+        return self._post(Recalled, "/v1/recall", **where, query=query, max_tokens=max_tokens)
+
+    def command(
+        self,
+        scope: str,
+        message: str,
+        *,
+        thread: str | None = None,
+        author: str | None = None,
+        id: str | None = None,
+        timezone: str | None = None,
+    ) -> CommandResult:
+        """Carries out a remember, forget or list command, if the message is one."""
+        where = {"scope": scope, "thread": thread, "author": author, "timezone": timezone}
+        return self._post(CommandResult, "/v1/commands", **where, message=message, id=id or new_id())
+
+    def remember(self, scope: str, text: str, *, author: str | None = None, pinned: bool = False) -> Memory:
+        """Saves a note, or returns the one that already says this."""
+        return self._post(Memory, "/v1/memories", scope=scope, text=text, author=author, pinned=pinned)
+
+    def memories(self, scope: str, *, status: Literal["current", "all"] = "current") -> Iterator[Memory]:
+        """Facts and notes, newest first. Pages are fetched as you iterate."""
+        return self._walk(Memory, "memories", scope=scope, status=status)
+
+    def update_memory(self, id: str, *, text: str | None = None, pinned: bool | None = None) -> Memory:
+        """Corrects or pins a memory."""
+        change = _given({"text": text, "pinned": pinned})
+        return Memory.model_validate(self.request("PATCH", f"/v1/memories/{quote(id, safe='')}", change))
+
+    def delete_memory(self, id: str) -> None:
+        """Forgets a memory, and hides the messages that it came from."""
+        self.request("DELETE", f"/v1/memories/{quote(id, safe='')}")
+
+    def find_to_forget(self, scope: str, query: str) -> list[Item]:
+        """The closest memories and messages. Deletes nothing."""
+        return self._post(Candidates, "/v1/forget", scope=scope, query=query).items
+
+    def messages(self, scope: str, *, thread: str | None = None) -> Iterator[Message]:
+        """Newest first. Pages are fetched as you iterate."""
+        return self._walk(Message, "messages", scope=scope, thread=thread)
+
+    def delete_message(self, scope: str, id: str) -> None:
+        """Deletes a message and what was learned only from it."""
+        self.request("DELETE", "/v1/messages", query={"scope": scope, "id": id})
+
+    def threads(self, scope: str) -> Iterator[ThreadInfo]:
+        return self._walk(ThreadInfo, "threads", scope=scope)
+
+    def scopes(self, *, prefix: str | None = None, scope: str | None = None) -> Iterator[ScopeInfo]:
+        return self._walk(ScopeInfo, "scopes", prefix=prefix, scope=scope)
+
+    def configure_scope(self, scope: str, *, shared: bool | None = None, learn: bool | None = None) -> ScopeInfo:
+        change = _given({"scope": scope, "shared": shared, "learn": learn})
+        return ScopeInfo.model_validate(self._transport.send("PATCH", "/v1/scopes", change, None, repeatable=True))
+
+    def status(self, scope: str | None = None) -> Status:
+        """Counts, the backlog and the last failure, of one scope or of all that the key covers."""
+        return Status.model_validate(self.request("GET", "/v1/status", query={"scope": scope}))
+
+    def flush(self, scope: str, *, imported: bool = False) -> Flushed:
+        """Starts extracting all that is waiting; with `imported`, imported history too."""
+        return self._post(Flushed, "/v1/flush", scope=scope, imported=imported)
+
+    def erase(self, scope: str) -> ErasedCounts:
+        """Deletes a scope with all that it holds."""
+        # Not repeated: a second erase would take what was said since the first.
+        return ErasedCounts.model_validate(self.request("POST", "/v1/erase", {"scope": scope}))
+
+    def health(self) -> Health:
+        return Health.model_validate(self.request("GET", "/health"))
+
+    def _post(self, answer: type[Answer], path: str, /, **body: Any) -> Answer:
+        """For calls that do their work once, however often they arrive."""
+        return answer.model_validate(self._transport.send("POST", path, _given(body), None, repeatable=True))
+
+    def _walk(self, entry: type[Answer], name: str, /, **query: str | None) -> Iterator[Answer]:
+        cursor = None
+        while True:
+            page = self.request("GET", f"/v1/{name}", query=query | {"limit": MAX_PAGE, "cursor": cursor})
+            yield from map(entry.model_validate, page[name])
+            if (cursor := page["cursor"]) is None:
+                return
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
