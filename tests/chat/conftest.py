@@ -1,10 +1,14 @@
+import socket
+from contextlib import contextmanager
+
 import pytest
 
-from tests.chat.people import Discord, Slack, Telegram, WhatsApp
+from tests.chat.people import CHAT_QUEUE, Discord, Slack, Telegram, WhatsApp
 from tests.fakes.discord import DiscordApi
 from tests.fakes.slack import SlackApi
 from tests.fakes.telegram import TelegramApi
 from tests.fakes.whatsapp import WhatsAppApi
+from threadkeep.chat import senders
 
 
 def _platform(people, stand_in):
@@ -34,3 +38,40 @@ def team(request):
     chat = request.getfixturevalue(request.param)
     chat.service.configure(THREADKEEP_NOTE_WRITERS=chat.sender)
     return chat
+
+
+@pytest.fixture
+def prompt(model):
+    """All the text of the model's latest request."""
+    return lambda: "\n".join(message["content"] for message in model.chat_requests[-1]["messages"])
+
+
+@pytest.fixture
+def database_down(service):
+    @contextmanager
+    def outage():
+        with socket.socket() as refusing:
+            refusing.bind(("127.0.0.1", 0))
+            url = f"postgresql://nobody@127.0.0.1:{refusing.getsockname()[1]}/nothing"
+            service.configure(THREADKEEP_DATABASE_URL=url)
+            yield
+        service.configure(THREADKEEP_DATABASE_URL=service.database_url)
+
+    return outage
+
+
+@pytest.fixture
+def forget_deduplication(service):
+    """Ends the five minutes in which SQS drops a repeated message by itself."""
+
+    def forget():
+        assert service.queued(CHAT_QUEUE) == []
+        service.drain()
+        service.queues.reset()
+
+    return forget
+
+
+@pytest.fixture(autouse=True)
+def _fresh_worker():
+    senders._admissions.cache_clear()

@@ -10,6 +10,8 @@ from urllib.parse import urlencode
 from nacl.signing import SigningKey
 from slack_sdk.signature import SignatureVerifier
 
+CHAT_QUEUE = "ChatQueue.fifo"
+
 
 class Chat:
     """`write` delivers a direct message and leaves it on the queue; `say` also returns the bot's new posts."""
@@ -40,6 +42,15 @@ class Chat:
             assert self.deliver(payload).status == 200
         self.service.drain()
         return self.api.texts[known:]
+
+    def notes(self, scope=None):
+        return [
+            memory["text"] for memory in self.service.get("/v1/memories", scope=scope or self.scope).json["memories"]
+        ]
+
+    def history(self, scope=None):
+        messages = self.service.get("/v1/messages", scope=scope or self.scope).json["messages"]
+        return [message["content"] for message in reversed(messages)]
 
     def say(self, text, **details):
         return self.hear(self.message(text, **details))

@@ -41,5 +41,10 @@ class ChatEvent:
         return digest(self.scope, self.message_id, self.kind, self.revision)
 
     @property
+    def is_change(self) -> bool:
+        """It changes what is stored, and asks for no answer."""
+        return self.kind in ("edit", "deletion", "move")
+
+    @property
     def conversation(self) -> str:
         return digest(self.scope, self.thread)

@@ -7,15 +7,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from threadkeep.errors import InvalidInput, Unauthorized
 from threadkeep.platforms.events import ChatEvent
 
 
-class NotSigned(Exception):
-    """The request does not prove that it comes from the platform, or the platform is not configured."""
+class NotSigned(Unauthorized):
+    def __init__(self) -> None:
+        super().__init__("signature: it is missing, wrong or stale, or this platform's secret is not set.")
 
 
-class Unreadable(Exception):
-    """The request is signed, but its body is not JSON."""
+class Unreadable(InvalidInput):
+    status = 400
+
+    def __init__(self) -> None:
+        super().__init__("body: it is not an event of this platform. Send the platform's JSON unchanged.")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.inbound import Payload, Unreadable
 from threadkeep.platforms.markdown import Span, parse_markdown
 
-TIMEOUT = urllib3.Timeout(connect=3, read=8)
+CALL_SECONDS = 10
+TIMEOUT = urllib3.Timeout(connect=3, total=CALL_SECONDS)
 
 Post = dict[str, Any]  # The body of one API call.
 
@@ -79,6 +80,10 @@ class Sender(ABC):
     def prepare(self, event: ChatEvent) -> ChatEvent | None:
         """Finish reading an event with what only the platform's API knows; None if it is not for the bot."""
         return event
+
+    def name_people(self, text: str) -> str:
+        """For a platform whose mentions hold ids alone."""
+        return text
 
     def has_joined(self, event: ChatEvent) -> bool:
         """Ask the platform whether the bot has written in the event's thread."""

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from urllib.parse import urlencode
 
 from threadkeep.platforms.events import ChatEvent
@@ -13,6 +12,7 @@ from threadkeep.platforms.markdown import WORD_JOINER, Span, write_marked
 from threadkeep.platforms.outbound import Answer, PlatformError, Post, Sender, call
 from threadkeep.platforms.splitting import split
 from threadkeep.settings import required_secret, setting
+from threadkeep.text.cleaning import storable
 
 TEXT_LIMIT = 3900
 SECTION_LIMIT = 3000
@@ -38,16 +38,15 @@ def _write(spans: Sequence[Span]) -> str:
 
 
 class SlackSender(Sender):
-    def prepare(self, event: ChatEvent) -> ChatEvent:
-        """Put names to the people mentioned. The id stays, as it is what the speakers are labelled with."""
-        text = event.text
+    def name_people(self, text: str) -> str:
+        """The id stays beside the name, as it is what the speakers are labelled with."""
         mentioned = dict.fromkeys(re.findall(r"@([UW][A-Z0-9]{1,20})\b", text))
         with suppress(PlatformError):
             for user in list(mentioned)[:_MOST_NAMES_LOOKED_UP]:
                 profile = _api("users.info", user=user)["user"]["profile"]
                 if name := " ".join((profile["display_name"].text or profile["real_name"].text).split()):
                     text = f"@{name} ({user})".join(re.split(rf"@{user}\b", text))
-        return replace(event, text=text)
+        return storable(text)
 
     def has_joined(self, event: ChatEvent) -> bool:
         thread = _api("conversations.replies", channel=event.address["channel"], ts=event.thread, limit="1")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 
 from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.inbound import Payload
@@ -58,25 +58,23 @@ def _entities(spans: Sequence[Span]) -> list[Post]:
     return entities
 
 
-class TelegramSender(Sender):
-    @cached_property
-    def _username(self) -> str:
-        return bot_api(required_secret("TELEGRAM_BOT_TOKEN"), "getMe", {})["username"].id
+@cache
+def _username(bot_token: str) -> str:
+    return bot_api(bot_token, "getMe", {})["username"].id
 
+
+class TelegramSender(Sender):
     def prepare(self, event: ChatEvent) -> ChatEvent | None:
-        text = event.text
-        addressed = (
-            event.addressed
-            or event.address["replied_to_bot"] == required_secret("TELEGRAM_BOT_TOKEN").partition(":")[0]
-        )
+        text, token = event.text, required_secret("TELEGRAM_BOT_TOKEN")
+        addressed = event.addressed or event.address["replied_to_bot"] == token.partition(":")[0]
         command = None if event.forwarded else re.match(r"/(\w+)(?:@(\w+))?(?:\s|$)", text)
-        if command and command[2] and command[2].lower() != self._username.lower():
+        if command and command[2] and command[2].lower() != _username(token).lower():
             return None
         if command and command[1].lower() in (*SLASH_COMMANDS, *_GREETINGS):
             name = command[1].lower()
             text, addressed = "" if name in _GREETINGS else spell_out(name, text[command.end() :]), True
         elif event.shared and "@" in text:
-            text, mentions = re.subn(rf"(?i)(?<!\w)@{re.escape(self._username)}\b[,:]? ?", "", text)
+            text, mentions = re.subn(rf"(?i)(?<!\w)@{re.escape(_username(token))}\b[,:]? ?", "", text)
             addressed = addressed or mentions > 0
         return replace(event, text=text.strip(), addressed=True) if addressed else None
 

@@ -1,0 +1,118 @@
+"""Keep memory true to a chat in which messages are edited or deleted, and groups renamed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from threadkeep.chat import notices
+from threadkeep.chat.responses import spoken_text
+from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
+from threadkeep.fields import Shape
+from threadkeep.models import Choice, Conversation, TurnMessage
+from threadkeep.platforms.events import ChatEvent
+from threadkeep.platforms.outbound import Answer
+from threadkeep.schemas import MemoryChange
+from threadkeep.services import Services
+from threadkeep.store.chat import Claim
+from threadkeep.text.commands import Remember
+from threadkeep.usecases import answers, forgetting, turns
+from threadkeep.usecases.commands import Incoming, run_command
+from threadkeep.usecases.outages import Outages
+
+# An edit can overtake its message, which may wait up to 15 minutes on the jobs queue after an outage.
+_WAIT_FOR_MESSAGE_SECONDS = 1200
+
+
+class _Learned(Shape):
+    id: str
+    pinned: bool
+
+
+class _Version(Shape):
+    id: str
+    content: str
+    created_at: datetime
+    command: bool
+    forgotten: bool
+    memories: list[_Learned]
+
+
+def apply_change(services: Services, conversation: Conversation, event: ChatEvent, claim: Claim) -> Answer | None:
+    """Silent, unless a note could not be changed. Raises Unavailable if it has to be tried again."""
+    if event.kind == "move":
+        _move(services, conversation, event.text)
+        return None
+    versions = _versions(services, conversation, event.message_id)
+    if event.kind == "deletion":
+        # A late delivery of the message itself is then ignored.
+        services.db.call("finish_chat_event", key=bytes.fromhex(replace(event, kind="message").key))
+        _delete(services, conversation, [event.message_id, *(version.id for version in versions)])
+        return None
+    if not versions and claim.age < _WAIT_FOR_MESSAGE_SECONDS:
+        raise Unavailable("The edited message is not stored yet.", retry_after=2 + 3 * claim.age)
+    try:
+        return _edit(services, conversation, event, versions, claim.admitted) if versions else None
+    except Erased:
+        return None
+
+
+def _versions(services: Services, conversation: Conversation, message_id: str) -> list[_Version]:
+    rows = services.db.call("chat_message_versions", scope=conversation.scope.digest, id=message_id)
+    return [_Version.model_validate(row) for row in rows]
+
+
+def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) -> None:
+    forgetting.forget(services, conversation, [Choice(kind="message", id=id) for id in ids], Outages())
+
+
+def _edit(
+    services: Services, conversation: Conversation, event: ChatEvent, versions: list[_Version], admitted: bool
+) -> Answer | None:
+    """The new version is stored before the old ones go, so that a worker's death loses neither."""
+    incoming = Incoming.read(spoken_text(event), f"{event.message_id}@{event.revision}", event.had_secret)
+    earlier = [version for version in versions if version.id != incoming.id]
+    if not earlier or earlier[0].content == incoming.text:
+        return None
+    old = earlier[0]
+    # Mending a typo in something that was forgotten must not bring it back.
+    if not old.forgotten and isinstance(incoming.command, Remember):
+        refusal = _save_note(services, conversation, event, incoming, old) if admitted else notices.OVER_LIMIT
+        if refusal:
+            return Answer(notices.note_unchanged(refusal))
+    elif not old.forgotten and admitted and incoming.text and not (old.command and incoming.command):
+        _learn_anew(services, conversation, incoming, old)
+    _delete(services, conversation, [version.id for version in earlier])
+    return None
+
+
+def _save_note(
+    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, old: _Version
+) -> str | None:
+    """Returns the reason, if the note is refused."""
+    outcome = run_command(services, conversation, incoming)
+    if outcome is None or "database" in outcome.degraded:
+        raise DatabaseUnavailable("The edited note could not be saved yet.")
+    if outcome.reply != answers.NOTED:
+        _delete(services, conversation, [incoming.id])
+        return outcome.reply
+    if any(memory.pinned for memory in old.memories):
+        for note in _versions(services, conversation, event.message_id)[0].memories:
+            forgetting.change_memory(services, conversation, note.id, MemoryChange(pinned=True))
+    return None
+
+
+def _learn_anew(services: Services, conversation: Conversation, incoming: Incoming, old: _Version) -> None:
+    """The new words take the date and the place of the old."""
+    message = TurnMessage(
+        id=incoming.id, role="user", content=incoming.text, author=conversation.author, created_at=old.created_at
+    )
+    turn = turns.new_turn(replace(conversation, accepted_at=old.created_at), [message])
+    deadline = conversation.deadline
+    stored = turns.write_turn(services, conversation.scope, turn.model_copy(update={"late": True}), deadline.left())
+    turns.finish(turns.nudge(services, stored, deadline), Outages())
+
+
+def _move(services: Services, conversation: Conversation, name: str) -> None:
+    scope = conversation.scope
+    version = services.db.call("rename_scope", scope=scope.digest, to=replace(scope, name=name).row())
+    forgetting.purge_cache(services, scope, version, Outages())

@@ -1,0 +1,41 @@
+"""Post an answer's parts in order, each once."""
+
+import time
+from collections.abc import Sequence
+
+from threadkeep.deadline import Deadline
+from threadkeep.errors import Unavailable
+from threadkeep.platforms.events import ChatEvent
+from threadkeep.platforms.outbound import CALL_SECONDS, NoAnswer, PlatformError, Post, Sender
+from threadkeep.store.chat import EventRecord
+from threadkeep.telemetry import log_failure
+
+_ATTEMPTS = 3
+_LONGEST_PAUSE_SECONDS = 10  # A longer wait is spent on the queue, where it costs nothing.
+
+
+def deliver(
+    sender: Sender, event: ChatEvent, posts: Sequence[Post], posted: int, record: EventRecord, time_limit: Deadline
+) -> None:
+    for position in range(posted, len(posts)):
+        _post(sender, event, posts[position], position, time_limit)
+        if position + 1 < len(posts):
+            record.mark_posted(position + 1)
+
+
+def _post(sender: Sender, event: ChatEvent, post: Post, position: int, time_limit: Deadline) -> None:
+    for attempt in range(1, _ATTEMPTS + 1):
+        if time_limit.left() < CALL_SECONDS:
+            raise Unavailable("No time is left for another post.", retry_after=0)
+        try:
+            sender.post(event, post, position)
+        except NoAnswer as error:
+            # No platform can tell a repeat from a new post, and a slow one has most likely shown it.
+            log_failure("post", error, event=event.key)
+        except PlatformError as error:
+            longest = time_limit.left(at_most=_LONGEST_PAUSE_SECONDS, keep=CALL_SECONDS)
+            if error.retry_after is None or error.retry_after > longest or attempt == _ATTEMPTS:
+                raise
+            time.sleep(error.retry_after)
+            continue
+        return

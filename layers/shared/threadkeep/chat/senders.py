@@ -1,0 +1,39 @@
+"""Who may talk to the bot, and how much."""
+
+import time
+from collections import deque
+from functools import lru_cache
+
+from threadkeep.platforms.events import ChatEvent
+from threadkeep.settings import names, number_or
+
+DEFAULT_HOURLY_LIMIT = 60
+_FULL_HOURS_A_DAY = 5
+_NO_LIMIT = 10**8
+
+
+def is_allowed(event: ChatEvent) -> bool:
+    allowed = {name.replace(":+", ":") for name in names("THREADKEEP_ALLOWED_SENDERS")}
+    return not allowed or not allowed.isdisjoint({"*", f"{event.platform}:*", event.sender, event.sender_alias})
+
+
+def limits() -> tuple[int, int]:
+    """One sender's messages an hour, and a day."""
+    hourly = min(_NO_LIMIT, int(number_or("THREADKEEP_SENDER_LIMIT", DEFAULT_HOURLY_LIMIT)) or _NO_LIMIT)
+    return hourly, hourly * _FULL_HOURS_A_DAY
+
+
+@lru_cache(maxsize=10_000)
+def _admissions(sender: str) -> deque[float]:
+    return deque()
+
+
+def admit_without_database(sender: str) -> bool:
+    """While Postgres is down, each running worker keeps the hourly count by itself."""
+    times = _admissions(sender)
+    while times and times[0] < time.time() - 3600:
+        times.popleft()
+    if len(times) >= limits()[0]:
+        return False
+    times.append(time.time())
+    return True

@@ -1,0 +1,131 @@
+"""Take up one queued event: claim it, save its answer, post that, and mark it sent."""
+
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from threadkeep.chat import notices, senders
+from threadkeep.chat.changes import apply_change
+from threadkeep.chat.delivery import deliver
+from threadkeep.chat.responses import respond
+from threadkeep.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.errors import DatabaseUnavailable, Unavailable
+from threadkeep.models import DEFAULT_TENANT, Conversation, Scope, now
+from threadkeep.platforms.discord.send import DiscordSender
+from threadkeep.platforms.events import ChatEvent, digest
+from threadkeep.platforms.outbound import CALL_SECONDS, Answer, PlatformError, Sender
+from threadkeep.platforms.slack.send import SlackSender
+from threadkeep.platforms.telegram.send import TelegramSender
+from threadkeep.platforms.whatsapp.send import WhatsAppSender
+from threadkeep.services import Services
+from threadkeep.store.chat import Claim, EventRecord
+from threadkeep.telemetry import log_failure, metric
+from threadkeep.usecases import answers
+
+WORK_SECONDS = 55  # The function has 60.
+_REPLY_SECONDS = 35
+_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.
+_LONGEST_PLATFORM_BACKOFF_SECONDS = 120
+_SENDERS: dict[str, type[Sender]] = {
+    "slack": SlackSender,
+    "telegram": TelegramSender,
+    "discord": DiscordSender,
+    "whatsapp": WhatsAppSender,
+}
+
+
+def handle_event(services: Services, event: ChatEvent) -> None:
+    """Raises if the event should come again."""
+    time_limit, sender = Deadline(WORK_SECONDS), _SENDERS[event.platform]()
+    try:
+        if sender.answer_within is not None and _age(event) > sender.answer_within:
+            raise PlatformError("The time in which the platform takes an answer has passed.")
+        if prepared := event if event.kind == "move" else sender.prepare(event):
+            _Work(services, sender, prepared, time_limit).run()
+    except PlatformError as error:
+        if error.retry_after is not None:
+            error.retry_after = max(error.retry_after, min(_age(event), _LONGEST_PLATFORM_BACKOFF_SECONDS))
+            raise
+        log_failure("post", error, platform=event.platform, event=event.key)
+        metric("Errors")
+
+
+def _age(event: ChatEvent) -> float:
+    return time.time() - event.accepted_at
+
+
+class _Work:
+    def __init__(self, services: Services, sender: Sender, event: ChatEvent, time_limit: Deadline) -> None:
+        self.services, self.sender, self.event, self.time_limit = services, sender, event, time_limit
+        self.allowed = senders.is_allowed(event)
+        scope = Scope(DEFAULT_TENANT, event.scope, shared=event.shared)
+        self.record = EventRecord(services.db, event.key, scope, digest(event.sender))
+        self.conversation = Conversation(
+            scope,
+            thread=event.thread,
+            author=event.sender,
+            learn=False if event.forwarded else None,
+            accepted_at=datetime.fromtimestamp(event.accepted_at, UTC),
+            deadline=Deadline(_CHANGE_SECONDS if event.is_change else MEMORY_SECONDS),
+        )
+
+    def run(self) -> None:
+        if (claim := self._claim()) is None:
+            return
+        if claim.busy_for is not None:
+            raise Unavailable("Another worker holds this event.", retry_after=claim.busy_for)
+        try:
+            self._answer(claim)
+        except Exception as error:
+            if isinstance(error, PlatformError) and error.retry_after is None:
+                self.record.finish()
+            else:
+                self.record.release()
+            raise
+        self.record.finish()
+
+    def _claim(self) -> Claim | None:
+        event = self.event
+        if not (event.addressed or event.is_change or self.allowed):
+            return None
+        counted = self.allowed and event.kind in ("message", "edit")
+        # A deletion applies even if the bot has yet to answer in the thread.
+        only_in_thread = None if event.addressed or event.kind in ("deletion", "move") else event.thread
+        try:
+            limits = senders.limits() if counted else (0, 0)
+            return self.record.claim(event.conversation, only_in_thread, limits, self.conversation.accepted_at)
+        except DatabaseUnavailable as error:
+            if event.is_change:
+                raise DatabaseUnavailable(error.message, retry_after=5 + _age(event)) from error
+            log_failure("claim chat event", error)
+        with self.conversation.deadline.paused():
+            if not event.addressed and not self.sender.has_joined(event):
+                return None
+        return Claim(admitted=counted and senders.admit_without_database(event.sender))
+
+    def _answer(self, claim: Claim) -> None:
+        if (posts := claim.posts) is None:
+            started = now()
+            if (answer := self._write(claim)) is None:
+                return
+            posts = self.sender.compose(self.event, answer)
+            # Word of an erasure is the one answer that may be kept after it.
+            self.record.save(posts, now() if answer.text == answers.ERASED else started)
+        deliver(self.sender, self.event, posts, claim.posted, self.record, self.time_limit)
+
+    def _write(self, claim: Claim) -> Answer | None:
+        event = self.event
+        if claim.admitted:
+            with self.conversation.deadline.paused():
+                event = replace(event, text=self.sender.name_people(event.text))
+        if event.is_change:
+            answer = apply_change(self.services, self.conversation, event, claim)
+            return answer if answer and (claim.admitted or self._may_warn()) else None
+        seconds = self.time_limit.left(at_most=_REPLY_SECONDS, keep=CALL_SECONDS)
+        if self.allowed and (answer := respond(self.services, self.conversation, event, claim, seconds)):
+            return answer
+        refusal = notices.OVER_LIMIT if self.allowed else notices.not_allowed(event.sender)
+        return Answer(refusal) if self._may_warn() else None
+
+    def _may_warn(self) -> bool:
+        return self.sender.answer_within is not None or self.record.may_warn()
