@@ -56,13 +56,13 @@ def test_an_install_from_git_plays_the_demo(tmp_path):
 
 
 def test_with_a_model_the_demo_shows_its_facts_and_answers_and_leaves_real_stores_alone(model, tmp_path):
-    model.extract.then({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}]})
+    model.extract.always({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}]})
     model.chat.then("Keep it flat.\x1b[2J", "Not on a Friday.", "I have no note on that.")
     elsewhere = f"postgresql://127.0.0.1:{free_port()}/production"
     output = demo(
         THREADKEEP, tmp_path, OPENAI_BASE_URL=model.url, OPENAI_API_KEY=model.key, THREADKEEP_DATABASE_URL=elsewhere
     )
-    assert all(text in output for text in ("Works nights.", "Keep it flat.", "Not on a Friday."))
+    assert all(text in output for text in ("Works nights.", "Keep it flat.", "Not on a Friday.")), output
     assert "\x1b[2J" not in output
 
 
@@ -78,5 +78,5 @@ def test_an_ordinary_user_installs_the_servers_on_first_use(wheel):
         user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         with Dev(home / "data", command=command, environment=environment, cwd=home, **user) as dev:
             assert "Installing Postgres" in dev.output
-            assert dev.post("/v1/memories", scope="s", text="The bicycle is green").status < 300
+            dev.post("/v1/turns", scope="s", messages=[{"role": "user", "content": "The bicycle is green"}])
             assert "green" in dev.post("/v1/recall", scope="s", query="bicycle").json["context"]
