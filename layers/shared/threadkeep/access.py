@@ -13,9 +13,14 @@ class Access:
     read_only: bool = False
     only_scope: str | None = None
     prefix: str = ""
+    key_id: str = ""
 
     def allows(self, name: str) -> bool:
         return name.startswith(self.prefix) and self.only_scope in (None, name)
+
+    def require_root(self) -> None:
+        if not self.is_root:
+            raise Forbidden("Only the root key may do this. Use the one in THREADKEEP_API_KEY.")
 
     def require_write(self) -> None:
         if self.read_only:

@@ -1,10 +1,12 @@
 """The collaborators that use cases work with. Each is imported and built when it is first asked for."""
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadkeep import settings
 from threadkeep.errors import Misconfigured
+from threadkeep.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 from threadkeep.settings import BotSettings, EmbeddingSettings, ModelSettings
 
 if TYPE_CHECKING:
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from threadkeep.clients.chat_model import ChatModel
     from threadkeep.clients.embedder import Embedder
     from threadkeep.clients.queue import Queue
+    from threadkeep.keyring import Keyring
     from threadkeep.store.postgres import Database
 
 
@@ -33,6 +36,16 @@ class Services:
         from threadkeep.store.postgres import Database
 
         return Database(lambda: settings.required_secret("THREADKEEP_DATABASE_URL"))
+
+    @cached_property
+    def keyring(self) -> "Keyring":
+        from threadkeep.keyring import Keyring
+
+        return Keyring(self.db)
+
+    @cached_property
+    def rate_limit(self) -> RateLimit:
+        return RateLimit(math.ceil(settings.number_or("THREADKEEP_RATE_LIMIT", DEFAULT_PER_MINUTE)))
 
     @cached_property
     def cache(self) -> "Cache | None":

@@ -1,3 +1,31 @@
+from typing import Annotated
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.params import Query
+
+from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
+from threadkeep.key_schemas import CreatedKey, KeyPage, KeyRequest, KeysQuery
+from threadkeep.usecases import keys
+from threadkeep.wiring import services
 
 router = new_router()
+
+
+@router.post("/v1/keys", summary="Create a key; for the root key only")
+def post_key(body: KeyRequest) -> CreatedKey:
+    caller().access.require_root()
+    return keys.create_key(services(), body)
+
+
+@router.get("/v1/keys", summary="List keys; for the root key only")
+def get_keys(query: Annotated[KeysQuery, Query()]) -> KeyPage:
+    caller().access.require_root()
+    return keys.list_keys(services(), query)
+
+
+@router.delete("/v1/keys/<id>", summary="Revoke a key; for the root key only", status_code=204)
+def delete_key(id: str) -> Response[None]:
+    caller().access.require_root()
+    keys.revoke_key(services(), id)
+    return Response(204)

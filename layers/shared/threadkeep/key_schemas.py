@@ -1,0 +1,41 @@
+"""The request and answer shapes of /v1/keys."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from threadkeep.fields import Flag, Name, Request, Shape
+from threadkeep.models import DEFAULT_TENANT
+from threadkeep.schemas import PageQuery
+
+
+class KeyRequest(Request):
+    name: Name | None = Field(None, description="A label, for the list of keys.")
+    tenant: Name = Field(DEFAULT_TENANT, description="`default` is the root key's. Any other name is a world apart.")
+    read_only: Flag = False
+    scope: Name | None = Field(None, description="Holds the key to this one scope.")
+    prefix: Name | None = Field(None, description="Holds the key to the scopes that start with this.")
+
+
+class KeysQuery(PageQuery):
+    tenant: Name | None = None
+
+
+class KeyInfo(Shape):
+    id: str
+    name: str | None
+    tenant: str
+    read_only: bool
+    scope: str | None
+    prefix: str | None
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+class CreatedKey(KeyInfo):
+    key: str = Field(description="Shown only this once.")
+
+
+class KeyPage(Shape):
+    keys: list[KeyInfo]
+    cursor: str | None

@@ -1,0 +1,30 @@
+"""Requests a minute for each key, counted by this process alone so that counting costs no network call."""
+
+from time import monotonic
+
+from threadkeep.errors import RateLimited
+
+DEFAULT_PER_MINUTE = 60_000
+_MINUTE = 60
+
+
+class RateLimit:
+    """A key may spend a minute's requests at once, and earns them back evenly. A limit of 0 is no limit."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._spent: dict[str, tuple[float, float]] = {}  # By key: requests not yet earned back, and as of when.
+
+    def count(self, key_id: str) -> None:
+        if not self._per_minute:
+            return
+        now, rate = monotonic(), self._per_minute / _MINUTE
+        spent, since = self._spent.get(key_id, (0, now))
+        spent = max(0, spent - (now - since) * rate) + 1
+        if spent > self._per_minute:
+            raise RateLimited(
+                f"This key is over its {self._per_minute:,} requests a minute. "
+                "Wait for Retry-After seconds, or raise THREADKEEP_RATE_LIMIT.",
+                retry_after=(spent - self._per_minute) / rate,
+            )
+        self._spent[key_id] = spent, now
