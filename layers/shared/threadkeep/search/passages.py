@@ -1,16 +1,57 @@
 """Cut text into the rows that `index_passages` stores."""
 
-from threadkeep.schemas import Json
+import re
+from collections.abc import Iterator
 
-PASSAGE_CHARS = 600
+from threadkeep.schemas import Json
+from threadkeep.search import traits
+from threadkeep.search.words import term_id, terms
+
+WHOLE_UP_TO = 600
+SHORTEST = 340
+LONGEST = 520
+
+# Where to cut, from best to worst: a paragraph, a sentence, a clause, a word.
+_BREAKS = (r"\n\s*\n", r"\n|[.!?…]\s|[。！？]", r"[,;:]\s|[，、；]", r"\s")
 
 
 def message_passages(content: str) -> list[Json]:
-    return [
-        {"start": start, "length": PASSAGE_CHARS, "words": content[start : start + PASSAGE_CHARS]}
-        for start in range(0, len(content), PASSAGE_CHARS)
-    ]
+    return [_row(content, start, end) for start, end in _spans(content) if content[start:end].strip()]
 
 
 def memory_passages(text: str) -> list[Json]:
-    return [{"start": 0, "length": len(text), "words": text}]
+    return [_row(text, 0, len(text))]
+
+
+def abridged(text: str, max_bytes: int) -> str:
+    """The start and the end of a long text, which is where people say what they want."""
+    encoded = text.encode()
+    if len(encoded) <= max_bytes:
+        return text
+    half = (max_bytes - 1) // 2
+    return b" ".join([encoded[:half], encoded[-half:]]).decode(errors="ignore")
+
+
+def _row(whole: str, start: int, end: int) -> Json:
+    text = whole[start:end]
+    # A cut in text without spaces may fall inside a word, so the last few characters reach over it.
+    reach = 20 if not text[-1:].isspace() else 0
+    return {
+        "start": start,
+        "length": end - start,
+        "traits": traits.traits_of(text) | traits.BREAKS_OFF * (end < len(whole)),
+        "terms": list(map(term_id, terms(whole[start : end + reach]))),
+    }
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while (rest := len(text) - start) > WHOLE_UP_TO:
+        # The last two passages share what is left, so that neither is a stub.
+        earliest = start + min(SHORTEST, rest // 2 - 10)
+        latest = start + min(LONGEST, max(rest - SHORTEST, rest // 2 + 40))
+        breaks = (re.compile(pattern).search(text, earliest, latest) for pattern in _BREAKS)
+        end = next((found.end() for found in breaks if found), latest)
+        yield start, end
+        start = end
+    yield start, len(text)

@@ -1,29 +1,107 @@
 """What is searched for."""
 
+import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from threadkeep.schemas import Json
+from threadkeep.search import traits
+from threadkeep.search.passages import abridged
+from threadkeep.search.periods import Period, named_periods
+from threadkeep.search.small_talk import is_follow_up, is_small_talk
+from threadkeep.search.vocabulary import EVERYDAY_WORDS
+from threadkeep.search.words import fold, is_code, is_fragment, term_id, terms
 from threadkeep.settings import EmbeddingSettings
+
+EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
+READ_BYTES = 20_000
+MAX_TERMS = 40  # With the 20 that the window may lend, one bit each of a bigint.
+
+_SEEKS = (
+    (traits.TELLS_WHEN, r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b"),
+    (traits.HAS_NAME, r"\b(?:where|who|which|names?|called)\b"),
+    (traits.HAS_NUMBER, r"\bhow (?:many|much|old)\b"),
+)
+_ABOUT_ASSISTANT = re.compile(
+    r"\b(?:(?:did|have|had) you"
+    r"|you(?:'ve|'d| had| have)? (?:\w+ly )?(?:said|told|gave|wrote|made|sent|came|\w{3,}(?<!e)ed)"
+    r"|your (?:\w+ )?(?:advice|answer|explanation|idea|list|plan|recipe|recommendation|reply|suggestion|tip)s?"
+    r"|(?:our|the) (?:earlier|last|previous) (?:chat|conversation|discussion)|the (?:assistant|bot))\b"
+)
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
     zone: ZoneInfo
-    now: datetime
     embedding: EmbeddingSettings | None
+    terms: dict[str, str]
+    """Each with the word that it came from. Term n is bit n of the masks here and of a candidate's hits."""
+    codes: int
+    telling: int
+    """Terms that show a subject by themselves."""
+    periods: list[Period]
+    seeks: int
+    """The traits that an answer would have."""
+    about_assistant: bool
+    follow_up: bool
+    small_talk: bool
 
     @property
     def text_to_embed(self) -> str | None:
         """None if the query needs no embedding."""
-        return self.text[:2000]
+        return None if self.small_talk else abridged(self.text, EMBEDDED_BYTES)
 
-    def parameters(self) -> Json:
-        """The `p_query` of the `search` routine."""
-        return {"words": self.text[:2000], "embedding": self.embedding and self.embedding.label}
+    def parameters(self, max_bytes: int = 4000) -> Json:
+        """The `p_query` of the `search` routine. More candidates are fetched for a larger budget."""
+        times = (f"[{_iso(start)},{_iso(end)})" for start, end in self.periods)
+        return {
+            "embedding": self.embedding and self.embedding.label,
+            "terms": list(map(term_id, self.terms)),
+            "words": list(self.terms.values()),
+            "codes": self.codes,
+            "times": f"{{{','.join(times)}}}",
+            "about_assistant": self.about_assistant,
+            "follow_up": self.follow_up,
+            "bytes": max_bytes,
+        }
 
 
 def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSettings | None) -> Query:
-    return Query(text, zone, now, embedding)
+    text = abridged(text.strip(), READ_BYTES)
+    chosen = _most_telling(terms(text))
+    folded = fold(abridged(text, EMBEDDED_BYTES))
+    small_talk = is_small_talk(text)
+    return Query(
+        text=text,
+        zone=zone,
+        embedding=embedding,
+        terms=chosen,
+        codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
+        telling=sum(_is_telling(*pair) << n for n, pair in enumerate(chosen.items())),
+        periods=named_periods(folded, now.astimezone(zone)),
+        seeks=next((trait for trait, pattern in _SEEKS if re.search(pattern, folded)), 0),
+        about_assistant=_ABOUT_ASSISTANT.search(folded) is not None,
+        follow_up=not small_talk and is_follow_up(folded, len(chosen)),
+        small_talk=small_talk,
+    )
+
+
+def _is_telling(term: str, word: str) -> bool:
+    return not (is_fragment(term) or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
+
+
+def _most_telling(found: dict[str, str]) -> dict[str, str]:
+    """Of a long query: its codes, then the telling words nearest to either end."""
+    if len(found) <= MAX_TERMS:
+        return found
+    order = {
+        term: (not is_code(term), not _is_telling(term, word), min(n, len(found) - n))
+        for n, (term, word) in enumerate(found.items())
+    }
+    return {term: found[term] for term in sorted(order, key=order.__getitem__)[:MAX_TERMS]}
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()

@@ -1,17 +1,222 @@
-"""Order the candidates that the `search` routine found."""
+"""Scores candidates: a weighted sum of signals, the same for every kind of conversation and every embedding model."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from math import log
+from operator import mul
+from typing import NamedTuple
 
 from threadkeep.schemas import Item, Json
+from threadkeep.search import traits
+from threadkeep.search.candidates import Candidate, Found
 from threadkeep.search.query import Query
 
 
-def rank(query: Query, found: Json) -> list[Item]:
-    """What may be recalled, best first."""
-    rows = [row for row in found["candidates"] if row["kind"] != "note" or row["similarity"] > 0.3]
-    items = [Item(**row, score=row["similarity"] + 3 * row["words"]) for row in rows]
-    return sorted(items, key=lambda item: -item.score)
+class Signals(NamedTuple):
+    """Meaning is counted in standard deviations within the scope, and words by their rarity in it."""
+
+    meaning: float
+    words: float
+    exact_code: float
+    like_the_best: float  # Resembles the three best matches.
+    words_leading_up: float  # In this passage and the two before it.
+    words_nearby: float
+    meaning_nearby: float
+    answers_words: float  # The passage before is a question that matches.
+    answers_meaning: float
+    words_that_day: float  # The best match of the thread on that day.
+    meaning_that_day: float
+    by_subject: float  # Its author is the first whom the query names.
+    by_named_author: float
+    in_named_time: float
+    soon_after_named_time: float
+    has_what_is_asked: float  # A time for "when", a name for "who", a number for "how many".
+    about_self: float
+    about_listener: float
+    preference: float
+    tells_when: float
+    asks: float
+    by_assistant: float
+    continues: float  # Not the first passage of its message.
+    long: float
+    short: float
+    memory: float
+    same_message: float  # How many passages of its message rank above it.
 
 
-def closest(query: Query, found: Json) -> list[Item]:
-    """The memories and messages to offer someone who wants to forget, each once, memories first."""
-    ranked = list({item.id: item for item in rank(query, found)}.values())
-    return [item for item in ranked if item.kind != "message"][:5] + [i for i in ranked if i.kind == "message"][:5]
+# From benchmarks/fit_ranking.py, except exact_code and memory, which are rules.
+WEIGHTS = Signals(
+    meaning=0.25,
+    words=0.5,
+    exact_code=30.0,
+    like_the_best=0.18,
+    words_leading_up=0.8,
+    words_nearby=0.76,
+    meaning_nearby=0.42,
+    answers_words=0.55,
+    answers_meaning=0.08,
+    words_that_day=0.77,
+    meaning_that_day=0.25,
+    by_subject=1.39,
+    by_named_author=0.85,
+    in_named_time=2.9,
+    soon_after_named_time=0.8,
+    has_what_is_asked=0.85,
+    about_self=0.45,
+    about_listener=-0.4,
+    preference=0.36,
+    tells_when=0.3,
+    asks=-0.1,
+    by_assistant=-2.1,
+    continues=-1.2,
+    long=-1.3,
+    short=-0.3,
+    memory=1.5,
+    same_message=-1.0,
+)
+
+NEARBY = 4
+_DAY = 86_400
+
+
+class Scored(NamedTuple):
+    score: float
+    signals: tuple[float, ...]  # In the order of Signals; plain tuples are quicker to make.
+    candidate: Candidate
+
+    def item(self, *, outdated: bool = False) -> Item:
+        candidate = self.candidate
+        parts = zip(Signals._fields, map(mul, self.signals, WEIGHTS), strict=True)
+        signals = {name: part * 100 // 1 / 100 for name, part in parts if part}
+        if outdated:
+            signals["outdated"] = 0
+        return Item(
+            id=candidate.id,
+            kind="message" if candidate.spot > 0 else "note" if candidate.traits & traits.NOTE else "fact",
+            text=candidate.text,
+            created_at=datetime.fromtimestamp(candidate.said_at, UTC),
+            score=round(self.score, 2),
+            author=candidate.author,
+            signals=signals,
+        )
+
+
+def rank(found: Found) -> list[Scored]:
+    """Best first; of equals, the newest."""
+    scored = [Scored(sum(map(mul, signals, WEIGHTS)), signals, candidate) for candidate, signals in _signals(found)]
+    scored.sort(key=_merit, reverse=True)
+    # Each further passage of a message is worth less than the one before.
+    seen: dict[tuple[int, str], int] = {}
+    for n, (score, signals, candidate) in enumerate(scored):
+        message = candidate.spot >> 24, candidate.id
+        seen[message] = before = seen.get(message, -1) + 1
+        if before:
+            scored[n] = Scored(score + before * WEIGHTS.same_message, (*signals[:-1], before), candidate)
+    return sorted(scored, key=_merit, reverse=True)
+
+
+def closest(query: Query, row: Json) -> list[Item]:
+    """The memories and messages to offer someone who wants to forget, each once, memories first.
+
+    Only what a text says itself counts here, not who said it or what stands around it.
+    """
+    found = Found(query, row)
+    related = [
+        Scored(signals[0] + 3 * signals[1] + 30 * signals[2], (*signals[:3], *[0] * (len(signals) - 3)), candidate)
+        for candidate, signals in _signals(found)
+        if found.is_related(candidate, leeway=1) or (candidate.hits and not query.telling)
+    ]
+    best: dict[tuple[bool, str], Item] = {}
+    for scored in sorted(related, key=_merit, reverse=True):
+        best.setdefault((scored.candidate.spot > 0, scored.candidate.id), scored.item())
+    memories = [item for item in best.values() if item.kind != "message"]
+    return memories[:5] + [item for item in best.values() if item.kind == "message"][:5]
+
+
+def _merit(scored: Scored) -> tuple[float, float]:
+    return scored.score, scored.candidate.said_at
+
+
+def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
+    query, worth, codes = found.query, found.worth, found.rare_codes
+    ordered = found.candidates  # By spot, so that neighbours follow one another.
+    meanings = [found.meaning(candidate) for candidate in ordered]
+    words = [worth(candidate.hits) for candidate in ordered]
+    likeness = _standardised([candidate.echo for candidate in ordered])
+
+    # A memory has no neighbours: it is its own surroundings.
+    days = [(c.spot >> 24, c.said_at // _DAY) if c.spot > 0 else (c.spot, 0) for c in ordered]
+    best_of_day: dict[tuple[int, float], tuple[float, float]] = {}
+    near_hits = [candidate.hits for candidate in ordered]
+    lead_hits = near_hits.copy()
+    near_meanings = meanings.copy()
+    for n, candidate in enumerate(ordered):
+        best_words, best_meaning = best_of_day.get(days[n], (0.0, 0.0))
+        best_of_day[days[n]] = max(best_words, words[n]), max(best_meaning, meanings[n])
+        before = n - 1
+        while before >= 0 and (other := ordered[before]).spot > 0 and (gap := candidate.spot - other.spot) <= NEARBY:
+            near_hits[n] |= other.hits
+            near_hits[before] |= candidate.hits
+            if meanings[before] > near_meanings[n]:
+                near_meanings[n] = meanings[before]
+            if meanings[n] > near_meanings[before]:
+                near_meanings[before] = meanings[n]
+            if gap <= 2:
+                lead_hits[n] |= other.hits
+            before -= 1
+
+    for n, candidate in enumerate(ordered):
+        has, previous = candidate.traits, ordered[n - 1]
+        answers = (
+            previous.spot == candidate.spot - 1 > 0 and previous.traits & traits.ASKS and not has & traits.CONTINUES
+        )
+        size = log(len(candidate.text) + 12)
+        own_words = not has & traits.BY_ASSISTANT
+        yield candidate, (
+            meanings[n],
+            words[n],
+            (candidate.hits & codes).bit_count(),
+            likeness[n],
+            worth(lead_hits[n]),
+            worth(near_hits[n]),
+            near_meanings[n],
+            words[n - 1] if answers else 0,
+            meanings[n - 1] if answers else 0,
+            *best_of_day[days[n]],
+            found.subject > 0 and 2 * found.subject == 1 << candidate.named,
+            candidate.named > 0,
+            *(_timeliness(candidate, query) if query.periods else (0, 0)),
+            has & query.seeks > 0,
+            own_words and has & traits.ABOUT_SELF,
+            has & traits.ABOUT_LISTENER > 0 and not query.about_assistant,
+            own_words and has & traits.PREFERENCE > 0,
+            has & traits.TELLS_WHEN > 0,
+            has & traits.ASKS > 0,
+            not own_words and not query.about_assistant,
+            has & traits.CONTINUES > 0 and not query.about_assistant,
+            size - 5 if size > 5 else 0,
+            5 - size if size < 5 else 0,
+            candidate.spot < 0,
+            0,
+        )  # fmt: skip
+
+
+def _standardised(values: list[int | None]) -> list[float]:
+    known = [value for value in values if value is not None]
+    if len(known) < 10:
+        return [0.0] * len(values)
+    mean = sum(known) / len(known)
+    deviation = (sum(map(mul, known, known)) / len(known) - mean * mean + 1) ** 0.5
+    return [0.0 if value is None else (value - mean) / deviation for value in values]
+
+
+def _timeliness(candidate: Candidate, query: Query) -> tuple[float, float]:
+    """People tell of a day on that day or in the days after it, as "yesterday" or "last week"."""
+    after = 0.0
+    for n, (start, end) in enumerate(query.periods):
+        likelihood = 0.7 if n else 1.0
+        if start <= candidate.said_at < end:
+            return likelihood, 0.0
+        if candidate.traits & traits.TELLS_WHEN and 0 <= (late := candidate.said_at - end) < 8 * _DAY:
+            after = max(after, likelihood if late < 2 * _DAY else likelihood / 2)
+    return 0.0, after

@@ -1,62 +1,261 @@
--- p_rows is [{seq, passages}] for messages or memories that are already stored.
-create or replace function index_passages(p_scope_id bigint, p_rows jsonb) returns void
-language plpgsql as $$
+-- Finds candidates for a query, with the signals that search/ranking.py weighs.
+--
+-- Nothing here names pgvector's types. The routines take a vector of any type: without embeddings it is a null text,
+-- for which `similarity` is the one below, and the branches that call into vectors/ are never entered.
+
+create or replace function similarity(p passages, p_model smallint, p_vector text) returns real
+language sql immutable as $$ select null::real $$;
+
+-- Bit n is set when the passage holds term n of the query.
+create or replace function term_hits(p_has integer[], p_asked integer[]) returns table (hits bigint)
+language sql immutable as $$
+    select coalesce(bit_or(1::bigint << (n::integer - 1)), 0)
+    from unnest(p_asked) with ordinality asked (term, n) where term = any(p_has)
+$$;
+
+create or replace function names_in(p_query jsonb) returns integer[]
+language plpgsql immutable as $$
 begin
-    insert into passages (scope_id, seq, start, length, words)
-    select p_scope_id, r.seq, p.start, p.length, to_tsvector('english', p.words)
-    from jsonb_to_recordset(p_rows) as r (seq bigint, passages jsonb),
-         jsonb_to_recordset(r.passages) as p (start integer, length integer, words text);
+    return array(select hashtext(jsonb_array_elements_text(p_query->'words')));
 end $$;
 
-create or replace function drop_passages(p_scope_id bigint, p_seqs bigint[]) returns void
-language sql as $$ delete from passages where scope_id = p_scope_id and seq = any(p_seqs) $$;
-
-create or replace function count_unembedded(p_scope_ids bigint[], p_embedding text) returns bigint
-language sql stable as $$
-    select count(*) from passages
-    where p_embedding is not null and scope_id = any(p_scope_ids) and embedded_with is distinct from p_embedding
-$$;
-
-create or replace function scopes_with_unembedded(p_embedding text) returns setof bigint
-language sql stable as $$
-    select distinct scope_id from passages where p_embedding is not null and embedded_with is distinct from p_embedding
-$$;
-
--- The current memories that an extraction of these messages is shown, most related first.
-create or replace function related_memories(p_scope_id bigint, p_seqs bigint[]) returns json
-language plpgsql stable as $$
+-- Indexed passages that the query's words or times point to, and the bits of the terms too common to list in full.
+create or replace function indexed_matches(
+    p_scope_ids bigint[], p_terms integer[], p_times tstzmultirange, out spots bigint[], out common bigint
+) language plpgsql stable set enable_seqscan = off set enable_indexscan = off set plan_cache_mode = force_generic_plan
+as $$
 declare
-    v_words text[] := array(
-        select unnest(tsvector_to_array(words)) from passages where scope_id = p_scope_id and seq = any(p_seqs));
+    v_each constant integer := greatest(100, 2400 / greatest(3, cardinality(p_terms)));
+    v_scope_id bigint;
+    v_common integer[];
+    v_found bigint[];
+begin
+    common := 0;
+    foreach v_scope_id in array p_scope_ids loop
+        v_common := '{}';
+        for n in 1..cardinality(p_terms) loop
+            v_found := array(
+                select spot from passages
+                where indexed and terms || hashint8(scope_id) @> array[p_terms[n], hashint8(v_scope_id)] limit v_each);
+            if cardinality(v_found) < v_each then
+                spots := spots || v_found;
+            else
+                common := common | (1::bigint << (n - 1));
+                v_common := v_common || p_terms[n];
+            end if;
+        end loop;
+        -- Common words still single out the passages that hold two of them.
+        spots := spots || array(
+            select both_words.spot from unnest(v_common[:5]) one, unnest(v_common[:5]) other, lateral (
+                select spot from passages
+                where indexed and terms || hashint8(scope_id) @> array[one, other, hashint8(v_scope_id)] limit 300
+            ) both_words where one < other or cardinality(v_common) = 1);
+        spots := spots || array(
+            select within.spot from unnest(p_times) period, lateral (
+                select spot from passages
+                where indexed and scope_id = v_scope_id and said_at >= lower(period) and said_at < upper(period)
+                limit 1500
+            ) within limit 1500);
+    end loop;
+end $$;
+
+-- The first pass reads the scopes (of large ones, their first passages and what the indexes offer), learns from them
+-- how rare each term is and how similarities are spread, and picks the best by a rough score, with the neighbours
+-- of the very best. The statistics come from the scopes asked for alone, so no other scope can sway a result.
+create or replace function first_pass(
+    p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_model smallint,
+    p_vector anyelement, p_context anyelement, out spots bigint[], out best bigint[], out statistics json
+) language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_own_terms constant integer := jsonb_array_length(p_query->'terms');
+    v_names constant integer[] := names_in(p_query);
+    v_codes constant bigint := p_query->>'codes';
+    v_times constant tstzmultirange := p_query->>'times';
+    v_bytes constant integer := p_query->>'bytes';
+    v_many constant integer := greatest(1, least(10, v_bytes / 4000.0)) * 100;
+    v_assistant constant real := case when (p_query->>'about_assistant')::boolean then 0 else 1.6 end;
+    v_total bigint;
+    v_indexed bigint;
+    v_offered bigint[];
+    v_common bigint := 0;
+    v_read boolean[] := '{f,t}';
+begin
+    select sum(passage_count), sum(greatest(0, passage_count - small_scope_size())) into v_total, v_indexed
+    from scopes where id = any(p_scope_ids);
+    if v_indexed > small_scope_size() and p_query->>'exact' is null then
+        if p_vector is not null then
+            v_offered := indexed_nearest(p_scope_ids, v_indexed, p_model, coalesce(p_context, p_vector), v_many);
+        end if;
+        if p_vector is null or v_offered is not null then
+            select v_offered || m.spots, m.common into v_offered, v_common
+            from indexed_matches(p_scope_ids, p_terms, v_times) m;
+            v_read := '{f}';
+        end if;
+    end if;
+
+    with scanned as materialized (
+        select spot, length, traits, indexed and v_offered is not null as offered,
+               case when speaker = any(v_names) then array_position(v_names, speaker) else 0 end as named,
+               case when terms && p_terms then (select * from term_hits(terms, p_terms)) else 0 end as hits,
+               said_at <@ v_times as timely,
+               greatest(similarity(p, p_model, p_vector), similarity(p, p_model, p_context)) as similarity
+        from (
+            select * from passages where scope_id = any(p_scope_ids) and indexed = any(v_read)
+            union all
+            select * from passages where spot = any(v_offered) and scope_id + 0 = any(p_scope_ids)
+        ) p
+    ), alike as materialized (
+        select hits, named, offered, count(*)::real as n, count(similarity)::float8 as embedded,
+               sum(similarity::float8) as total, sum(similarity::float8 * similarity) as squares
+        from scanned group by hits, named, offered
+    ), subject as materialized (
+        -- The first author named is whom the query is about. The name is then no keyword: those who say it are
+        -- mostly talking to that person.
+        select coalesce(1::bigint << (min(named) filter (where named > 0) - 1), 0) as bit,
+               sum(n) filter (where not offered) as sample
+        from alike
+    ), term as materialized (
+        select i, bit, held, case when held = 0 or bit = subject_bit then 0 else
+                   ln(1 + (greatest(v_total - held, 0) + 0.5) / (held + 0.5))::real end as rarity
+        from (
+            select i, b.bit, s.bit as subject_bit, (
+                select coalesce(sum(n), 0) + case when b.bit & v_common = 0 then 0 else
+                    greatest(800, v_total * sum(n) filter (where not offered) / s.sample) end
+                from alike where hits & b.bit <> 0) as held
+            from subject s, generate_series(1, cardinality(p_terms)) i, lateral (select 1::bigint << (i - 1)) b (bit)
+            offset 0
+        ) counted
+    ), weight as materialized (
+        -- Terms lent by the window count for half.
+        select i, bit, held, (rarity * case when i > v_own_terms then 0.5 else 1 end
+                              / (sqrt(sum(rarity * rarity) over ()) + 1e-6))::real as weight
+        from term
+    ), spread as materialized (
+        -- Passages that say the subject's name resemble the query for that alone, so they have their own mean.
+        select bit, mean, greatest(0.001, sqrt(greatest(0, squares / embedded - mean * mean)))::real as deviation,
+               ((coalesce(total_named, 0) + 4 * mean) / (coalesce(embedded_named, 0) + 4))::real as mean_named
+        from subject, lateral (
+            select (sum(total) filter (where plain) / nullif(sum(embedded) filter (where plain), 0))::real as mean,
+                   sum(squares) filter (where plain) as squares, nullif(sum(embedded) filter (where plain), 0) as embedded,
+                   sum(total) filter (where not plain) as total_named, sum(embedded) filter (where not plain) as embedded_named
+            from alike, lateral (select hits & bit = 0 or (select count(*) from alike where hits & bit = 0 and embedded > 0) = 0) _ (plain)
+            where not offered or coalesce(sample, 0) < 100
+        ) sums
+    ), worth as materialized (
+        select hits, (select coalesce(sum(2.5 * weight + case when bit & v_codes <> 0 and held <= 20 then 20 else 0 end), 0)
+                      from weight where hits & bit <> 0)::real as words,
+               (select case when hits & bit = 0 then mean else mean_named end from spread) as mean
+        from alike group by hits
+    ), scored as materialized (
+        select spot, length, traits,
+               words + coalesce((similarity - mean) / (select deviation from spread), 0::real)
+                   + case when timely then 2.5::real else 0 end
+                   - case when traits & 128 = 0 then 0 else v_assistant end as fit,
+               case when named > 0 then 1.5::real else 0 end
+                   + 0.3::real * (2 * (traits & 1) - (traits & 2) / 2 + (traits & 4) / 4 + (traits & 16) / 16
+                                  - (traits & 256) / 128 - least(length / 200, 2))::real as prior
+        from scanned join worth using (hits)
+        where (similarity is not null or hits <> 0 or timely or named > 0) and spot <> all(p_skip)
+    ), leading_messages as (
+        select spot, sum(length + 16) over (order by score desc rows unbounded preceding) as bytes, score
+        from (select spot, length, fit + prior from scored where spot > 0 order by 3 desc limit v_many) _ (spot, length, score)
+    )
+    select array(select spot from leading_messages where bytes <= greatest(3 * v_bytes, 9000) or bytes <= 0)
+               || array(select spot + step
+                        from (select spot from scored where spot > 0 order by fit desc limit v_many / 7) _,
+                             unnest('{-1,0,1,2}'::integer[]) step)
+               || array(select spot from scored where traits & 512 <> 0 order by fit desc limit v_many / 4)
+               || array(select spot from scored where traits & 1024 <> 0 order by fit desc limit v_many / 2),
+           array(select spot from leading_messages order by score desc limit 3),
+           (select json_build_object(
+                'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', bit,
+                'weights', array(select weight from weight order by i), 'held', array(select held from weight order by i))
+            from spread)
+    into spots, best, statistics;
+end $$;
+
+-- For messages among these that memories were drawn from: [spot, memory's id, its state, the terms it shares with the query].
+create or replace function drawn_from(p_spots bigint[], p_terms integer[]) returns json
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
     return (
-        select coalesce(json_agg(json_build_object('seq', seq, 'text', text)), '[]') from (
-            select m.seq, m.text from memories m join passages p using (scope_id, seq) where m.scope_id = p_scope_id
-            order by length(p.words) - length(ts_delete(p.words, v_words)) desc, m.seq desc limit 40
-        ) related);
+        select json_agg(json_build_array(p.spot, f.id, f.replaced or coalesce(f.expires_at < now(), false), (
+            select bit_or(hits) from passages own, term_hits(own.terms, p_terms)
+            where own.scope_id = f.scope_id and own.seq = f.seq), length(f.text)))
+        from passages p, lateral (
+            -- The assistant's answer tends to repeat a statement, and goes out of date with it.
+            select * from memory_sources
+            where scope_id = p.scope_id and message_seq between p.seq - (p.traits & 128) / 128 and p.seq offset 0
+        ) link, lateral (
+            select * from memories where scope_id = p.scope_id and seq = link.memory_seq offset 0
+        ) f, lateral (
+            select * from messages where scope_id = p.scope_id and seq = link.message_seq offset 0
+        ) m
+        where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id and case
+            when m.seq <> p.seq then f.replaced
+            -- In a long message, only the passage with the quote; all of them, if the quote cannot be placed.
+            else strpos(lower(m.content), lower(coalesce(link.quote, ''))) between p.start + 1 - length(link.quote) + 1 and p.start + p.length
+                 or strpos(lower(m.content), lower(link.quote)) = 0 or link.quote is null end);
+end $$;
+
+create or replace function candidates(
+    p_scope_ids bigint[], p_window bigint[], p_query jsonb, p_model smallint, p_vector anyelement
+) returns json language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_terms integer[] := array(select jsonb_array_elements_text(p_query->'terms')::integer);
+    v_names integer[] := names_in(p_query);
+    v_context p_vector%type;
+    v_echo p_vector%type;
+    v_skip bigint[] := '{}';
+    v_last bigint[];
+    v_first record;
+    v_drawn json;
+begin
+    if p_window <> '{}' then
+        v_skip := array(select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window));
+    end if;
+    if v_skip <> '{}' and (p_query->>'follow_up')::boolean then
+        -- The last exchange lends its words and its vectors.
+        v_last := array(select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window[:2]) and start = 0);
+        v_terms := v_terms || array(
+            select term from passages, unnest(terms) with ordinality lent (term, n)
+            where spot = any(v_last) and term <> all(v_terms) group by term order by min(n), term limit 20);
+        if p_vector is not null then
+            v_context := blend(v_last, p_model, p_vector);
+        end if;
+    end if;
+    v_first := first_pass(p_scope_ids, v_skip, p_query, v_terms, p_model, p_vector, v_context);
+    if p_vector is not null then
+        v_echo := blend(v_first.best, p_model, null);
+    end if;
+    if exists (select from memory_sources where scope_id = any(p_scope_ids)) then
+        v_drawn := drawn_from(v_first.spots, v_terms);
+    end if;
+    return json_build_object('statistics', v_first.statistics, 'drawn_from', v_drawn, 'candidates', (
+        select json_agg(json_build_array(
+            p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length), p.traits,
+            coalesce(array_position(v_names, p.speaker), 0),
+            case when terms && v_terms then (select * from term_hits(terms, v_terms)) else 0 end,
+            (10000 * greatest(similarity(p, p_model, p_vector), similarity(p, p_model, v_context)))::integer,
+            (10000 * similarity(p, p_model, v_echo))::integer, said.lapsed))
+        from passages p, said_in(p.scope_id, p.seq) said
+        where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip)));
 end $$;
 
 -- Candidates from a scope (null if it does not exist) and those read beside it, leaving out the scope's window.
 create or replace function search(p_scope_id bigint, p_also bigint[], p_window bigint[], p_query jsonb, p_vector text)
 returns json language plpgsql stable as $$
 declare
-    v_scopes bigint[] := p_also || p_scope_id;
-    v_words tsquery := replace(plainto_tsquery('english', p_query->>'words')::text, '&', '|');
-    v_near jsonb := '{}';
+    v_scope_ids bigint[] := p_scope_id || p_also;
+    v_model embedding_models;
+    v_found json;
 begin
-    if p_vector is not null then
-        v_near := nearest_passages(v_scopes, p_query->>'embedding', p_vector);
+    select * into v_model from embedding_models where label = p_query->>'embedding';
+    if octet_length(p_vector) - octet_length(replace(p_vector, ',', '')) + 1 = v_model.dimensions then
+        v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, p_vector::halfvec);
+    else
+        v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, null::text);
     end if;
-    return json_build_object('unembedded', count_unembedded(v_scopes, p_query->>'embedding'), 'candidates', (
-        select coalesce(json_agg(c), '[]') from (
-            select coalesce(m.id, f.id::text) as id, coalesce(f.kind, 'message') as kind,
-                   substr(coalesce(m.content, f.text), p.start + 1, p.length) as text,
-                   coalesce(m.author, f.author, nullif(m.role, 'user')) as author,
-                   coalesce(m.created_at, f.created_at) as created_at, ts_rank(p.words, v_words) as words,
-                   coalesce((v_near->>concat_ws(':', p.scope_id, p.seq, p.start))::real, 0) as similarity
-            from passages p left join messages m using (scope_id, seq) left join memories f using (scope_id, seq)
-            where p.scope_id = any(v_scopes) and (p.scope_id = p_scope_id and p.seq = any(p_window)) is not true
-              and (p.words @@ v_words or v_near ? concat_ws(':', p.scope_id, p.seq, p.start))
-            order by similarity desc, words desc limit 300
-        ) c));
+    return json_build_object(
+        'unembedded', count_unembedded(v_scope_ids, p_query->>'embedding'), 'model', json_build_object('note_cutoff', v_model.note_cutoff, 'deviation', v_model.deviation), 'result', v_found);
 end $$;

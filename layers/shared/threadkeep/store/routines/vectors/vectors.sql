@@ -1,30 +1,53 @@
-alter table passages add column if not exists embedding halfvec;
-
-create or replace function nearest_passages(p_scope_ids bigint[], p_embedding text, p_vector text) returns jsonb
-language sql stable as $$
-    select coalesce(jsonb_object_agg(key, similarity), '{}') from (
-        select concat_ws(':', scope_id, seq, start) as key, 1 - (embedding <=> p_vector::halfvec) as similarity
-        from passages where scope_id = any(p_scope_ids) and embedded_with = p_embedding order by 2 desc limit 100
-    ) nearest
-$$;
-
-create or replace function unembedded_passages(p_scope_id bigint, p_embedding text, p_memories_only boolean)
-returns json language plpgsql stable as $$
+-- All that needs pgvector. Vectors are stored at length 1, so their inner product is their cosine.
+do $$
 begin
-    return (
-        select coalesce(json_agg(batch), '[]') from (
-            select seq, start, substr(coalesce(m.content, f.text), start + 1, length) as text
-            from passages p left join messages m using (scope_id, seq) left join memories f using (scope_id, seq)
-            where scope_id = p_scope_id and embedded_with is distinct from p_embedding
-              and (f.id is not null or not p_memories_only)
-            order by seq desc limit 64
-        ) batch);
+    -- Asked first, since even an ALTER that changes nothing would stop every search while it waits for its lock.
+    if to_regclass('passages_by_vector') is null then
+        alter table passages add column embedding halfvec;
+        alter table passages alter column embedding set storage main;
+        -- Padded or cut to one width, so that a change of model needs no new index. Scores use the whole vector.
+        create index passages_by_vector on passages
+        using hnsw ((subvector(embedding || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)) halfvec_cosine_ops)
+        where indexed;
+    end if;
 end $$;
 
-create or replace function store_embeddings(p_scope_id bigint, p_embedding text, p_rows jsonb) returns void
-language plpgsql as $$
+create or replace function similarity(p passages, p_model smallint, p_vector halfvec) returns real
+language sql immutable as $$
+    select case when p.model = p_model then inner_product(p.embedding, p_vector)::real end
+$$;
+
+create or replace function likeness(a passages, b passages) returns real
+language sql immutable as $$ select similarity(a, b.model, b.embedding) $$;
+
+-- The direction of these passages, or halfway between that and a vector.
+create or replace function blend(p_spots bigint[], p_model smallint, p_with halfvec) returns halfvec
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_sum halfvec := (select l2_normalize(sum(embedding)) from passages where spot = any(p_spots) and model + 0 = p_model);
 begin
-    update passages p set embedding = r.vector::halfvec, embedded_with = p_embedding
-    from jsonb_to_recordset(p_rows) as r (seq bigint, start integer, vector text)
-    where p.scope_id = p_scope_id and p.seq = r.seq and p.start = r.start;
+    return coalesce(l2_normalize(v_sum + p_with), v_sum);
+end $$;
+
+-- The nearest of the scopes' p_indexed indexed passages, or null when reading them all is the better way.
+create or replace function indexed_nearest(
+    p_scope_ids bigint[], p_indexed bigint, p_model smallint, p_vector halfvec, p_wanted integer
+) returns bigint[] language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
+declare
+    v_spots bigint[];
+begin
+    -- The graph is shared: the smaller a scope's share of it, the more of other scopes' rows a search must pass.
+    if p_indexed::float8 * p_indexed < 10.0 * p_wanted * (
+        select reltuples from pg_class where oid = 'passages_by_vector'::regclass
+    ) then
+        return null;
+    end if;
+    perform set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '200', true);
+    v_spots := array(
+        select spot from passages where indexed and scope_id + 0 = any(p_scope_ids) and model + 0 = p_model
+        order by subvector(embedding || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)
+             <=> subvector(p_vector || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)
+        limit 2 * p_wanted);
+    -- A scan that gave up early has missed some.
+    return case when cardinality(v_spots) = 2 * p_wanted then v_spots end;
 end $$;

@@ -1,0 +1,76 @@
+"""A throwaway Postgres and the local embedder, with the layer's own code to fill and search them."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+
+from threadkeep.deadline import Deadline
+from threadkeep.models import DEFAULT_TENANT, Scope, Turn, TurnMessage, now
+from threadkeep.schemas import Json
+from threadkeep.search.query import Query
+from threadkeep.services import Services
+from threadkeep.store.migrate import migrate
+from threadkeep.usecases.embed import embed_batch
+from threadkeep.usecases.turns import write_turn
+from threadkeep_local.binaries import install_servers
+from threadkeep_local.embedder import LocalEmbedder
+from threadkeep_local.loopback import LoopbackServer
+from threadkeep_local.postgres import run_postgres
+
+PATIENCE = 600
+
+
+@contextmanager
+def scratch_services(embedder: LocalEmbedder) -> Iterator[Services]:
+    embedder.start_loading().result()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        run_postgres(install_servers(), Path(folder) / "postgres", durable=False) as url,
+        LoopbackServer(embedder) as server,
+    ):
+        for name in [name for name in os.environ if name.startswith("THREADKEEP_") and not name.endswith("_DIR")]:
+            del os.environ[name]
+        os.environ.update(
+            THREADKEEP_DATABASE_URL=url,
+            THREADKEEP_EMBEDDING_MODEL="local",
+            THREADKEEP_EMBEDDING_URL=f"{server.url}/v1",
+            THREADKEEP_EMBEDDING_KEY=embedder.key,
+        )
+        services = Services()
+        migrate(url, services.embedding_label)
+        yield services
+        services.close()
+
+
+def store(services: Services, scope: str, messages: Iterable[Json]) -> None:
+    """Stores and embeds messages, each with `id`, `thread`, `role`, `author`, `content` and `created_at`."""
+    for thread, group in groupby(messages, key=lambda message: message["thread"]):
+        rows = [TurnMessage(**{key: value for key, value in m.items() if key != "thread"}) for m in group]
+        turn = Turn(thread=thread, messages=rows, accepted_at=now())
+        scope_id = write_turn(services, Scope(DEFAULT_TENANT, scope), turn, PATIENCE)["scope_id"]
+        while embed_batch(services, scope_id, Deadline(PATIENCE)):
+            pass
+
+
+def vector_of(services: Services, query: Query) -> str | None:
+    text = query.text_to_embed
+    return services.embedder.embed([text], PATIENCE).result()[0] if text and services.embedder else None
+
+
+def search(services: Services, scope: str, parameters: Json, vector: str | None) -> Json:
+    """The one statement of a recall."""
+    found: Json = services.db.call(
+        "recall",
+        seconds=PATIENCE,
+        scope=Scope(DEFAULT_TENANT, scope).digest,
+        also=[],
+        thread=None,
+        known_version=None,
+        query=parameters,
+        vector=vector,
+        exchange=None,
+    )["found"]
+    return found

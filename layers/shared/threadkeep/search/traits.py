@@ -1,0 +1,46 @@
+"""What a passage is like, whatever the query: noted once, when it is stored."""
+
+import re
+
+from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
+
+# Bits of `passages.traits`; search.sql uses the same numbers.
+ABOUT_SELF = 1
+ABOUT_LISTENER = 2
+PREFERENCE = 4
+ASKS = 8
+TELLS_WHEN = 16
+HAS_NAME = 32
+HAS_NUMBER = 64
+BY_ASSISTANT = 128  # This and the next three are set by `index_passages`.
+CONTINUES = 256
+NOTE = 512
+FACT = 1024
+BREAKS_OFF = 2048
+
+_SELF = re.compile(r"\b(?:i|im|ive|my|me|mine|we|our|yo|mi|je|mon|ich|meine?|eu|meu|я)\b|我|私|僕|ฉัน|ผม")
+_LISTENER = re.compile(r"\b(?:you|your|u|ur)\b")
+_PREFERENCE = re.compile(
+    r"\b(?:prefer\w*|favou?rite|love|hate|dislike|avoid|enjoy|never|always|allergic|can'?t stand|refuse|fan of)\b"
+)
+_WHEN = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|the other day|years|months|weeks|days|(?:19|20)\d\d"
+    r"|(?:last|next|this|past) (?:night|week|weekend|month|year|summer|winter|spring|fall|autumn|morning)"
+    rf"|{'|'.join(name for name in MONTHS + WEEKDAYS if name != 'may')})\b"
+)
+_NAME = re.compile(r'[a-z] "?[A-Z][a-z]')
+_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
+
+
+def traits_of(text: str) -> int:
+    lower = text.lower()
+    own, theirs = len(_SELF.findall(lower)), len(_LISTENER.findall(lower))
+    return (
+        ABOUT_SELF * (own > 0)
+        | ABOUT_LISTENER * (theirs > own)
+        | PREFERENCE * bool(_PREFERENCE.search(lower))
+        | ASKS * ("?" in text or "？" in text)
+        | TELLS_WHEN * bool(_WHEN.search(lower))
+        | HAS_NAME * bool(_NAME.search(text))
+        | HAS_NUMBER * bool(_NUMBER.search(lower))
+    )

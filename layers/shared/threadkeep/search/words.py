@@ -1,0 +1,91 @@
+"""Cuts text into the terms that keyword search compares: the same way for what is stored and what is asked."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from zlib import crc32
+
+import Stemmer  # type: ignore[import-not-found]
+
+from threadkeep.search.vocabulary import IRREGULAR, STOP_WORDS
+
+# Accents, and the optional vowel points of Hebrew and Arabic. Other scripts' marks are part of the spelling.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0655]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+
+_HAN = "\u3400-\u9fff"
+_HIRAGANA = "\u3041-\u309f"
+# Korean has spaces, but its particles cling to the word. Then come Thai, Lao, Burmese and Khmer.
+_UNSPACED = f"{_HAN}{_HIRAGANA}\u30a1-\u30fa\u30fc\uac00-\ud7a3\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
+_LETTER = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"  # \w leaves out the vowel signs of Indic scripts.
+_TOKEN = re.compile(f"([{_UNSPACED}]+)|{_LETTER}+(?:[-_./:@']{_LETTER}+)*")
+_CHARACTER = re.compile(r".\W*")  # With the marks above and below it.
+_PART = re.compile(r"\d+|[^\d\-_./:@']+")
+_NOT_A_CODE = re.compile(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d\w*|\d+-[a-z-]{3,}")
+_GRAMMAR = re.compile(f"[{_HIRAGANA}的了是我你他她它们們在有吗嗎呢吧么麼什这這那个個不和]")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def terms(text: str) -> dict[str, str]:
+    """Each distinct term in the order met, with the folded word that it came from."""
+    found: dict[str, str] = {}
+    for token in _TOKEN.finditer(fold(text)):
+        if token[1]:
+            found.update((pair, pair) for pair in _character_pairs(token[1]))
+        else:
+            found.update(_word_terms(token[0][:100]))
+    return found
+
+
+def is_code(term: str) -> bool:
+    """An order number, an error code, an address: something that only an exact match can find."""
+    return term[0] == "#"
+
+
+def term_id(term: str) -> int:
+    """Terms are stored as 32-bit hashes, which are small and quick to compare."""
+    return crc32(term.encode()) - 2**31
+
+
+def is_fragment(term: str) -> bool:
+    """Whether the term is too small a piece of a word to show by itself what a text is about."""
+    return len(term) == 1 or (len(term) == 2 and term.isascii()) or _GRAMMAR.search(term) is not None
+
+
+@lru_cache(maxsize=4096)
+def _word_terms(token: str) -> tuple[tuple[str, str], ...]:
+    token = token.removesuffix("'s")
+    if token.endswith("n't"):
+        return ()
+    parts = _PART.findall(token)
+    # A stemmer must not be shared between threads, and without its own cache it costs nothing to make.
+    stem = Stemmer.Stemmer("english", 0).stemWord
+    found = [(_code(p) or stem(IRREGULAR.get(p, p)), p) for p in parts if p not in STOP_WORDS]
+    if len(parts) > 1 and (code := _code(token)):
+        found.append((code, token))
+    return tuple(found)
+
+
+def _code(token: str) -> str | None:
+    if len(token) < 4 or not re.search(r"[\d_@]", token) or _NOT_A_CODE.fullmatch(token):
+        return None
+    return "#" + "".join(_PART.findall(token))  # So PX-4471, px4471 and PX_4471 are one code.
+
+
+def _character_pairs(run: str) -> Iterator[str]:
+    """Without spaces there is no telling where a word ends, so every neighbouring pair stands for one."""
+    characters = _CHARACTER.findall(run)
+    yield from map("".join, pairwise(characters))
+    for character in characters:
+        alone = len(characters) == 1 or "\u3400" <= character <= "\u9fff" or character >= "\uac00"
+        if alone and not _GRAMMAR.match(character):
+            yield character

@@ -1,0 +1,74 @@
+-- The next passages to embed, with the model's row if it has one. Memories and the newest messages come first.
+-- Only one worker at a time gets a scope's messages, so that none is paid for twice; the others get null.
+create or replace function claim_unembedded(
+    p_scope_id bigint, p_embedding text, p_memories_only boolean, p_limit integer, p_lease double precision
+) returns json language plpgsql set enable_seqscan = off as $$
+declare
+    v_model smallint := model_id(p_embedding);
+    v_spots bigint[];
+begin
+    v_spots := array(
+        select spot from not_embedded_with(v_model) where scope_id = p_scope_id and not indexed and spot + 0 < 0
+        order by spot + 0 limit p_limit);
+    if not p_memories_only then
+        v_spots := v_spots || array(
+            select spot from (select * from passages where scope_id = p_scope_id order by seq desc limit p_limit) newest
+            where model = 0 and spot > 0);
+        v_spots := v_spots || array(
+            select spot from passages
+            where scope_id = p_scope_id and model = 0 and spot <> all(v_spots) limit p_limit);
+        if cardinality(v_spots) < p_limit and not vacuum_is_behind() then
+            v_spots := v_spots || array(
+                select spot from not_embedded_with(v_model)
+                where scope_id = p_scope_id and indexed = any('{f,t}') and spot <> all(v_spots) limit p_limit);
+        end if;
+        update scopes set embedding_until = now() + make_interval(secs => p_lease)
+        where id = p_scope_id and v_spots <> '{}' and coalesce(embedding_until < now(), true);
+        if not found then
+            return null;
+        end if;
+    end if;
+    return (
+        select json_build_object(
+            'dimensions', (select dimensions from embedding_models where id = v_model),
+            'spots', json_agg(p.spot), 'texts', json_agg(substr(said.text, p.start + 1, p.length)))
+        from passages p, said_in(p.scope_id, p.seq) said where p.spot = any(v_spots[:p_limit]) having count(*) > 0);
+end $$;
+
+-- Each new vector leaves the old one behind as a dead row. Waiting for vacuum keeps the table from doubling.
+create or replace function vacuum_is_behind() returns boolean
+language sql stable as $$
+    select current_setting('autovacuum')::boolean
+       and pg_stat_get_dead_tuples(oid) > 10000 + 0.1 * greatest(reltuples, pg_stat_get_live_tuples(oid))
+    from pg_class where oid = 'passages'::regclass
+$$;
+
+create or replace function add_embedding_model(
+    p_embedding text, p_dimensions integer, p_note_cutoff double precision, p_deviation double precision
+) returns void language plpgsql as $$
+begin
+    insert into embedding_models (label, dimensions, note_cutoff, deviation)
+    values (p_embedding, p_dimensions, p_note_cutoff, p_deviation) on conflict do nothing;
+end $$;
+
+-- p_vectors holds null for a text that the model refused. Rows that are being deleted are skipped, not awaited:
+-- this takes no scope's lock and must not deadlock.
+create or replace function store_embeddings(p_embedding text, p_spots jsonb, p_vectors jsonb) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_model smallint := model_id(p_embedding);
+    v_spots bigint[] := array(select jsonb_array_elements_text(p_spots)::bigint);
+begin
+    update passages set model = v_model, embedding = (p_vectors->>array_position(v_spots, spot) - 1)::halfvec
+    where spot = any(array(select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
+end $$;
+
+-- Says whether more is waiting. The update waits for any writer, whose own job may have found the lease taken.
+create or replace function release_unembedded(p_scope_id bigint, p_embedding text) returns boolean
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_model smallint := model_id(p_embedding);
+begin
+    update scopes set embedding_until = null where id = p_scope_id;
+    return exists (select from not_embedded_with(v_model) where scope_id = p_scope_id and indexed = any('{f,t}'));
+end $$;
