@@ -82,6 +82,26 @@ def test_an_edit_that_adds_the_mention_is_answered_once(slack):
     assert slack.hear(message, edit, mention) == [DEFAULT_ANSWER]
 
 
+def test_a_message_whose_mention_was_edited_away_can_still_be_changed_and_deleted(slack, note):
+    slack.hear(slack.edit(note, "remember that standup is at 10"))
+    note["event"]["text"] = "remember that standup is at 10"
+    slack.hear(slack.edit(note, "remember that standup is at 11"))
+    assert slack.notes(slack.group_scope) == ["standup is at 11"]
+    slack.hear(slack.deletion(note))
+    assert slack.notes(slack.group_scope) == []
+
+
+def test_in_a_channel_a_deletion_needs_only_the_messages_time(slack, note):
+    slack.hear(slack.change(note, "message_deleted", deleted_ts=note["event"]["ts"], previous_message=None))
+    assert slack.notes(slack.group_scope) == []
+
+
+def test_changes_to_talk_that_the_bot_has_not_joined_store_nothing(slack, service):
+    message = slack.message("lunch?", channel="C1")
+    assert slack.hear(message, slack.edit(message, "remember that lunch is at 1"), slack.deletion(message)) == []
+    assert service.get("/v1/scopes").json["scopes"] == service.queued(CHAT_QUEUE) == []
+
+
 def test_a_link_preview_is_no_edit(slack, service):
     message = slack.message("see https://example.com")
     slack.hear(message)

@@ -45,5 +45,12 @@ def test_a_note_that_crosses_an_erasure_is_not_lost_in_silence(slack):
     ]
 
 
+def test_a_note_is_taken_while_postgres_is_down(slack, service, database_down):
+    with database_down():
+        assert slack.say("remember that I live in Oslo") == ["Noted."]
+    service.drain(hidden=True)
+    assert slack.notes() == ["I live in Oslo"]
+
+
 def test_a_yes_that_answers_no_question_goes_to_the_model(slack):
     assert slack.say("yes") == [DEFAULT_ANSWER]

@@ -113,6 +113,7 @@ HARMLESS = [
     "the access token is base64-encoded",
     "the signing key is RSA-2048",
     "we use 1Password as our password manager",
+    "key: showNewUserTipsOnLoad",
     "max_tokens=1000",
     "password = request.form['password']",
     "password = os.environ.get('DB_PASSWORD')",

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from threadkeep.text.masking import MASK, mask_secrets
 
 from tests.text.secret_forms import BARE, HARMLESS, SECRETS
+from threadkeep.text.masking import MASK, mask_secrets
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 FRAGMENTS = ["password", "token", "key", " is ", " for ", "=", ": ", '"', "'", " ", "\n", "://", "@", "a1b2c3", MASK]

@@ -52,7 +52,7 @@ def _answer(
     # Listing and erasing call no model, and nobody should have to wait for them.
     may_command = claim.admitted or not isinstance(incoming.command, Remember | Forget)
     if incoming.command and may_command and (outcome := handle_command(services, conversation, incoming)):
-        return _command_answer(outcome)
+        return _command_answer(outcome, event.shared)
     if not claim.admitted:
         return None
     replied = reply(
@@ -66,7 +66,10 @@ def _answer(
     return Answer(replied.reply, is_markdown=True)
 
 
-def _command_answer(outcome: CommandOutcome) -> Answer:
+def _command_answer(outcome: CommandOutcome, shared: bool) -> Answer:
+    # Without Postgres the command cannot tell that the scope is personal, but the platform has said so.
+    if outcome.reply == answers.NOTE_QUEUED and not shared:
+        return Answer(answers.NOTED)
     if not outcome.items:
         return Answer(outcome.reply)
     picks = [(f"Forget {number}", str(number)) for number in range(1, len(outcome.items) + 1)]

@@ -78,6 +78,10 @@ class Payload:
         return self.value if isinstance(self.value, str) else ""
 
     @property
+    def number(self) -> str:
+        return str(self.value) if type(self.value) is int else ""
+
+    @property
     def id(self) -> str:
         """A number or a short name that is safe in a scope: it holds no colon and no space."""
         name = str(self.value) if type(self.value) in (int, str) else ""

@@ -58,11 +58,13 @@ def is_code(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Whether some run of the value changes between letters, capitals and digits more often than names do."""
+    """Whether some run of the value mixes digits, capitals and small letters more than a name does."""
     for run in re.findall(r"[A-Za-z0-9]{10,}", value[:400]):
         kinds = ["9" if char.isdigit() else "A" if char.isupper() else "a" for char in run]
-        changes = sum(left != right and left + right != "Aa" for left, right in pairwise(kinds))
-        if changes >= (2 if "9" in kinds else len(run) / 6):
+        if "9" in kinds:
+            if sum(left != right and left + right != "Aa" for left, right in pairwise(kinds)) >= 2:
+                return True
+        elif 0.3 <= kinds[1:].count("A") / len(run) <= 0.8:
             return True
     return False
 

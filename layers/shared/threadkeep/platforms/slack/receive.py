@@ -40,25 +40,28 @@ def _events(payload: Payload) -> list[ChatEvent]:
     if subtype not in ("message_changed", "message_deleted"):
         # An edit fires app_mention once more; message_changed tells the same story better.
         message = None if event["edited"] else _read(payload, event)
-        return [message] if message and _may_be_for_the_bot(message) else []
+        return [message] if message and (message.addressed or event["thread_ts"]) else []
 
+    # Every change is passed on: only the store knows whether some earlier version was for the bot.
     before, after = _read(payload, event["previous_message"]), _read(payload, event["message"])
     # A deleted message that has replies stays in its thread as a tombstone.
     if subtype == "message_deleted" or event["message"]["subtype"].text == "tombstone":
-        return [replace(before, kind="deletion", text="")] if before and _may_be_for_the_bot(before) else []
+        if not event["previous_message"] and not _is_direct(event):
+            before = _read(payload, Payload({"user": "unknown", "ts": event["deleted_ts"].id}))
+        return [replace(before, kind="deletion", text="")] if before else []
     # Link previews and reply counts change a message too, but not its text.
     if not after or event["message"]["text"].text == event["previous_message"]["text"].text:
         return []
     if not before and not event["message"]["edited"]:
         return []
     edit = replace(after, kind="edit", revision=event["message"]["edited"]["ts"].id or event["ts"].id)
-    edits = [edit] if not before or _may_be_for_the_bot(before) else []
     newly_mentioned = before and after.addressed and not before.addressed
-    return [*edits, after] if newly_mentioned else edits
+    return [after, edit] if newly_mentioned else [edit]
 
 
-def _may_be_for_the_bot(message: ChatEvent) -> bool:
-    return message.addressed or message.thread != message.message_id
+def _is_direct(event: Payload) -> bool:
+    kind = event["channel_type"].text
+    return kind == "im" if kind else event["channel"].id.startswith("D")
 
 
 def _read(payload: Payload, message: Payload) -> ChatEvent | None:
@@ -70,7 +73,7 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
     is_person = user not in (bot, "USLACKBOT") and not message["bot_id"]
     if not (team and user and channel and ts and is_person and message["subtype"].text in _WRITTEN_BY_PEOPLE):
         return None
-    direct = event["channel_type"].text == "im"
+    direct = _is_direct(event)
     parent = message["thread_ts"].id
     is_mention = event["type"].text == "app_mention"
     own_mention = rf"<@{re.escape(bot)}(?:\|[^<>]*)?>" if bot else r"^<@\w+>" if is_mention else r"(?!)"

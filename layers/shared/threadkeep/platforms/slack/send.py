@@ -1,5 +1,6 @@
 """Slack's Web API."""
 
+import html
 import json
 import re
 from collections.abc import Sequence
@@ -32,8 +33,8 @@ def _api(method: str, body: Post | None = None, **query: str) -> Payload:
 
 def _write(spans: Sequence[Span]) -> str:
     text = write_marked(spans, {"bold": "*", "italic": "_", "strikethrough": "~"})
-    # Pings and hidden links are all written in angle brackets. A ">" that starts a line is a quote, and stays.
-    escaped = re.sub(r"(?m)(?<!^)>", "&gt;", text.replace("&", "&amp;").replace("<", "&lt;"))
+    # Pings and hidden links are all written in angle brackets.
+    escaped = html.escape(text, quote=False)
     return re.sub(r"(?<![\w/])@(?=(?:here|channel|everyone)\b)", "@" + WORD_JOINER, escaped)
 
 

@@ -15,20 +15,20 @@ def receive(request: WebhookRequest) -> Receipt:
     edited = update["edited_message"]
     event = _read(update["message"] or edited)
     if event and edited:
-        event = replace(event, kind="edit", revision=update["update_id"].id) if event.text else None
+        event = replace(event, kind="edit", revision=update["update_id"].number) if event.text else None
     return Receipt([event] if event else ())
 
 
 def _read(message: Payload) -> ChatEvent | None:
-    chat, message_id = message["chat"]["id"].id, message["message_id"].id
+    chat, message_id = message["chat"]["id"].number, message["message_id"].number
     # Anonymous admins and channels all share one placeholder in `from`.
-    sender = message["sender_chat"]["id"].id or ("" if message["from"]["is_bot"] else message["from"]["id"].id)
+    sender = message["sender_chat"]["id"].number or ("" if message["from"]["is_bot"] else message["from"]["id"].number)
     if not (chat and message_id and sender) or message["is_automatic_forward"]:
         return None
     direct = message["chat"]["type"].text == "private"
-    topic = message["message_thread_id"].id if message["is_topic_message"] else ""
+    topic = message["message_thread_id"].number if message["is_topic_message"] else ""
     replied_to = message["reply_to_message"]["from"]
-    replied_to_bot = replied_to["id"].id if replied_to["is_bot"] else ""
+    replied_to_bot = replied_to["id"].number if replied_to["is_bot"] else ""
     event = ChatEvent(
         platform="telegram",
         kind="message",
@@ -44,7 +44,7 @@ def _read(message: Payload) -> ChatEvent | None:
         has_media=any(message[kind] for kind in _MEDIA),
         forwarded=bool(message["forward_origin"]),
     )
-    if new_chat := message["migrate_to_chat_id"].id:
+    if new_chat := message["migrate_to_chat_id"].number:
         return replace(event, kind="move", text=f"telegram:{new_chat}")
     # Only the worker knows the bot's name, so this passes whatever could be meant for it.
     may_be_for_the_bot = direct or replied_to_bot or "@" in event.text or event.text.startswith("/")

@@ -106,7 +106,8 @@ begin
             'id', m.id, 'content', m.content, 'created_at', m.created_at, 'command', m.command,
             'forgotten', m.forgotten,
             'memories', (select coalesce(json_agg(json_build_object('id', n.id, 'pinned', n.pinned)), '[]')
-                         from memory_sources link join memories n on n.scope_id = link.scope_id and n.seq = link.memory_seq
+                         from memory_sources link
+                         join memories n on n.scope_id = link.scope_id and n.seq = link.memory_seq
                          where link.scope_id = m.scope_id and link.message_seq = m.seq and not n.replaced)
         ) order by m.seq desc), '[]')
         from messages m
