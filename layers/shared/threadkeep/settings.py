@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 DEFAULT_CHAT_MODEL = "gpt-6-luna"
 DEFAULT_EMBEDDING_MODEL = "text-embedding-3-small"
 OPENAI_URL = "https://api.openai.com/v1"
+_LONGEST_RETENTION_DAYS = 365_000  # Postgres cannot count back much further.
 DEFAULT_SYSTEM_PROMPT = (
     "You are a helpful assistant with long-term memory. Use what you remember where it helps, "
     "and do not ask again for what you were already told."
@@ -44,6 +45,11 @@ def number(name: str) -> float | None:
 def number_or(name: str, default: float) -> float:
     value = number(name)
     return default if value is None else value
+
+
+def retention_days() -> float | None:
+    """None keeps everything. So does 0, which people write for "no limit"."""
+    return min(number_or("THREADKEEP_RETENTION_DAYS", 0), _LONGEST_RETENTION_DAYS) or None
 
 
 def secret(name: str) -> str | None:

@@ -24,7 +24,11 @@ from threadkeep.schemas import Json
 Handler = Callable[[Json, LambdaContext], Json]
 
 MAX_BODY_BYTES = 4_000_000
+MAX_DEPTH = 64
+MAX_VALUES = 100_000
+MAX_ANSWER_BYTES = 6_000_000
 GATEWAY_SECONDS = 29
+_TOO_DEEP = f"body: it is nested over {MAX_DEPTH} levels deep. Flatten it."
 _OPEN_PATHS = ("/health", "/openapi.json", "/console")
 
 
@@ -62,7 +66,7 @@ def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
         try:
             admitted = _admit(event, context)
             try:
-                answer = resolver.resolve(_as_json_request(event), context)
+                answer = _deliverable(resolver.resolve(_as_json_request(event), context))
             finally:
                 if admitted is not None:
                     caller.current.reset(admitted)
@@ -109,8 +113,34 @@ def _as_json_request(event: Json) -> Json:
 
 def _parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
+        return _within_limits(json.loads(text, parse_constant=_refuse_constant))
     except json.JSONDecodeError as error:
         raise InvalidInput(f"body: it is not JSON (line {error.lineno}, column {error.colno}: {error.msg}).") from None
-    except (ValueError, RecursionError):
-        raise InvalidInput("body: it is nested too deeply, or holds a number that is too long.") from None
+    except ValueError:
+        raise InvalidInput("body: it holds a number that is too long. Send it as a string.") from None
+    except RecursionError:
+        raise InvalidInput(_TOO_DEEP) from None
+
+
+def _refuse_constant(name: str) -> None:
+    raise InvalidInput(f"body: {name} is not JSON. Send a number or null.")
+
+
+def _within_limits(body: Any) -> Any:
+    """Validation and serialising recurse, and pay for every value that they refuse."""
+    level, values = [body], 0
+    for _ in range(MAX_DEPTH + 1):
+        if not (level := [node for node in level if isinstance(node, dict | list)]):
+            return body
+        if (values := values + sum(map(len, level))) > MAX_VALUES:
+            raise TooLarge(f"body: it holds over {MAX_VALUES:,} values. Send it in several requests.")
+        level = [child for node in level for child in (node.values() if isinstance(node, dict) else node)]
+    raise InvalidInput(_TOO_DEEP)
+
+
+def _deliverable(answer: Json) -> Json:
+    """Past Lambda's limit, the caller would get a bare 500."""
+    body = answer["body"] or ""
+    if len(body) > MAX_ANSWER_BYTES // 6 and len(to_json(body)) > MAX_ANSWER_BYTES:
+        raise TooLarge(f"limit: the answer would be over {MAX_ANSWER_BYTES:,} bytes. Ask for less at a time.")
+    return answer

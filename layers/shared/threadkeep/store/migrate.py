@@ -4,31 +4,47 @@ A numbered migration is a folder of SQL files, applied once. Routines are replac
 working meanwhile because migrations only add, and a routine whose arguments change is a new one beside the old.
 """
 
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from threadkeep.errors import DatabaseUnavailable
-from threadkeep.store.postgres import Connection, connect
+from threadkeep.store.connection_faults import open_connection
+from threadkeep.store.postgres import Connection
 
 _SQL = Path(__file__).parent
+_LOCK_TRIES = 20
+_LOCK_PAUSE_SECONDS = 2
 
 
 def migrate(database_url: str, embedding_label: str | None) -> list[int]:
     """Returns the numbers of the migrations that were applied. All of it is one transaction, under a lock."""
-    try:
-        with connect(database_url) as connection, connection.transaction():
-            return _apply(connection, embedding_label)
-    except psycopg.Error as error:
-        reason = error.diag.message_primary or str(error).splitlines()[0]
-        if 'extension "vector"' in reason:
-            reason += ". Install pgvector, or set THREADKEEP_EMBEDDING_MODEL=none"
-        raise DatabaseUnavailable(f"The migration failed: {reason}.") from error
+    with open_connection(database_url) as connection:
+        try:
+            for _ in range(_LOCK_TRIES - 1):
+                with suppress(LockNotAvailable, DeadlockDetected), connection.transaction():
+                    return _apply(connection, embedding_label)
+                time.sleep(_LOCK_PAUSE_SECONDS)  # Lets through the requests that queued up behind us.
+            with connection.transaction():
+                return _apply(connection, embedding_label)
+        except psycopg.Error as error:
+            reason = error.diag.message_primary or type(error).__name__
+            if 'extension "vector"' in reason:
+                reason += ". Install and enable pgvector, or set THREADKEEP_EMBEDDING_MODEL=none"
+            # The cause is left out, as its detail may quote a stored row.
+            raise DatabaseUnavailable(f"The migration failed, and changed nothing: {reason}.") from None
+
+
+def known_migrations() -> dict[int, Path]:
+    return {int(folder.name[:4]): folder for folder in sorted((_SQL / "migrations").glob("[0-9]*"))}
 
 
 def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
-    available = {int(folder.name[:4]): folder for folder in sorted((_SQL / "migrations").glob("[0-9]*"))}
+    available = known_migrations()
     applied = {number for (number,) in connection.execute(_read("setup/begin.sql")).set_result(-1)}
     if applied - available.keys():
         return []  # A rollback to older code: the newer schema and its routines serve it as they are.

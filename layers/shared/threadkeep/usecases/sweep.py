@@ -2,12 +2,18 @@
 
 from aws_lambda_powertools.metrics import MetricUnit
 
+from threadkeep import settings
+from threadkeep.deadline import Deadline
 from threadkeep.jobs import CatchUpJob
 from threadkeep.schemas import Json
 from threadkeep.services import Services
 from threadkeep.telemetry import metric
 from threadkeep.usecases import turns
 from threadkeep.usecases.outages import Outages
+
+# No batch starts after these. The next sweep, a minute later, goes on from there.
+EXPIRY_SECONDS = 20
+PURGE_SECONDS = 5
 
 
 def sweep(services: Services) -> None:
@@ -17,18 +23,31 @@ def sweep(services: Services) -> None:
     metric("BacklogAgeSeconds", left["backlog_age_seconds"], MetricUnit.Seconds)
     # One service being down must not keep the others waiting.
     outages = Outages()
-    with outages.tolerated("purge cache"):
-        _purge(services, left["purges"])
+    _purge(services, left["purges"], outages)
     with outages.tolerated("requeue"):
         for scope_id in left["erased"]:
             turns.send_learn_job(services, scope_id, 5).result()
         if left["behind"]:
             services.jobs.send(CatchUpJob().model_dump(), 5).result()
+    services.db.call("sweep_chat")
+    if _expire(services):
+        _purge(services, services.db.call("pending_purges"), outages)
 
 
-def _purge(services: Services, purges: list[Json]) -> None:
-    if not purges:
-        return
-    if services.cache:
-        services.cache.purge([(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], 5)
-    services.db.call("settle_purges", purges=purges)
+def _expire(services: Services) -> bool:
+    """Deletes what has outlived the retention period, oldest first, and says whether there was any."""
+    days, deadline, expired = settings.retention_days(), Deadline(EXPIRY_SECONDS), False
+    while days and services.db.call("expire_oldest", days=float(days)):
+        expired = True
+        if not deadline.left():
+            break
+    return expired
+
+
+def _purge(services: Services, purges: list[Json], outages: Outages) -> None:
+    deadline = Deadline(PURGE_SECONDS)
+    with outages.tolerated("purge cache"):
+        while purges and deadline.left():
+            if services.cache:
+                services.cache.purge([(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], 5)
+            purges = services.db.call("settle_purges", purges=purges)

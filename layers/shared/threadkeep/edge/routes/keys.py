@@ -1,8 +1,12 @@
+"""The routes that only the root key may call."""
+
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
+from threadkeep import settings
+from threadkeep.doctor.findings import Findings
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.key_schemas import CreatedKey, KeyPage, KeyRequest, KeysQuery
@@ -29,3 +33,12 @@ def delete_key(id: str) -> Response[None]:
     caller().access.require_root()
     keys.revoke_key(services(), id)
     return Response(204)
+
+
+@router.post("/v1/doctor", summary="Check the settings, stores, models and backlog; for the root key only")
+def post_doctor() -> Findings:
+    caller().access.require_root()
+    from threadkeep.doctor.examine import examine
+
+    deployed = settings.setting("THREADKEEP_SECRETS_PATH") is not None
+    return Findings(findings=examine(services(), for_lambda=deployed))

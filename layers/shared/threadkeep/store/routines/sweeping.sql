@@ -16,8 +16,7 @@ begin
         select ctid from tombstones
         where buried_at < now() - interval '30 days' and not shared and learn is null for update skip locked);
     return json_build_object(
-        'purges', (select coalesce(json_agg(json_build_object('digest', encode(digest, 'hex'), 'version', version)), '[]')
-                   from (select * from cache_purges order by version limit 200) oldest),
+        'purges', pending_purges(),
         'erased', (select coalesce(json_agg(id), '[]') from scopes where digest is null),
         'behind', json_array_length(scopes_behind(true, p_embedding, 1)) > 0,
         'backlog_age_seconds', (select coalesce(extract(epoch from now() - min(since)), 0)
@@ -40,9 +39,18 @@ begin
         ) chosen);
 end $$;
 
-create or replace function settle_purges(p_purges jsonb) returns void
+create or replace function pending_purges() returns json
+language plpgsql as $$
+begin
+    return (select coalesce(json_agg(json_build_object('digest', encode(digest, 'hex'), 'version', version)), '[]')
+            from (select * from cache_purges order by version limit 200) oldest);
+end $$;
+
+-- Returns the next purges to do.
+create or replace function settle_purges(p_purges jsonb) returns json
 language plpgsql as $$
 begin
     delete from cache_purges p using jsonb_to_recordset(p_purges) as done (digest text, version bigint)
     where p.digest = decode(done.digest, 'hex') and p.version <= done.version;
+    return pending_purges();
 end $$;

@@ -1,6 +1,7 @@
 -- Runs first in every migration's transaction. Nothing here outlives it, so a transaction pooler is safe.
+set local statement_timeout = '9min';  -- Supabase's default is 2 minutes; the function has 10.
 select pg_advisory_xact_lock(hashtext('threadkeep.migrate'));
-set local lock_timeout = '20s';
+set local lock_timeout = '1s';  -- Requests queue up behind a lock that is being waited for.
 set local client_min_messages = warning;
 set local check_function_bodies = off;  -- Routines call each other across files.
 create schema if not exists threadkeep;

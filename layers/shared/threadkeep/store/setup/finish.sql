@@ -18,7 +18,20 @@ begin
     loop
         execute format('alter table %s enable row level security', v_name);
     end loop;
-    for v_name in select 'public' union select rolname from pg_roles where rolname in ('anon', 'authenticated') loop
+    -- The planner's statistics keep sample values, and would keep them after an erasure.
+    for v_name in
+        select format('%s alter %I', c.oid::regclass, a.attname)
+        from pg_class c join pg_attribute a on a.attrelid = c.oid
+        where c.relnamespace = 'threadkeep'::regnamespace and c.relkind = 'r' and a.attnum > 0 and not a.attisdropped
+          and a.attlen = -1 and a.attstattarget is distinct from 0
+          and a.atttypid not in ('bytea'::regtype, 'integer[]'::regtype)  -- Hashes.
+          and a.attname not in ('role', 'kind', 'tenant', 'embedded_with')
+    loop
+        execute format('alter table %s set statistics 0', v_name);
+    end loop;
+    for v_name in
+        select 'public' union select rolname from pg_roles where rolname in ('anon', 'authenticated', 'service_role')
+    loop
         execute format('revoke all on schema threadkeep from %1$s;
                         revoke all on all tables in schema threadkeep from %1$s;
                         revoke all on all sequences in schema threadkeep from %1$s;

@@ -1,0 +1,68 @@
+"""Why a database cannot be reached, and what to do. The words are ours, since libpq's may quote part of a password."""
+
+import re
+
+import psycopg
+
+from threadkeep.errors import DatabaseUnavailable
+from threadkeep.store.postgres import Connection, connect, connection_options
+
+_USE_POOLER = "Use the transaction pooler's URL from Supabase's dashboard (Connect): *.pooler.supabase.com, port 6543."
+_REASONS = {
+    "authentication failed|no password supplied": (
+        "The database refused the user or password. Copy them into THREADKEEP_DATABASE_URL again, percent-encoded."
+    ),
+    "tenant.*user.*not found": (
+        f"The pooler does not know this project. If it is paused, restore it in the dashboard. {_USE_POOLER}"
+    ),
+    "database .* does not exist": "The server has no database of this name. Create it, or correct the URL's path.",
+    "does not support ssl": "The server does not offer TLS, which is required unless it is local. Turn on `ssl` there.",
+    "certificate": "The server's certificate is not trusted. Name its root certificate with `sslrootcert` in the URL.",
+    "pg_hba": "The server does not admit this address or user. Allow it in pg_hba.conf or the network restrictions.",
+    "too many|max ?conn|max client|slots are reserved": (
+        "The database has no connection to spare. Go through a transaction pooler, or raise its limit."
+    ),
+}
+
+
+def url_fault(url: str) -> str | None:
+    """What is wrong with the URL itself. Nothing is contacted."""
+    options = connection_options(url)
+    host, port = str(options.get("host", "")), str(options.get("port", ""))
+    if "@" in host + str(options.get("dbname", "")) or not re.fullmatch("[0-9,]*", port):
+        return "THREADKEEP_DATABASE_URL falls apart at a special character. Percent-encode its password: @ is %40."
+    if host.endswith(".pooler.supabase.com") and "." not in str(options.get("user", "")):
+        return f"Supabase's pooler needs the user as postgres.<project ref>. {_USE_POOLER}"
+    return None
+
+
+def lambda_url_fault(url: str) -> str | None:
+    """What is wrong with a URL that may well work from a laptop."""
+    host = str(connection_options(url).get("host", ""))
+    if re.fullmatch(r"db\.\w+\.supabase\.co", host):
+        return f"Supabase's direct host has only an IPv6 address, which Lambda cannot reach. {_USE_POOLER}"
+    return None
+
+
+def url_caution(url: str) -> str | None:
+    options = connection_options(url)
+    if str(options.get("host", "")).endswith(".pooler.supabase.com") and str(options.get("port")) != "6543":
+        return f"This is Supabase's session pooler, which admits only a few functions at once. {_USE_POOLER}"
+    return None
+
+
+def open_connection(url: str) -> Connection:
+    if fault := url_fault(url):
+        raise DatabaseUnavailable(fault)
+    try:
+        return connect(url)
+    except psycopg.Error as error:
+        raise DatabaseUnavailable(why_unreachable(url, str(error))) from None
+
+
+def why_unreachable(url: str, said: str) -> str:
+    return (
+        next((reason for sign, reason in _REASONS.items() if re.search(sign, said, re.IGNORECASE)), None)
+        or lambda_url_fault(url)
+        or "The database does not answer. Check its host and port, and that it is running and not paused."
+    )
