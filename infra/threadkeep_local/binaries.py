@@ -48,7 +48,7 @@ def install_servers(progress: Callable[[str], None] = lambda step: None) -> Path
             ) from error
         finally:
             os.umask(umask)
-    return prefix / "bin"
+    return prefix.resolve() / "bin"  # A link may lie where Postgres's user cannot follow it.
 
 
 async def _install(prefix: Path, progress: Callable[[str], None]) -> None:

@@ -1,5 +1,6 @@
 """Runs a server program that cannot outlive this process."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,16 +15,18 @@ STOP_SECONDS = 30
 
 # A watcher waits on a pipe that only this process holds. When the pipe closes, by an orderly stop or by kill -9,
 # the watcher interrupts its own new process group, which holds nothing but itself and the server.
-_LIFELINE = 'exec 9<&0; (read _ <&9; kill -INT 0) & exec "$@" </dev/null 9<&-'
+# The pipe comes in as descriptor 1: a shell closes a background job's 0, and any higher one may be the server's.
+_LIFELINE = '(read _ <&1; kill -INT 0) & exec "$@" >&2'
 
 
 @contextmanager
 def run_daemon(command: Sequence[str | Path], log: Path, is_ready: Callable[[], bool], **popen: Any) -> Iterator[None]:
-    with log.open("wb") as output:
+    reading, writing = os.pipe()
+    with log.open("wb") as output, os.fdopen(reading) as lifeline:
         process = subprocess.Popen(
             ["/bin/sh", "-c", _LIFELINE, "sh", *command],
-            stdin=subprocess.PIPE,
-            stdout=output,
+            stdin=subprocess.DEVNULL,
+            stdout=lifeline,
             stderr=output,
             start_new_session=True,
             **popen,
@@ -37,8 +40,9 @@ def run_daemon(command: Sequence[str | Path], log: Path, is_ready: Callable[[], 
             time.sleep(0.02)
         yield
     finally:
+        os.close(writing)
         try:
-            process.communicate(timeout=STOP_SECONDS)  # Closes the pipe.
+            process.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()

@@ -38,7 +38,9 @@ def _load() -> "TextEmbedding":
     import onnxruntime
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
+    from loguru import logger
 
+    logger.disable("fastembed")  # Offline, it would print its errors again for every request.
     onnxruntime.disable_telemetry_events()
     if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
@@ -95,6 +97,7 @@ class LocalEmbedder:
             return _error(400, "input must be a text or a list of texts.")
         if asked.get("dimensions") not in (None, DIMENSIONS):
             return _error(400, f"dimensions must be {DIMENSIONS} for this model.")
-        if not self.start_loading().done():
+        model = self.start_loading()
+        if not model.done() or model.exception():
             return _error(503, f"{MODEL} is not loaded yet.")
         return embeddings_response(asked, self.embed(texts))

@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,8 +83,10 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
 
         if embedder_loaded:
             progress("Loading the embedding model (23 MB to download, the first time)")
-            if not wait([embedder_loaded], EMBEDDER_WAIT_SECONDS).done or embedder_loaded.exception():
-                warn("The embedding model is not downloaded yet. Until it is, recall goes by words alone.")
+            try:
+                embedder_loaded.result(EMBEDDER_WAIT_SECONDS)
+            except Exception as error:  # fastembed passes on whatever its downloader raised.
+                warn(f"Recall goes by words alone until the embedding model is downloaded. {error}")
         progress("Migrating the database")
         try:
             workers.invoke(application.functions["migrate"], {})

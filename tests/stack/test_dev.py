@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from tests.harness.dev import THREADKEEP, Dev, clean_environment, eventually
+from threadkeep_local.binaries import install_servers
 from threadkeep_local.loopback import free_port
 from threadkeep_local.running import find_running_dev
 
@@ -152,6 +153,18 @@ def test_it_runs_on_a_given_database_while_the_cache_and_models_are_down(servers
             assert "green" in dev.post("/v1/recall", scope="s", query="bicycle").json["context"]
             assert not {"postgres", "redis-server"} & {process.name() for process in alive(children(dev))}
             assert dev.key not in dev.output
+
+
+def test_without_its_embedding_model_it_says_so_and_recalls_by_words(tmp_path):
+    programs = install_servers().parent
+    (tmp_path / programs.name).symlink_to(programs)
+    offline = {"THREADKEEP_CACHE_DIR": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    with Dev(tmp_path / "data", environment=offline) as dev:
+        store(dev, "s", "My bicycle is green")
+        recalled = dev.post("/v1/recall", scope="s", query="bicycle").json
+        assert ("green" in recalled["context"], recalled["degraded"]) == (True, ["embeddings"])
+        assert "by words alone" in dev.output
+        assert "Traceback" not in dev.output
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="every other test here already runs as an ordinary user")

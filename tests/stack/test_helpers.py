@@ -1,6 +1,8 @@
 """The local stand-ins, reached through the real clients."""
 
 import json
+import os
+import sys
 
 import boto3
 import openai
@@ -12,6 +14,7 @@ import urllib3
 from botocore.exceptions import ClientError
 from upstash_redis.errors import UpstashError
 
+from threadkeep_local.daemon import run_daemon
 from threadkeep_local.loopback import LoopbackServer
 
 
@@ -99,3 +102,24 @@ def test_the_scripted_model_keeps_chat_and_extraction_apart(model):
     with pytest.raises(openai.RateLimitError):
         ask()
     assert (len(model.chat_requests), len(model.extract_requests)) == (2, 1)
+
+
+def test_a_server_keeps_the_descriptors_that_it_inherits(tmp_path):
+    # Postgres finds its data through one, and its number is whichever was free.
+    server = "import os, time; print([os.fstat(n).st_size for n in range(3, 12)], flush=True); time.sleep(60)"
+    (tmp_path / "file").write_text("x")
+    log = tmp_path / "log"
+    with (tmp_path / "file").open() as file:
+
+        def fill_descriptors():
+            for number in range(3, 12):
+                os.dup2(file.fileno(), number)
+
+        with run_daemon(
+            [sys.executable, "-c", server],
+            log,
+            lambda: "]" in log.read_text(),
+            preexec_fn=fill_descriptors,
+            close_fds=False,
+        ):
+            assert log.read_text().strip() == str([1] * 9)
