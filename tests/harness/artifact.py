@@ -54,6 +54,7 @@ class Artifact:
         template = copy_project(folder) / "template.yaml"
         template.write_text(template.read_text().replace("Architectures: [x86_64]", f"Architectures: [{architecture}]"))
         sam("build", cwd=folder)
+        self.project = folder
         self.build = folder / ".aws-sam" / "build"
         self.layer = self.build / "SharedLayer" / "python"
         self.python = run(UV, "python", "find", "--system", "3.13", cwd=folder).splitlines()[-1]

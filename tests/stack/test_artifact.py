@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.fakes.model import DEFAULT_ANSWER
-from tests.harness.artifact import HOST_ARCHITECTURE, ROOT, Artifact
+from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
 from tests.harness.deployment import ALL_PLATFORMS, DeployedStack
 from tests.harness.programs import require
 from threadkeep_local.loopback import LoopbackServer, Response, json_response
@@ -58,7 +58,8 @@ def run_migration(stack, request_type="Create"):
 
 def test_the_layer_is_small_and_holds_all_of_our_files_with_bytecode_that_ignores_file_times(artifact, tmp_path):
     assert Path(shutil.make_archive(tmp_path / "layer", "zip", artifact.layer.parent)).stat().st_size < 50 * MB
-    assert len(list(artifact.layer.glob("threadkeep/**/*.sql"))) == len(list(ROOT.glob("layers/**/*.sql"))) > 0
+    sql = list(artifact.project.glob("layers/**/*.sql"))
+    assert len(list(artifact.layer.glob("threadkeep/**/*.sql"))) == len(sql) > 0
     for source in artifact.layer.rglob("*.py"):
         bytecode = (source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc").read_bytes()
         assert int.from_bytes(bytecode[4:8], "little") == 0b01  # PEP 552: by hash, unchecked.
