@@ -1,0 +1,69 @@
+// The public HTTP API, and the key that opens it. The key lasts as long as the tab.
+
+const KEY_ITEM = "threadkeep.key";
+const TIME_LIMIT_MS = 35_000; // Just over API Gateway's.
+const HEADER_SAFE = /^[\x20-\x7e]+$/;
+
+export class ApiError extends Error {
+  constructor(status, code, message) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Fires "refused" when the key in use stops working. */
+export const session = new EventTarget();
+
+export const hasKey = () => sessionStorage.getItem(KEY_ITEM) !== null;
+export const dropKey = () => sessionStorage.removeItem(KEY_ITEM);
+
+export async function useKey(key) {
+  if (!HEADER_SAFE.test(key)) throw new Error("A key is plain letters, digits and punctuation. Copy it again.");
+  try {
+    await send(key, "GET", "/v1/scopes?limit=1");
+  } catch (error) {
+    // An outage must not lock the owner out: each pane says what is down.
+    if (error.status === 401) throw new Error("This key is not valid. Check it, or ask the owner for a new one.");
+    if (error.status === 0) throw error;
+  }
+  sessionStorage.setItem(KEY_ITEM, key);
+}
+
+export const get = (path, query) => call("GET", withQuery(path, query));
+export const remove = (path, query) => call("DELETE", withQuery(path, query));
+export const post = (path, body) => call("POST", path, body);
+export const patch = (path, body) => call("PATCH", path, body);
+
+function withQuery(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+async function call(method, target, body) {
+  const key = sessionStorage.getItem(KEY_ITEM);
+  try {
+    return await send(key, method, target, body);
+  } catch (error) {
+    if (error.status === 401 && key !== null && key === sessionStorage.getItem(KEY_ITEM)) {
+      session.dispatchEvent(new Event("refused"));
+    }
+    throw error;
+  }
+}
+
+async function send(key, method, target, body) {
+  const response = await fetch(target, {
+    method,
+    headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    credentials: "omit",
+    signal: AbortSignal.timeout(TIME_LIMIT_MS),
+  }).catch(() => {
+    throw new ApiError(0, "unreachable", "The service did not answer. Check your connection, and that it is running.");
+  });
+  if (response.ok) return response.status === 204 ? null : response.json();
+  // API Gateway's own refusals are not in our shape.
+  const { error } = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, error?.code, error?.message ?? `The gateway answered ${response.status}. Try again.`);
+}

@@ -1,0 +1,84 @@
+// A scope's threads and their messages, newest first.
+
+import * as api from "./api.js";
+import { deleteMessage } from "./dialogs.js";
+import { fill, focusOn, h } from "./dom.js";
+import { count, day, moment } from "./format.js";
+import { link, markCurrent } from "./route.js";
+import { badge, button, empty, pagedList, storedText } from "./widgets.js";
+
+function messageList(scope, thread, changed) {
+  const list = h("ol.messages");
+  const known = new Map();
+
+  async function load(cursor) {
+    const page = await api.get("/v1/messages", { scope, thread, cursor });
+    return { rows: page.messages, cursor: page.cursor };
+  }
+
+  async function drop(message) {
+    if (!(await deleteMessage(scope, message.id, message.content))) return;
+    const item = known.get(message.id);
+    focusOn(item.nextElementSibling ?? item.previousElementSibling ?? list);
+    item.remove();
+    changed();
+  }
+
+  function row(message) {
+    const { id, role, author, forgotten, command } = message;
+    const item = h(
+      `li.card.${role}`,
+      h(
+        "div.meta",
+        h("strong", h("bdi", author ?? (role === "user" ? "User" : "Bot"))),
+        h("time", { datetime: message.created_at }, moment(message.created_at)),
+        !thread && h("bdi.name", message.thread),
+        command && badge("Command"),
+        forgotten && badge("Hidden from prompts", "pinned"),
+        h("div.actions", button(h("span", "Delete"), () => drop(message), { style: "quiet", symbol: "trash", title: "Delete" })),
+      ),
+      storedText(message.content),
+    );
+    item.classList.toggle("forgotten", forgotten);
+    known.set(id, item);
+    return item;
+  }
+
+  const none = empty("No messages yet", h("p", "Whatever the bot is sent, and what it answers, is kept here."));
+  return pagedList({ list, load, row, more: "Older messages", none });
+}
+
+export async function render({ scope, thread, changed }) {
+  const messages = h("section", { "aria-label": "Messages, newest first" });
+  const threads = h("nav.threads", { "aria-label": "Threads" });
+  let current = thread;
+
+  function open(name) {
+    current = name;
+    markCurrent(threads, name);
+    fill(messages, messageList(scope, name, changed));
+  }
+
+  function threadLink(name, ...label) {
+    const href = link({ scope, view: "history", thread: name });
+    // Only the messages change, so that a long list of threads keeps its place.
+    function onclick(event) {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      history.pushState(null, "", href);
+      open(name);
+    }
+    return h("a.row", { href, onclick, title: name, "data-name": name ?? "", "aria-current": name === current && "page" }, label);
+  }
+
+  async function load(cursor) {
+    const page = await api.get("/v1/threads", { scope, cursor });
+    return { rows: page.threads, cursor: page.cursor };
+  }
+
+  const row = (info) =>
+    h("li", threadLink(info.thread, h("span.name", info.thread), h("small", `${count(info.messages, "message")} · ${day(info.last_stored_at)}`)));
+  threads.append(threadLink(null, "All threads"), pagedList({ list: h("ul"), load, row, more: "More threads" }));
+  open(thread);
+  return h("div.history", threads, messages);
+}

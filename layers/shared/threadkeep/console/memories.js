@@ -1,0 +1,141 @@
+// A scope's memories on a timeline, each beside the words it came from and above what it replaced.
+
+import * as api from "./api.js";
+import { addNote, correctMemory, forgetMemory, memoryPath } from "./dialogs.js";
+import { fill, focusOn, h, icon } from "./dom.js";
+import { count, day, number } from "./format.js";
+import { MemoryShelf } from "./shelf.js";
+import { badge, button, empty, problem, storedText, toast } from "./widgets.js";
+
+const SHOWN_AT_ONCE = 50;
+const KINDS = {
+  All: () => true,
+  Pinned: ({ memory }) => memory.pinned,
+  Facts: ({ memory }) => memory.kind === "fact",
+  Notes: ({ memory }) => memory.kind === "note",
+  Changed: ({ earlier }) => earlier.length > 0,
+};
+
+function origin({ quotes, sources, kind }) {
+  if (!quotes.length) {
+    const text = kind === "note" ? "Saved directly, not taken from a message." : "Corrected or imported, so no message is quoted.";
+    return h("div.origin", h("p.hint", text));
+  }
+  const quote = ({ text, created_at }) => h("figure", h("blockquote", storedText(text)), h("figcaption", day(created_at)));
+  const unquoted = sources.length - quotes.length;
+  return h("div.origin", quotes.map(quote), unquoted > 0 && h("p.hint", `and ${count(unquoted, "more message")}`));
+}
+
+function version(memory, actions) {
+  const { id, kind, pinned, author, expires_at } = memory;
+  const isCurrent = memory.status === "current";
+  const action = (label, symbol, work) =>
+    button(h("span", label), () => work(memory), { style: "quiet", symbol, title: label, "data-focus": `${symbol} ${id}`, "aria-describedby": id });
+  const labels = isCurrent
+    ? [badge(kind, kind), pinned && badge([icon("pin"), "Pinned"], "pinned"), expires_at && h("span", `until ${day(expires_at)}`)]
+    : badge("Replaced");
+  return h(
+    isCurrent ? "div.version" : "div.version.replaced",
+    h(
+      "div.statement",
+      h("div", { id }, storedText(memory.text)),
+      h(
+        "div.meta",
+        labels,
+        author && h("bdi", author),
+        h(
+          "div.actions",
+          isCurrent && [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)],
+          action("Forget", "trash", actions.forget),
+        ),
+      ),
+    ),
+    origin(memory),
+  );
+}
+
+function timelineEntry({ memory, earlier }, previous, actions) {
+  const date = day(memory.created_at);
+  const startsDay = !previous || day(previous.memory.created_at) !== date;
+  return h(
+    memory.pinned ? "li.is-pinned" : "li",
+    startsDay && h("time", { datetime: memory.created_at }, date),
+    h("article.card", [memory, ...earlier].map((each) => version(each, actions))),
+  );
+}
+
+export async function render({ scope, signal, changed }) {
+  const shelf = new MemoryShelf(scope);
+  const [results, progress] = [h("div"), h("div.list-foot")];
+  const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter memories", oninput: refilter });
+  const kinds = h("fieldset.segments", { "aria-label": "Show", onchange: refilter }, Object.keys(KINDS).map(segment));
+  let shown = SHOWN_AT_ONCE;
+
+  function segment(label) {
+    return h("label", h("input", { type: "radio", name: "kind", value: label, checked: label === "All" }), label);
+  }
+
+  function refilter() {
+    shown = SHOWN_AT_ONCE;
+    paint();
+  }
+
+  function paint() {
+    const entries = shelf.entries(search.value).filter(KINDS[kinds.querySelector(":checked").value]);
+    const list = h("ol.timeline", entries.slice(0, shown).map((entry, n) => timelineEntry(entry, entries[n - 1], actions)));
+    function showOlder() {
+      shown += SHOWN_AT_ONCE;
+      focusOn(paint().children[shown - SHOWN_AT_ONCE]);
+    }
+    const none = shelf.size
+      ? empty("Nothing matches", h("p", "The filter looks for these very letters. Recall searches by meaning."))
+      : empty("No memories yet", h("p", "Facts appear here once a conversation has been learned from. You can also add a note."));
+    const older = entries.length > shown && h("div.list-foot", button(`Show older (${number(entries.length - shown)})`, showOlder));
+    fill(results, entries.length ? [list, older] : none);
+    return list;
+  }
+
+  async function readOn() {
+    if (shelf.isWhole) return fill(progress);
+    fill(progress, h("p.hint", { role: "status" }, "Reading older memories…"));
+    try {
+      await shelf.readMany(signal);
+      const partial = h("p.hint", `The timeline and the filter cover the newest ${number(shelf.size)} memories.`);
+      fill(progress, !shelf.isWhole && [partial, button("Read more", readOn)]);
+    } catch (error) {
+      fill(progress, problem(error, readOn));
+    }
+    paint();
+  }
+
+  function keep(change) {
+    change();
+    paint();
+    changed();
+  }
+
+  const actions = {
+    async pin(memory) {
+      const saved = await api.patch(memoryPath(memory), { pinned: !memory.pinned });
+      keep(() => shelf.put(saved));
+      toast(saved.pinned ? "Pinned: it is now in every prompt." : "Unpinned.");
+    },
+    async correct(memory) {
+      const saved = await correctMemory(memory);
+      if (saved) keep(() => shelf.put(saved));
+    },
+    async forget(memory) {
+      if (await forgetMemory(memory)) keep(() => shelf.forget(memory));
+    },
+    async add() {
+      const saved = await addNote(scope);
+      if (saved) keep(() => shelf.put(saved));
+    },
+  };
+
+  await shelf.readPage();
+  paint();
+  readOn();
+  const add = button("Add a note", actions.add, { style: "primary", symbol: "plus" });
+  return [h("div.toolbar", kinds, h("div.search", icon("recall"), search), add), results, progress];
+}

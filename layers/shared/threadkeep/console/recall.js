@@ -1,0 +1,75 @@
+// Ask a question, and see what is recalled, why, the budget that it takes and the prompt that it makes.
+
+import * as api from "./api.js";
+import { deleteMessage, forgetMemory } from "./dialogs.js";
+import { fill, h } from "./dom.js";
+import { bar, caveats, recalledList } from "./evidence.js";
+import { count, number, timezone, tokens } from "./format.js";
+import { button, empty, field, form, toast } from "./widgets.js";
+
+function budget({ context, items }, allowed, milliseconds) {
+  const used = tokens(context);
+  return h(
+    "div.budget",
+    { role: "status" },
+    h("p", h("strong", number(used)), ` of ${count(allowed, "token")} used`),
+    h("p.hint", `${count(items.length, "item")} · ${number(Math.round(milliseconds))} ms round trip`),
+    bar(used / allowed),
+  );
+}
+
+function promptPane({ prompt, context }) {
+  async function copy() {
+    await navigator.clipboard.writeText(JSON.stringify(prompt, null, 2));
+    toast("The prompt is copied, as JSON.");
+  }
+  const size = tokens(prompt.map((message) => message.content).join(""));
+  return h(
+    "section",
+    { "aria-label": "Prompt" },
+    h("div.section-head", h("h2", "Prompt"), h("span.hint", `${count(size, "token")}, after your system prompt`), button("Copy", copy, { style: "quiet", symbol: "copy" })),
+    h("ol.prompt", prompt.map(({ role, content }) => h("li", h("span.role", role), h("pre.text", content)))),
+    context && h("details", h("summary", "As one text, for a prompt of your own"), h("div.prompt", h("pre.text", context))),
+  );
+}
+
+export async function render({ scope, changed }) {
+  const question = h("input", { required: true, autocomplete: "off", placeholder: "Anything a user might say" });
+  const thread = h("input", { maxlength: 200, autocapitalize: "off", placeholder: "none" });
+  const allowed = h("input", { type: "number", required: true, min: 1, max: 32_000, value: 1_000 });
+  const results = h("div", empty("Ask as a user would", h("p", "See what is recalled, why, and the exact prompt. Asking stores nothing.")));
+
+  async function ask(request) {
+    const started = performance.now();
+    const answer = await api.post("/v1/recall", request).catch((error) => {
+      fill(results); // The last answer would pass for this one.
+      throw error;
+    });
+    const milliseconds = performance.now() - started;
+
+    function forgetButton(item) {
+      const isMessage = item.kind === "message";
+      async function forget() {
+        if (!(await (isMessage ? deleteMessage(scope, item.id, item.text) : forgetMemory(item)))) return;
+        changed();
+        await ask(request);
+      }
+      const label = isMessage ? "Delete" : "Forget";
+      return button(h("span", label), forget, { style: "quiet", symbol: "trash", title: label });
+    }
+
+    const head = h("div.section-head", h("h2", "Recalled"), h("span.hint", "pinned, then best first"));
+    const found = h("section", { "aria-label": "Recalled" }, head, recalledList(answer, forgetButton));
+    fill(results, caveats(answer), budget(answer, request.max_tokens, milliseconds), h("div.columns", found, promptPane(answer)));
+  }
+
+  const asking = form(
+    "form.ask",
+    () => ask({ scope, query: question.value, thread: thread.value || undefined, max_tokens: allowed.valueAsNumber, timezone }),
+    field("Question", question),
+    field("Thread", thread),
+    field("Token budget", allowed),
+    h("button.primary", { type: "submit" }, "Recall"),
+  );
+  return [asking, results];
+}
