@@ -424,11 +424,11 @@ Resources:
     Properties:
       FifoQueue: true
       VisibilityTimeout: 70 # A worker that dies mutes its conversation for this long.
-      MessageRetentionPeriod: 86400
+      MessageRetentionPeriod: 604800 # 7 days
       SqsManagedSseEnabled: true
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt ChatDeadLetters.Arn
-        maxReceiveCount: 10
+        maxReceiveCount: 400 # Edits and deletions wait for a paused database, up to 15 minutes at a time.
 
   ChatDeadLetters:
     Type: AWS::SQS::Queue

@@ -132,7 +132,7 @@ end $$;
 create or replace function sweep_chat() returns void
 language plpgsql as $$
 begin
-    -- No event stays on the chat queue for more than a day.
+    -- An answer that could not be posted for a day is of no more use.
     update chat_events set posts = null where key in (
         select key from chat_events where posts is not null and created_at < now() - interval '1 day'
         for update skip locked);
