@@ -76,3 +76,4 @@ Zone = Annotated[str, Field(max_length=64, examples=["Europe/Lisbon"]), AfterVal
 Moment = Annotated[datetime, BeforeValidator(_iso_time)]
 Flag = Annotated[bool, Field(strict=True)]
 PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
+Tokens = Annotated[int, Field(ge=1, le=32_000, strict=True)]

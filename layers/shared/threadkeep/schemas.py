@@ -17,6 +17,7 @@ from threadkeep.fields import (
     Request,
     Shape,
     Text,
+    Tokens,
     Zone,
 )
 
@@ -61,7 +62,7 @@ class RecallRequest(Request):
     thread: Name | None = None
     also: Also | None = None
     timezone: Zone | None = None
-    max_tokens: int = Field(DEFAULT_RECALL_TOKENS, ge=1, le=32_000, strict=True)
+    max_tokens: Tokens = DEFAULT_RECALL_TOKENS
 
 
 class CommandRequest(Request):
@@ -285,7 +286,7 @@ class Health(Shape):
 
 
 class ErrorDetail(Shape):
-    code: str
+    code: str | None = Field(description="Null only in an error passed on from the chat model's provider.")
     message: str
 
 

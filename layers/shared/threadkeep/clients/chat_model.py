@@ -1,22 +1,47 @@
 """Chat completions from OpenAI or a compatible server."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import openai
-from openai.resources.chat import Completions
 
-from threadkeep.deadline import Pending
-from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed
+from threadkeep.clients.provider_errors import in_our_words, is_overflow, passed_on, provider_error
+from threadkeep.completion_schemas import ProviderError
+from threadkeep.deadline import Deadline, Pending
+from threadkeep.errors import BadModelAnswer, ModelFailed
 from threadkeep.schemas import ChatMessage, Json
 from threadkeep.settings import DEFAULT_CHAT_MODEL, OPENAI_URL, ModelSettings
 from threadkeep.text.cleaning import storable
 
 EXTRACTION_TOKENS = 4000
 _TAKES_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
-_OVERFLOW = re.compile(r"context.(length|size|window)", re.IGNORECASE)
 _THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
+_NOT_A_COMPLETION = "The chat model's server did not answer with a chat completion."
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """A completion as the provider sent it, and the parts of its first choice."""
+
+    completion: Json
+    message: Json
+    finish_reason: str | None
+    content: str
+    refusal: str
+
+    @classmethod
+    def read(cls, completion: Json) -> "Relayed":
+        message, *_ = [dict(choice["message"]) for choice in completion["choices"]]
+        content, refusal = (storable(message.get(name) or "") for name in ("content", "refusal"))
+        return cls(completion, message, completion["choices"][0].get("finish_reason"), content, refusal)
+
+    @property
+    def text(self) -> str:
+        """What the model said to the user."""
+        return _THINKING.sub("", self.content) or self.refusal
 
 
 class ChatModel:
@@ -25,21 +50,25 @@ class ChatModel:
         self._url = (settings.base_url or OPENAI_URL).rstrip("/")
         # The SDK's own retries would outlast the gateway's 30 s. A local server needs no key, but the SDK does.
         self.sdk = openai.OpenAI(api_key=key or "none", base_url=self._url, max_retries=0)
-        self._completions = Completions(self.sdk)
+        self._key = key
 
     def answer(self, messages: Sequence[ChatMessage], seconds: float) -> str:
-        request = self._request(self.settings.chat_model, messages)
-        if self._url == OPENAI_URL and _TAKES_CACHE_BREAKPOINTS.match(request["model"]):
-            # Left alone, these models cache up to the last message, which never repeats: all writes and no hits.
-            stable = request["messages"][-2]
-            stable["content"] = [
-                {"type": "text", "text": stable["content"], "prompt_cache_breakpoint": {"mode": "explicit"}}
-            ]
-            request["prompt_cache_options"] = {"mode": "explicit"}
-        _, content, refusal = self._complete(request, seconds)
-        if not (text := _THINKING.sub("", content) or refusal).strip():
+        request = self._with_cache_breakpoint(self._request(self.settings.chat_model, messages))
+        if not (text := self._complete(request, seconds).text).strip():
             raise BadModelAnswer("The chat model gave an empty answer.")
         return text
+
+    def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
+        """A client's own request, with the first of `prompts` that fits the model's context as its messages."""
+        deadline = Deadline(seconds)
+        # Unless the client asks for it, the provider should not keep what we remember.
+        sent = {"store": False} | request | {"messages": prompts[0]}
+        try:
+            return self._post(self._with_cache_breakpoint(sent), seconds)
+        except openai.APIStatusError as error:
+            if prompts[1:] and is_overflow(error):
+                return self.relay(request, prompts[1:], deadline.left())
+            raise passed_on(error, self._key) from error
 
     def structured(self, messages: Sequence[ChatMessage], name: str, schema: Json, seconds: float) -> str:
         """The text of a complete answer; a refusal or a cut-off one is a failure."""
@@ -47,12 +76,12 @@ class ChatModel:
             "response_format": {"type": "json_schema", "json_schema": {"name": name, "strict": True, "schema": schema}},
             self.settings.max_tokens_field: EXTRACTION_TOKENS,
         }
-        finish_reason, content, refusal = self._complete(request, seconds)
-        if refusal or finish_reason == "content_filter":
+        answer = self._complete(request, seconds)
+        if answer.refusal or answer.finish_reason == "content_filter":
             raise BadModelAnswer("The model refused.")
-        if finish_reason == "length":
+        if answer.finish_reason == "length":
             raise BadModelAnswer("The model's answer was cut off.")
-        return content
+        return answer.content
 
     def _request(self, model: str, messages: Sequence[ChatMessage]) -> Json:
         request: Json = {"model": model, "messages": [message.model_dump() for message in messages], "store": False}
@@ -61,39 +90,44 @@ class ChatModel:
             request["reasoning_effort"] = effort
         return request
 
-    def _complete(self, request: Json, seconds: float) -> tuple[str | None, str, str]:
-        def call() -> tuple[str | None, str, str]:
+    def _with_cache_breakpoint(self, request: Json) -> Json:
+        """Left alone, these models cache up to the last message, which never repeats: all writes and no hits."""
+        if self._url != OPENAI_URL or not _TAKES_CACHE_BREAKPOINTS.match(request["model"]):
+            return request
+        messages = list(request["messages"])
+        place = max((n for n, message in enumerate(messages) if message["role"] == "user"), default=0) - 1
+        if "prompt_cache_options" in request or place < 0 or not isinstance(messages[place].get("content"), str):
+            return request
+        part = {"type": "text", "text": messages[place]["content"], "prompt_cache_breakpoint": {"mode": "explicit"}}
+        messages[place] = messages[place] | {"content": [part]}
+        return request | {"messages": messages, "prompt_cache_options": {"mode": "explicit"}}
+
+    def _complete(self, request: Json, seconds: float) -> Relayed:
+        try:
+            return self._post(request, seconds)
+        except openai.APIStatusError as error:
+            raise in_our_words(error) from error
+        except ProviderError as error:
+            raise ModelFailed(_NOT_A_COMPLETION) from error
+
+    def _post(self, request: Json, seconds: float) -> Relayed:
+        def call() -> Relayed:
             try:
-                choice: Any = self._completions.create(**request, timeout=seconds).choices[0]
-                return (
-                    choice.finish_reason,
-                    storable(choice.message.content or ""),
-                    storable(choice.message.refusal or ""),
+                # As bytes, so that fields which this version of the SDK does not know stay as they are.
+                body = json.dumps(request).encode()
+                answer: Any = self.sdk.post(
+                    "/chat/completions", cast_to=object, content=body, options={"timeout": seconds}
                 )
-            except openai.APIStatusError as error:
-                raise _translate(error) from error
+                if not answer.get("choices") and answer.get("error"):  # Some servers put errors in a 200.
+                    raise provider_error(ModelFailed.status, answer["error"], self._key)
+                return Relayed.read(answer)
             except openai.APITimeoutError as error:
                 raise BadModelAnswer("The chat model did not answer in time.") from error
             except openai.APIConnectionError as error:
                 raise ModelFailed("The chat model could not be reached. Check OPENAI_BASE_URL.") from error
-            except Exception as error:  # The SDK does not validate answers, and some servers put errors in a 200.
-                raise ModelFailed("The chat model's server did not answer with a chat completion.") from error
+            except (openai.APIStatusError, ProviderError):
+                raise
+            except Exception as error:  # The SDK does not validate answers.
+                raise ModelFailed(_NOT_A_COMPLETION) from error
 
         return Pending(call, seconds, BadModelAnswer, "The chat model").result()
-
-
-def _translate(error: openai.APIStatusError) -> ModelFailed:
-    """In our own words, since the provider's may quote the prompt or the key."""
-    status = error.status_code
-    if status in (400, 413, 422):
-        if status == 413 or _OVERFLOW.search(f"{error.code} {error.message}"):
-            return ContextOverflow("The prompt is too long for the chat model. Lower THREADKEEP_PROMPT_TOKENS.")
-        return BadModelAnswer(f"The chat model's server refused the request (HTTP {status}).")
-    if status == 402 or {error.type, error.code} & {"insufficient_quota", "billing_not_active"}:
-        return ModelFailed("The chat model's account is out of credit.")
-    advice = {
-        401: "Check OPENAI_API_KEY.",
-        404: "Check OPENAI_BASE_URL and the model's name; it may have been retired.",
-        429: "It is rate limited; try again shortly.",
-    }.get(status, "Try again.")
-    return ModelFailed(f"The chat model answered HTTP {status}. {advice}", retry_after=5 if status == 429 else None)

@@ -1,23 +1,137 @@
-"""The OpenAPI document, generated from the routes of all the functions."""
+"""The OpenAPI document, generated from the routes of all the functions and mended where Powertools falls short."""
 
 import json
 import pkgutil
 from functools import cache
 from importlib import import_module
 
+from aws_lambda_powertools.event_handler.api_gateway import Route
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
 from threadkeep.edge import routes
 from threadkeep.edge.http import new_resolver
-from threadkeep.schemas import Json
+from threadkeep.edge.openapi_protocols import MCP_BODY, MCP_RESPONSES, PROVIDER_RESPONSES, webhook_paths
+from threadkeep.schemas import ErrorBody, Json
+
+_SCHEMAS = "#/components/schemas/"
+_ERRORS = {
+    "400": "The body is not an event of this platform.",
+    "401": "The key or the signature is missing or not valid.",
+    "403": "The key is read-only, or held to other scopes, or is not the root key.",
+    "404": "Nothing has this id or name.",
+    "409": "The id is taken by something else, or the scope was erased meanwhile.",
+    "413": "The request or its answer is too large.",
+    "422": "A field is wrong; the message names it and the mend.",
+    "429": "Too many requests; see Retry-After.",
+    "431": "The URL and the headers are too long.",
+    "500": "A setting is missing, or an internal error occurred.",
+    "502": "The chat model failed.",
+    "503": "A service that this call needs is down, or no chat model is set.",
+}
+_ALSO_FROM_THE_GATEWAY = ("413", "429", "431", "500", "503")
+_GATEWAY_ERROR = {
+    "description": "From API Gateway, when it throttles a request or the function does not answer.",
+    "type": "object",
+    "properties": {"message": {"type": "string"}},
+    "required": ["message"],
+}
+_ASK_THE_MODEL = ("/v1/reply", "/v1/chat/completions")
 
 
 @cache
 def document() -> Json:
     modules = [import_module(f"{routes.__name__}.{module.name}") for module in pkgutil.iter_modules(routes.__path__)]
+    resolver = new_resolver(*(module.router for module in modules))
     generated: Json = json.loads(
-        new_resolver(*(module.router for module in modules)).get_openapi_json_schema(
-            title="Threadkeep", version="1", security_schemes={"key": HTTPBearer()}, security=[{"key": []}]
+        resolver.get_openapi_json_schema(
+            title="Threadkeep",
+            version="1",
+            description="Long-term memory for chatbots.",
+            security_schemes={"key": HTTPBearer()},
+            security=[{"key": []}],
         )
     )
-    return generated
+    paths = generated["paths"]
+    for route in [*resolver._static_routes, *resolver._dynamic_routes]:
+        if route.include_in_schema:
+            _mend(paths[route.openapi_path][route.method.lower()], route)
+    paths["/v1/chat/completions"]["post"]["responses"] |= PROVIDER_RESPONSES
+    paths["/mcp"]["post"]["requestBody"] = MCP_BODY
+    paths["/mcp"]["post"]["responses"] |= MCP_RESPONSES
+    paths |= webhook_paths(_error_responses(["400", "401", *_ALSO_FROM_THE_GATEWAY]))
+
+    error_body = ErrorBody.model_json_schema(ref_template=_SCHEMAS + "{model}")
+    schemas = generated["components"]["schemas"] | error_body.pop("$defs")
+    schemas |= {"ErrorBody": error_body, "GatewayError": _GATEWAY_ERROR}
+    generated["components"]["schemas"] = _in_use(schemas, paths)
+    return generated | {"paths": dict(sorted(paths.items()))}
+
+
+def _mend(operation: Json, route: Route) -> None:
+    operation["operationId"] = route.func.__name__
+    operation["tags"] = [route.func.__module__.rpartition(".")[2]]
+    operation["parameters"] = [p for p in operation.get("parameters", []) if p["in"] != "query"] + _query(route)
+    for parameter in operation["parameters"]:
+        parameter["schema"] = _not_null(parameter["schema"])
+    responses = operation["responses"]
+    responses.pop("422", None)
+    if "204" in responses:
+        responses["204"] = {"description": "Done."}
+    if route.security == []:
+        operation["security"] = []
+    else:
+        operation["responses"] = dict(sorted((_error_responses(_statuses(route)) | responses).items()))
+
+
+def _query(route: Route) -> list[Json]:
+    """Powertools drops the limits and defaults of a query's fields."""
+    shapes = [parameter.field_info.annotation for parameter in route.dependant.query_params]
+    schemas = [shape.model_json_schema() for shape in shapes if shape]
+    return [
+        {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": field}
+        for schema in schemas
+        for name, field in schema["properties"].items()
+    ]
+
+
+def _not_null(schema: Json) -> Json:
+    """A query or a header can leave a value out, but has no null."""
+    options = [option for option in schema.get("anyOf", []) if option != {"type": "null"}]
+    rest = {name: value for name, value in schema.items() if name != "anyOf" and value is not None}
+    return rest | options[0] if len(options) == 1 else schema
+
+
+def _statuses(route: Route) -> list[str]:
+    statuses = ["401", "403", "422", *_ALSO_FROM_THE_GATEWAY]
+    if route.method == "DELETE" or route.dependant.path_params or route.openapi_path == "/v1/export":
+        statuses.append("404")
+    if route.method != "GET":
+        statuses.append("409")
+    if route.openapi_path in _ASK_THE_MODEL:
+        statuses.append("502")
+    return statuses
+
+
+def _error_responses(statuses: list[str]) -> Json:
+    ours, gateways = {"$ref": _SCHEMAS + "ErrorBody"}, {"$ref": _SCHEMAS + "GatewayError"}
+    return {
+        status: {
+            "description": _ERRORS[status],
+            "content": {
+                "application/json": {
+                    "schema": {"anyOf": [ours, gateways]} if status in _ALSO_FROM_THE_GATEWAY else ours
+                }
+            },
+        }
+        for status in statuses
+    }
+
+
+def _in_use(schemas: Json, paths: Json) -> Json:
+    """Without the shapes of queries, and of Powertools' own errors, which we never send."""
+    used: Json = {}
+    text = json.dumps(paths)
+    while found := {name: schemas[name] for name in schemas.keys() - used if f'"{_SCHEMAS}{name}"' in text}:
+        used |= found
+        text = json.dumps(found)
+    return dict(sorted(used.items()))

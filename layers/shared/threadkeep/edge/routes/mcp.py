@@ -1,3 +1,28 @@
+import json
+
+from aws_lambda_powertools.event_handler import Response
+
 from threadkeep.edge.http import new_router
+from threadkeep.edge.http_errors import error_answer
+from threadkeep.edge.mcp.protocol import answer_post
+from threadkeep.edge.name_headers import ScopeHeader
+from threadkeep.errors import MethodNotAllowed
 
 router = new_router()
+
+
+@router.post("/mcp", summary="MCP over stateless Streamable HTTP: recall, remember, list_memories and forget")
+def post_mcp(scope: ScopeHeader = None) -> Response[str]:
+    event = router.current_event
+    status, answer = answer_post(event.body or "", event.headers, scope)
+    return (
+        Response(status, "text/plain", "")
+        if answer is None
+        else Response(status, "application/json", json.dumps(answer))
+    )
+
+
+@router.route("/mcp", method=["GET", "DELETE"], include_in_schema=False)
+def refuse_mcp_session() -> Response[str]:
+    answer = error_answer(MethodNotAllowed("This MCP server has no stream to open and no session to end. Use POST."))
+    return Response(answer["statusCode"], body=answer["body"], headers=answer["headers"] | {"Allow": "POST"})

@@ -1,0 +1,165 @@
+"""Answer a request in OpenAI's chat protocol with memory, and keep only what is new in it."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from threadkeep.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.errors import Conflict, NoModel
+from threadkeep.models import Conversation, new_id, now
+from threadkeep.schemas import Degraded, Json, NewMessage, Reply
+from threadkeep.services import Services
+from threadkeep.settings import ModelSettings
+from threadkeep.usecases import turns
+from threadkeep.usecases.commands import Incoming
+from threadkeep.usecases.outages import Outages
+from threadkeep.usecases.recall import Recollection, gather
+from threadkeep.usecases.reply import consult_memory, keep_exchange
+from threadkeep.usecases.transcript import Transcript, is_command, is_final_answer
+
+if TYPE_CHECKING:
+    from threadkeep.clients.chat_model import Relayed
+
+ATTEMPT_SECONDS = 0.6
+LOOK_BACK = 20
+
+
+@dataclass(frozen=True)
+class _News:
+    """What a request adds to its thread."""
+
+    id: str
+    earlier: list[str]  # User messages that came before the last one with no answer in between.
+    regenerates: bool  # The last one was answered before, and the client wants another answer.
+
+
+def complete(
+    services: Services,
+    conversation: Conversation,
+    request: Json,
+    *,
+    seconds: float,
+    is_retry: bool,
+    message_id: str | None = None,
+) -> Json:
+    """A chat completion. `request` is what the provider would get if there were no memory."""
+    time_limit = Deadline(seconds)
+    request = request | {"model": request.get("model") or ModelSettings.load().chat_model}
+    transcript = Transcript.read(request["messages"])
+    if not transcript.unanswered:  # The model is to go on with its own answer, or to speak first.
+        found = gather(services, conversation, "".join(transcript.answered[-1:]))
+        relayed = _ask_model(services, found, request, transcript, time_limit, repeats_last=False)
+        return _reported(relayed.completion, False, found.outages.names())
+
+    news = _find_news(services, conversation, request, transcript, is_retry)
+    incoming = Incoming.read(transcript.unanswered[-1], message_id or news.id, transcript.held_secret)
+    if transcript.awaits_tools:
+        incoming = replace(incoming, command=None)
+    consulted = consult_memory(services, conversation, incoming)
+    if isinstance(consulted, Reply):
+        return _own_completion(request["model"], consulted)
+
+    regenerates = news.regenerates and message_id is None
+    relayed = _ask_model(services, consulted, request, transcript, time_limit, repeats_last=regenerates)
+    if regenerates or not is_final_answer(relayed.message):
+        return _reported(relayed.completion, regenerates, consulted.outages.names())
+
+    earlier = {_digest(f"{incoming.id}\n{n}\n{text}")[:32]: text for n, text in enumerate(news.earlier)}
+    if not relayed.text.strip():  # Cut off while reasoning, filtered, or spoken: the user's words still count.
+        stored = _keep_unanswered(services, consulted, earlier | {incoming.id: incoming.text})
+        return _reported(relayed.completion, stored, consulted.outages.names())
+    if earlier:
+        _keep_unanswered(services, consulted, earlier)
+    kept = keep_exchange(services, consulted, incoming.id, relayed.text)
+    if kept.reply != relayed.text:  # Another attempt finished first.
+        return _own_completion(request["model"], kept)
+    return _reported(relayed.completion, kept.stored, kept.degraded)
+
+
+def _find_news(
+    services: Services, conversation: Conversation, request: Json, transcript: Transcript, is_retry: bool
+) -> _News:
+    *earlier, last = transcript.unanswered
+    before = [*transcript.answered, *earlier][-1:]
+    attempt: Json = {"id": new_id(), "said": []}
+    with Outages().tolerated("begin attempt"):
+        attempt = services.db.call(
+            "begin_attempt",
+            seconds=conversation.deadline.left(at_most=ATTEMPT_SECONDS),
+            scope=conversation.scope.digest,
+            thread=conversation.thread,
+            request=_fingerprint(conversation, request, transcript),
+            new_id=attempt["id"],
+            retry=is_retry,
+            look_back=LOOK_BACK if before else 0,
+        )
+    said = attempt["said"]
+    known = max((place + 1 for place, text in enumerate(earlier) if _digest(text) in said), default=0)
+    return _News(
+        id=attempt["id"],
+        earlier=[text for text in earlier[known:] if not is_command(text)],
+        # A second real "yes" comes after the first; the same one comes after what the first came after.
+        regenerates=before not in ([], [last]) and said[:2] == [_digest(last), _digest(before[0])],
+    )
+
+
+def _fingerprint(conversation: Conversation, request: Json, transcript: Transcript) -> str:
+    masked = request | {"messages": [*transcript.system, *transcript.history, *transcript.turn]}
+    return _digest(json.dumps([conversation.thread, conversation.author, masked]))[:32]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _ask_model(
+    services: Services,
+    found: Recollection,
+    request: Json,
+    transcript: Transcript,
+    time_limit: Deadline,
+    *,
+    repeats_last: bool,
+) -> "Relayed":
+    if (model := services.model) is None:
+        raise NoModel("No chat model is set. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server.")
+    unsent = transcript.unsent(found.snapshot.window, repeats_last=repeats_last)
+    prompts = []
+    # The client fits its own messages to the model's context, and our window must not be what overflows it.
+    for window in [unsent, []] if unsent else [unsent]:
+        shown = replace(found, message="", snapshot=found.snapshot.model_copy(update={"window": window}))
+        *remembered, opening = shown.prompt(services.bot.prompt_tokens)
+        prompts.append(transcript.with_memory(remembered, opening.content))
+    with found.conversation.deadline.paused():
+        return model.relay(request, prompts, max(1, time_limit.left(keep=MEMORY_SECONDS)))
+
+
+def _keep_unanswered(services: Services, found: Recollection, texts: dict[str, str]) -> bool:
+    """`texts` are user messages by id."""
+    conversation = found.conversation
+    messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
+    with found.outages.tolerated("store turn"), suppress(Conflict):  # Erased while the model was answering.
+        turns.append_messages(services, conversation, messages)
+        return True
+    return False
+
+
+def _own_completion(model: str, reply: Reply) -> Json:
+    """For an answer that comes from us or from the record, not from the provider."""
+    message = {"role": "assistant", "content": reply.reply, "refusal": None}
+    completion = {
+        "id": f"chatcmpl-{new_id()}",
+        "object": "chat.completion",
+        "created": int(now().timestamp()),
+        "model": model,
+        "choices": [{"index": 0, "message": message, "finish_reason": "stop", "logprobs": None}],
+        "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+    }
+    return _reported(completion, reply.stored, reply.degraded)
+
+
+def _reported(completion: Json, stored: bool, degraded: Sequence[Degraded]) -> Json:
+    return completion | {"threadkeep": {"stored": stored, "degraded": degraded}}
