@@ -13,6 +13,7 @@ from threadkeep.schemas import Json
 from threadkeep.search.query import Query
 from threadkeep.services import Services
 from threadkeep.store.migrate import migrate
+from threadkeep.store.postgres import Connection, Database, connect
 from threadkeep.usecases.embed import embed_batch
 from threadkeep.usecases.turns import write_turn
 from threadkeep_local.binaries import install_servers
@@ -24,7 +25,7 @@ PATIENCE = 600
 
 
 @contextmanager
-def scratch_services(embedder: LocalEmbedder) -> Iterator[Services]:
+def scratch_services(embedder: LocalEmbedder) -> Iterator[tuple[Services, Connection]]:
     embedder.start_loading().result()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -34,14 +35,17 @@ def scratch_services(embedder: LocalEmbedder) -> Iterator[Services]:
         for name in [name for name in os.environ if name.startswith("THREADKEEP_") and not name.endswith("_DIR")]:
             del os.environ[name]
         os.environ.update(
-            THREADKEEP_DATABASE_URL=url,
             THREADKEEP_EMBEDDING_MODEL="local",
             THREADKEEP_EMBEDDING_URL=f"{server.url}/v1",
             THREADKEEP_EMBEDDING_KEY=embedder.key,
         )
         services = Services()
+        services.db = Database(lambda: url)
+        assert services.embedder  # Built now, while the settings are this store's.
         migrate(url, services.embedding_label)
-        yield services
+        with connect(url) as connection:
+            connection.execute("set search_path = threadkeep, public")
+            yield services, connection
         services.close()
 
 

@@ -30,7 +30,7 @@ class Drawn(NamedTuple):
     id: str
     outdated: bool
     hits: int | None
-    length: int
+    quoted: int | None  # How many characters of the message it rests on.
 
 
 class Found:

@@ -1,6 +1,6 @@
 """Fill the budget with what was found, and write it out."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from itertools import groupby
@@ -16,6 +16,8 @@ from threadkeep.text.cleaning import inert, size
 MAX_NOTES = 5
 _DAY_HEADING_BYTES = len("[2000-01-01]\n")
 _GAP = "…"
+_A_CLAUSE = 15
+_A_SENTENCE = 80
 
 
 def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo) -> str:
@@ -39,11 +41,9 @@ class Selection:
 
 def select(query: Query, found: Json, max_bytes: int, *, shown: Collection[str]) -> Selection:
     """The best that fits `max_bytes` when rendered. `shown` holds the ids of pinned memories that stand before it."""
-    budget = _Budget(Found(query, found), max_bytes, shown)
-    if not query.small_talk:
-        for scored in rank(budget.found):
-            budget.offer(scored)
-    return budget.selection()
+    if query.small_talk:
+        return Selection([], query.zone)
+    return _Budget(Found(query, found), max_bytes, shown).fill()
 
 
 @dataclass
@@ -56,7 +56,7 @@ class _Message:
 
 class _Budget:
     def __init__(self, found: Found, room: int, pinned: Collection[str]) -> None:
-        self.found = found
+        self._found = found
         self._zone = found.query.zone
         self._room = room + 1  # The last line needs no line break.
         self._pinned = pinned
@@ -67,17 +67,18 @@ class _Budget:
         self._said: set[tuple[date, str, str]] = set()
         self._told_by_source: set[str] = set()
         self._notes = 0
+        self._ranked = rank(found)
+        self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.spot < 0}
 
-    def offer(self, scored: Scored) -> None:
-        candidate = scored.candidate
-        if len(candidate.text) >= self._room:
-            return
-        if candidate.spot < 0:
-            self._offer_memory(scored)
-        else:
-            self._offer_message(scored)
+    def fill(self) -> Selection:
+        for scored in self._ranked:
+            if scored.candidate.spot < 0:
+                self._offer_memory(scored)
+            elif len(scored.candidate.text) < self._room:
+                self._offer_message(scored)
+        return self._selection()
 
-    def selection(self) -> Selection:
+    def _selection(self) -> Selection:
         """Messages stand under their day, in the order in which they were said."""
         lines = []
         in_order = sorted(self._messages.values(), key=lambda m: (m.day, m.passages[0].said_at, m.passages[0].spot))
@@ -86,14 +87,15 @@ class _Budget:
             for message in messages:
                 message.item.text = _joined(sorted(message.passages))
                 lines.append(f"{message.label}: {inert(message.item.text)}")
-        return Selection(self._items, self._zone, self._memory_lines, "\n".join(lines))
+        best_first = sorted(self._items, key=lambda item: -item.score)
+        return Selection(best_first, self._zone, self._memory_lines, "\n".join(lines))
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
         is_note = memory.traits & traits.NOTE > 0
-        if memory.id in self._pinned or memory.id in self._told_by_source:
+        if memory.id in self._pinned or memory.id in self._memory_lines or memory.id in self._told_by_source:
             return
-        if is_note and (self._notes == MAX_NOTES or not self.found.is_related(memory)):
+        if is_note and (self._notes == MAX_NOTES or not self._found.is_related(memory)):
             return
         item = scored.item(outdated=memory.lapsed)
         line = memory_line(item, self._zone) + " (outdated)" * memory.lapsed
@@ -104,8 +106,8 @@ class _Budget:
 
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
-        drawn = self.found.drawn.get(passage.spot, ())
-        if drawn and self._adds_nothing(passage, drawn):
+        drawn = self._found.drawn.get(passage.spot, [])
+        if drawn and self._stands_for(passage, drawn):
             return
         day = datetime.fromtimestamp(passage.said_at, UTC).astimezone(self._zone).date()
         label = _speaker(passage) + _currency(drawn)
@@ -124,14 +126,19 @@ class _Budget:
         self._said.add((day, label, passage.text))
         self._told_by_source.update(memory.id for memory in drawn)
 
-    def _adds_nothing(self, passage: Candidate, drawn: Iterable[Drawn]) -> bool:
-        """Whether memories that already stand in the context say what the passage says about the query."""
-        standing = [memory for memory in drawn if memory.id in self._pinned or memory.id in self._memory_lines]
-        unmatched = passage.hits & self.found.query.telling
-        for memory in standing:
+    def _stands_for(self, passage: Candidate, drawn: list[Drawn]) -> bool:
+        """Whether memories say what the passage says about the query. They are shown instead, being shorter."""
+        known = [memory for memory in drawn if memory.id in self._pinned or memory.id in self._memories]
+        unmatched = passage.hits & self._found.query.telling
+        for memory in known:
             unmatched &= ~(memory.hits or 0)
-        much_longer = len(passage.text) > 100 + 2 * sum(memory.length for memory in standing)
-        return bool(standing) and not (unmatched & self.found.rare_codes or (unmatched and much_longer))
+        unquoted = len(passage.text) - sum(memory.quoted or len(passage.text) for memory in known)
+        if not known or unquoted > (_A_CLAUSE if unmatched else _A_SENTENCE) or unmatched & self._found.rare_codes:
+            return False
+        for memory in known:
+            if memory.id in self._memories:
+                self._offer_memory(self._memories[memory.id])
+        return any(memory.id in self._pinned or memory.id in self._memory_lines for memory in known)
 
     def _spend(self, cost: int) -> bool:
         if fits := cost <= self._room:

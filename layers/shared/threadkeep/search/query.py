@@ -10,7 +10,7 @@ from threadkeep.search import traits
 from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
-from threadkeep.search.vocabulary import EVERYDAY_WORDS
+from threadkeep.search.vocabulary import EVERYDAY_WORDS, MONTHS, WEEKDAYS
 from threadkeep.search.words import fold, is_code, is_fragment, term_id, terms
 from threadkeep.settings import EmbeddingSettings
 
@@ -73,14 +73,18 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
     chosen = _most_telling(terms(text))
     folded = fold(abridged(text, EMBEDDED_BYTES))
     small_talk = is_small_talk(text)
+    periods = named_periods(folded, now.astimezone(zone))
     return Query(
         text=text,
         zone=zone,
         embedding=embedding,
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
-        telling=sum(_is_telling(*pair) << n for n, pair in enumerate(chosen.items())),
-        periods=named_periods(folded, now.astimezone(zone)),
+        telling=sum(
+            (_is_telling(term, word) and not (periods and _is_calendar_word(word))) << n
+            for n, (term, word) in enumerate(chosen.items())
+        ),
+        periods=periods,
         seeks=next((trait for trait, pattern in _SEEKS if re.search(pattern, folded)), 0),
         about_assistant=_ABOUT_ASSISTANT.search(folded) is not None,
         follow_up=not small_talk and is_follow_up(folded, len(chosen)),
@@ -90,6 +94,10 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
 
 def _is_telling(term: str, word: str) -> bool:
     return not (is_fragment(term) or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
+
+
+def _is_calendar_word(word: str) -> bool:
+    return word in MONTHS or word in WEEKDAYS or re.fullmatch(r"\d{1,4}|weekend|night|morning", word) is not None
 
 
 def _most_telling(found: dict[str, str]) -> dict[str, str]:

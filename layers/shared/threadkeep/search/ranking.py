@@ -18,12 +18,12 @@ class Signals(NamedTuple):
     meaning: float
     words: float
     exact_code: float
+    all_words: float  # Holds every telling word of the query.
     like_the_best: float  # Resembles the three best matches.
     words_leading_up: float  # In this passage and the two before it.
     words_nearby: float
     meaning_nearby: float
     answers_words: float  # The passage before is a question that matches.
-    answers_meaning: float
     words_that_day: float  # The best match of the thread on that day.
     meaning_that_day: float
     by_subject: float  # Its author is the first whom the query names.
@@ -34,6 +34,7 @@ class Signals(NamedTuple):
     about_self: float
     about_listener: float
     preference: float
+    instruction: float
     tells_when: float
     asks: float
     by_assistant: float
@@ -47,30 +48,31 @@ class Signals(NamedTuple):
 # From benchmarks/fit_ranking.py, except exact_code and memory, which are rules.
 WEIGHTS = Signals(
     meaning=0.25,
-    words=0.5,
+    words=0.3,
     exact_code=30.0,
-    like_the_best=0.18,
-    words_leading_up=0.8,
-    words_nearby=0.76,
-    meaning_nearby=0.42,
-    answers_words=0.55,
-    answers_meaning=0.08,
-    words_that_day=0.77,
-    meaning_that_day=0.25,
-    by_subject=1.39,
-    by_named_author=0.85,
-    in_named_time=2.9,
-    soon_after_named_time=0.8,
-    has_what_is_asked=0.85,
-    about_self=0.45,
+    all_words=1.5,
+    like_the_best=0.45,
+    words_leading_up=0.78,
+    words_nearby=0.86,
+    meaning_nearby=0.48,
+    answers_words=0.63,
+    words_that_day=0.47,
+    meaning_that_day=0.16,
+    by_subject=0.96,
+    by_named_author=1.14,
+    in_named_time=2.41,
+    soon_after_named_time=0.5,
+    has_what_is_asked=0.98,
+    about_self=0.5,
     about_listener=-0.4,
-    preference=0.36,
-    tells_when=0.3,
-    asks=-0.1,
-    by_assistant=-2.1,
+    preference=0.23,
+    instruction=1.0,
+    tells_when=0.22,
+    asks=-0.28,
+    by_assistant=-2.19,
     continues=-1.2,
-    long=-1.3,
-    short=-0.3,
+    long=-0.94,
+    short=0.34,
     memory=1.5,
     same_message=-1.0,
 )
@@ -140,6 +142,7 @@ def _merit(scored: Scored) -> tuple[float, float]:
 def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
     query, worth, codes = found.query, found.worth, found.rare_codes
     ordered = found.candidates  # By spot, so that neighbours follow one another.
+    telling = query.telling & ~found.subject
     meanings = [found.meaning(candidate) for candidate in ordered]
     words = [worth(candidate.hits) for candidate in ordered]
     likeness = _standardised([candidate.echo for candidate in ordered])
@@ -176,20 +179,21 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
             meanings[n],
             words[n],
             (candidate.hits & codes).bit_count(),
+            telling > 0 and candidate.hits & telling == telling,
             likeness[n],
             worth(lead_hits[n]),
             worth(near_hits[n]),
             near_meanings[n],
             words[n - 1] if answers else 0,
-            meanings[n - 1] if answers else 0,
             *best_of_day[days[n]],
             found.subject > 0 and 2 * found.subject == 1 << candidate.named,
             candidate.named > 0,
-            *(_timeliness(candidate, query) if query.periods else (0, 0)),
+            *(_timeliness(candidate, query, 1 if telling else 3) if query.periods else (0, 0)),
             has & query.seeks > 0,
             own_words and has & traits.ABOUT_SELF,
             has & traits.ABOUT_LISTENER > 0 and not query.about_assistant,
             own_words and has & traits.PREFERENCE > 0,
+            own_words and has & traits.INSTRUCTS > 0,
             has & traits.TELLS_WHEN > 0,
             has & traits.ASKS > 0,
             not own_words and not query.about_assistant,
@@ -210,11 +214,14 @@ def _standardised(values: list[int | None]) -> list[float]:
     return [0.0 if value is None else (value - mean) / deviation for value in values]
 
 
-def _timeliness(candidate: Candidate, query: Query) -> tuple[float, float]:
-    """People tell of a day on that day or in the days after it, as "yesterday" or "last week"."""
+def _timeliness(candidate: Candidate, query: Query, stress: float) -> tuple[float, float]:
+    """People tell of a day on that day or in the days after it, as "yesterday" or "last week".
+
+    `stress` is greater when the query gives nothing but the time to go by.
+    """
     after = 0.0
     for n, (start, end) in enumerate(query.periods):
-        likelihood = 0.7 if n else 1.0
+        likelihood = stress * (0.7 if n else 1)
         if start <= candidate.said_at < end:
             return likelihood, 0.0
         if candidate.traits & traits.TELLS_WHEN and 0 <= (late := candidate.said_at - end) < 8 * _DAY:

@@ -17,6 +17,7 @@ CONTINUES = 256
 NOTE = 512
 FACT = 1024
 BREAKS_OFF = 2048
+INSTRUCTS = 4096
 
 _SELF = re.compile(r"\b(?:i|im|ive|my|me|mine|we|our|yo|mi|je|mon|ich|meine?|eu|meu|я)\b|我|私|僕|ฉัน|ผม")
 _LISTENER = re.compile(r"\b(?:you|your|u|ur)\b")
@@ -28,6 +29,7 @@ _WHEN = re.compile(
     r"|(?:last|next|this|past) (?:night|week|weekend|month|year|summer|winter|spring|fall|autumn|morning)"
     rf"|{'|'.join(name for name in MONTHS + WEEKDAYS if name != 'may')})\b"
 )
+_INSTRUCTION = re.compile(r"(?:^|[.!] )(?:please )?(?:always|never(?! mind)|from now on|in future|going forward)\b")
 _NAME = re.compile(r'[a-z] "?[A-Z][a-z]')
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice)\b")
 
@@ -39,6 +41,7 @@ def traits_of(text: str) -> int:
         ABOUT_SELF * (own > 0)
         | ABOUT_LISTENER * (theirs > own)
         | PREFERENCE * bool(_PREFERENCE.search(lower))
+        | INSTRUCTS * bool(_INSTRUCTION.search(lower))
         | ASKS * ("?" in text or "？" in text)
         | TELLS_WHEN * bool(_WHEN.search(lower))
         | HAS_NAME * bool(_NAME.search(text))

@@ -21,6 +21,7 @@ EVERYDAY_WORDS = _words("""
     old once one only other own people person please put really right same say second see show small someone something
     start still sure take tell thing think three through time today tomorrow tonight try two under until us use want way
     week well while without work write year yes yesterday
+    ago chat discuss happen mention past remember remind talk
     al como con cual cuando del donde el en es esta la las los para por que quien se su un una
     au avec ce dans de des du est et je le les nous ou pas pour quand quel quelle qui quoi sont sur une vous
     auf das dem den der die ein eine fur ich im ist mit nicht sind und von wann wer wie wir wo zu

@@ -31,14 +31,14 @@ def embed_batch(services: Services, scope_id: int, deadline: Deadline, *, memori
         return False
     more = len(batch["spots"]) == BATCH
     try:
-        _embed_and_store(services, services.embedder, batch, deadline)
+        _embed_and_store(services, services.embedder, scope_id, batch, deadline)
     finally:
         if not memories_only:
             more = services.db.call("release_unembedded", **where)
     return more
 
 
-def _embed_and_store(services: Services, embedder: "Embedder", batch: Json, deadline: Deadline) -> None:
+def _embed_and_store(services: Services, embedder: "Embedder", scope_id: int, batch: Json, deadline: Deadline) -> None:
     dimensions = batch["dimensions"] or _add_model(services, embedder, deadline)
     vectors = _vectors(embedder, [abridged(text, TEXT_BYTES) for text in batch["texts"]], deadline)
     if any(vector and vector.count(",") + 1 != dimensions for vector in vectors):
@@ -48,6 +48,7 @@ def _embed_and_store(services: Services, embedder: "Embedder", batch: Json, dead
     services.db.call(
         "store_embeddings",
         seconds=deadline.left(),
+        scope_id=scope_id,
         embedding=services.embedding_label,
         spots=batch["spots"],
         vectors=vectors,

@@ -133,7 +133,7 @@ begin
     ), spread as materialized (
         -- Passages that say the subject's name resemble the query for that alone, so they have their own mean.
         select bit, mean, greatest(0.001, sqrt(greatest(0, squares / embedded - mean * mean)))::real as deviation,
-               ((coalesce(total_named, 0) + 4 * mean) / (coalesce(embedded_named, 0) + 4))::real as mean_named
+               ((coalesce(total_named, 0) + mean) / (coalesce(embedded_named, 0) + 1))::real as mean_named
         from subject, lateral (
             select (sum(total) filter (where plain) / nullif(sum(embedded) filter (where plain), 0))::real as mean,
                    sum(squares) filter (where plain) as squares, nullif(sum(embedded) filter (where plain), 0) as embedded,
@@ -153,7 +153,8 @@ begin
                    - case when traits & 128 = 0 then 0 else v_assistant end as fit,
                case when named > 0 then 1.5::real else 0 end
                    + 0.3::real * (2 * (traits & 1) - (traits & 2) / 2 + (traits & 4) / 4 + (traits & 16) / 16
-                                  - (traits & 256) / 128 - least(length / 200, 2))::real as prior
+                                  + (traits & 4096) / 1024
+                                  - (traits & 256) / 128 - least(length / 200, 2) - 4 * (length < 30)::integer)::real as prior
         from scanned join worth using (hits)
         where (similarity is not null or hits <> 0 or timely or named > 0) and spot <> all(p_skip)
     ), leading_messages as (
@@ -162,8 +163,9 @@ begin
     )
     select array(select spot from leading_messages where bytes <= greatest(3 * v_bytes, 9000) or bytes <= 0)
                || array(select spot + step
-                        from (select spot from scored where spot > 0 order by fit desc limit v_many / 7) _,
-                             unnest('{-1,0,1,2}'::integer[]) step)
+                        from (select spot, case when length < 80 then 2 else 1 end  -- Short messages come in bursts.
+                              from scored where spot > 0 order by fit desc limit v_many / 7) _ (spot, reach),
+                             generate_series(-reach, 2 * reach) step)
                || array(select spot from scored where traits & 512 <> 0 order by fit desc limit v_many / 4)
                || array(select spot from scored where traits & 1024 <> 0 order by fit desc limit v_many / 2),
            array(select spot from leading_messages order by score desc limit 3),
@@ -181,7 +183,7 @@ begin
     return (
         select json_agg(json_build_array(p.spot, f.id, f.replaced or coalesce(f.expires_at < now(), false), (
             select bit_or(hits) from passages own, term_hits(own.terms, p_terms)
-            where own.scope_id = f.scope_id and own.seq = f.seq), length(f.text)))
+            where own.scope_id = f.scope_id and own.seq = f.seq), length(link.quote)))
         from passages p, lateral (
             -- The assistant's answer tends to repeat a statement, and goes out of date with it.
             select * from memory_sources

@@ -16,7 +16,7 @@ create table passages (
     seq bigint not null,
     said_at timestamptz not null,
     start integer not null,
-    speaker integer,  -- A hash of the author's first name.
+    speaker integer not null default 0,  -- A hash of the author's first name.
     length smallint not null,
     traits smallint not null,  -- The bits of search/traits.py.
     model smallint not null default 0,  -- 0 until embedded. With a model but no vector, the model refused the text.
@@ -30,7 +30,8 @@ create sequence memory_spots increment -1;
 create index passages_by_seq on passages (scope_id, seq);
 -- These two hold few distinct keys, and so take about 7 bytes a row.
 create index passages_by_scope on passages (scope_id, indexed, model);
-create index passages_by_model on passages (model, scope_id);
+-- Its condition always holds; it keeps the planner from choosing this index for a search within one scope.
+create index passages_by_model on passages (model, scope_id) where length >= 0;
 -- The scope counts as one more term, so a lookup skips other scopes' rows inside the index.
 create index passages_by_term on passages using gin ((terms || hashint8(scope_id)))
     with (gin_pending_list_limit = 128) where indexed;

@@ -53,13 +53,23 @@ end $$;
 
 -- p_vectors holds null for a text that the model refused. Rows that are being deleted are skipped, not awaited:
 -- this takes no scope's lock and must not deadlock.
-create or replace function store_embeddings(p_embedding text, p_spots jsonb, p_vectors jsonb) returns void
-language plpgsql set enable_seqscan = off as $$
+create or replace function store_embeddings(p_scope_id bigint, p_embedding text, p_spots jsonb, p_vectors jsonb)
+returns void language plpgsql set enable_seqscan = off as $$
 declare
     v_model smallint := model_id(p_embedding);
     v_spots bigint[] := array(select jsonb_array_elements_text(p_spots)::bigint);
+    v_vectors halfvec[] := array(select jsonb_array_elements_text(p_vectors)::halfvec);
+    v_size integer := (select passage_count from scopes where id = p_scope_id);
+    v_may_read_more boolean := false;
 begin
-    update passages set model = v_model, embedding = (p_vectors->>array_position(v_spots, spot) - 1)::halfvec
+    if v_size > small_scope_size() then
+        v_may_read_more := small_scope_size() + 100 + v_size / 50
+            > (select count(*) from passages where scope_id = p_scope_id and not indexed);
+    end if;
+    update passages
+    set model = v_model, embedding = v_vectors[array_position(v_spots, spot)],
+        indexed = case when indexed and v_may_read_more
+                       then not stands_alone(v_model, v_vectors[array_position(v_spots, spot)]) else indexed end
     where spot = any(array(select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
 end $$;
 

@@ -1,13 +1,16 @@
 -- All that needs pgvector. Vectors are stored at length 1, so their inner product is their cosine.
+
+-- Padded or cut to one width, so that a change of model needs no new index. Scores use the whole vector.
+create or replace function index_key(p_vector halfvec) returns halfvec
+language sql immutable return subvector(p_vector || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512);
+
 do $$
 begin
     -- Asked first, since even an ALTER that changes nothing would stop every search while it waits for its lock.
     if to_regclass('passages_by_vector') is null then
         alter table passages add column embedding halfvec;
         alter table passages alter column embedding set storage main;
-        -- Padded or cut to one width, so that a change of model needs no new index. Scores use the whole vector.
-        create index passages_by_vector on passages
-        using hnsw ((subvector(embedding || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)) halfvec_cosine_ops)
+        create index passages_by_vector on passages using hnsw ((index_key(embedding)::halfvec(512)) halfvec_cosine_ops)
         where indexed;
     end if;
 end $$;
@@ -45,9 +48,20 @@ begin
     perform set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('hnsw.ef_search', '200', true);
     v_spots := array(
         select spot from passages where indexed and scope_id + 0 = any(p_scope_ids) and model + 0 = p_model
-        order by subvector(embedding || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)
-             <=> subvector(p_vector || array_fill(0, '{512}')::halfvec, 1, 512)::halfvec(512)
+        order by index_key(embedding)::halfvec(512) <=> index_key(p_vector)
         limit 2 * p_wanted);
     -- A scan that gave up early has missed some.
     return case when cardinality(v_spots) = 2 * p_wanted then v_spots end;
+end $$;
+
+-- Whether nothing in the graph is like this vector. Searches seldom reach such a point, and it is just the kind
+-- that people ask about, so it stays out of the graph and is read on every search instead.
+create or replace function stands_alone(p_model smallint, p_vector halfvec) returns boolean
+language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
+begin
+    return coalesce((
+        select 1 - inner_product(embedding, p_vector) from passages
+        where indexed and model + 0 = p_model and p_vector is not null
+        order by index_key(embedding)::halfvec(512) <=> index_key(p_vector) limit 1
+    ) > (select note_cutoff - deviation from embedding_models where id = p_model), false);
 end $$;

@@ -1,0 +1,69 @@
+"""The size at which a scope counts as large is lowered, so that a few hundred messages take the indexed path."""
+
+import json
+from itertools import product
+
+import pytest
+
+from tests.core.talk import note, recall, store
+from tests.search.scenery import at, found, store_apart, store_background
+
+CHORES = [
+    f"I {verb} the {colour} {thing}."
+    for verb, colour, thing in product(
+        ("washed", "sold", "painted", "moved", "lost", "mended"),
+        ("red", "green", "small", "heavy", "spare", "broken", "wooden"),
+        ("chair", "fence", "bicycle", "kettle", "shelf", "curtain", "boat", "mirror"),
+    )
+]
+
+
+@pytest.fixture
+def large(either):
+    either.sql("create or replace function small_scope_size() returns integer language sql immutable as 'select 40'")
+    store(either, *CHORES, thread="chores")
+    return either
+
+
+def scans_of(service, index):
+    """Counted inside one transaction, where the statistics need no wait."""
+    query = {"terms": [1], "words": ["x"], "codes": 0, "times": "{}", "bytes": 4000, "embedding": "local@native"}
+    vector = str([1.0] * 384) if service.model.embedding_requests else None
+    (row,) = service.sql(
+        """with searched as materialized (select search(max(id), '{}', '{}', %s::jsonb, %s) from scopes)
+           select pg_stat_get_xact_numscans(to_regclass(%s)) as scans from searched where search is not null""",
+        [json.dumps(query), vector, index],
+    )
+    return row["scans"]
+
+
+def test_a_large_scope_is_searched_through_its_indexes_and_a_small_one_is_not(large):
+    large.drain()
+    assert scans_of(large, "passages_by_term") > 0
+    assert scans_of(large, "passages_by_vector") == (1 if large.model.embedding_requests else None)
+    store_background(large, scope="small")
+    large.drain()
+    assert not scans_of(large, "passages_by_term") and not scans_of(large, "passages_by_vector")
+    assert large.sql("select distinct scope_id from passages where indexed") == [{"scope_id": 1}]
+
+
+def test_a_large_scope_finds_by_code_word_time_and_meaning(large):
+    large.drain()
+    store_apart(
+        large, "Ticket QX-55102 is closed.", at("2021-04-03T10:00:00Z", "Snow!"), "My beagle is called Biscuit."
+    )
+    note(large, "The greenhouse vents open at 28 degrees.")
+    assert found(large, "qx55102")[0] == "Ticket QX-55102 is closed."
+    assert found(large, "What happened on 3 April 2021?")[0] == "Snow!"
+    assert "I mended the wooden boat." in found(large, "mended wooden boat", max_tokens=100)
+    assert "The greenhouse vents open at 28 degrees." in found(large, "When do the greenhouse vents open?")
+    if large.model.embedding_requests:
+        assert found(large, "Which dog do I own?")[0] == "My beagle is called Biscuit."
+
+
+def test_a_small_scope_beside_a_large_similar_one_gets_all_its_results(large):
+    own = [f"I painted the fence on day {n}." for n in range(20)]
+    store(large, *own, scope="small")
+    large.drain()
+    assert {item["text"] for item in recall(large, "I painted the green fence", scope="small")["items"]} == set(own)
+    assert not set(own) & set(found(large, "I painted the fence on day 3"))
