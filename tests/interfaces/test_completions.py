@@ -211,3 +211,28 @@ def test_langchain_calls_tools_streams_and_remembers(service):
     assert "".join(chunk.content for chunk in llm.stream("Where am I?")) == "In Porto."
     assert "I am in Porto" in prompt_text(service)
     assert stored(service) == ["I am in Porto. Weather?", "Sunny.", "Where am I?", "In Porto."]
+
+
+def test_in_a_shared_scope_only_a_note_writer_may_remember(service, sdk):
+    service.configure(THREADKEEP_NOTE_WRITERS="ana")
+    ok(service.patch("/v1/scopes", scope=SCOPE, shared=True))
+    said = "remember that staging is read-only"
+    assert "Only note writers" in ask(sdk, user(said, name="bo")).choices[0].message.content
+    assert ask(sdk, user(said, name="ana")).choices[0].message.content == "Noted."
+
+
+def test_recall_builds_the_prompt_that_a_named_speaker_would_get(service, sdk):
+    ok(service.patch("/v1/scopes", scope=SCOPE, shared=True))
+    prompt = ok(service.post("/v1/recall", scope=SCOPE, query="Hi", thread="main", author="bo"))["prompt"]
+    ask(sdk, user("Hi", name="bo"))
+    assert prompt[-1]["content"] == last_prompt(service)[-1]["content"] and prompt[-1]["content"].endswith("bo: Hi")
+
+
+def test_openais_cache_is_marked_before_the_recalled_part_unless_the_app_steers_it(service, sdk, monkeypatch):
+    monkeypatch.setattr("threadkeep.clients.chat_model.OPENAI_URL", service.model.url)
+    messages = [SYSTEM, user("Hi"), bot("Hello."), user("Dinner?")]
+    ask(sdk, *messages, model="gpt-6-luna")
+    marked = {"type": "text", "text": "Hello.", "prompt_cache_breakpoint": {"mode": "explicit"}}
+    assert last_prompt(service)[:3] == [SYSTEM, user("Hi"), bot([marked])]
+    ask(sdk, *messages, model="gpt-6-luna", user="user:7", extra_body={"prompt_cache_options": {"mode": "implicit"}})
+    assert last_prompt(service)[:3] == messages[:3]

@@ -146,3 +146,12 @@ def test_erasing_takes_the_record_of_attempts_too(service, sdk):
     assert service.sql("select request from attempts")
     ok(service.post("/v1/erase", scope=SCOPE))
     assert not service.sql("select request from attempts")
+
+
+def test_a_client_that_resends_without_our_answers_does_not_undo_an_erase(service, sdk):
+    said = ["I take lithium", "Dinner?", "Hello again", "Lunch?"]
+    for count in range(1, 5):
+        ask(sdk, *said[:count])
+        if count == 2:
+            ok(service.post("/v1/erase", scope=SCOPE))
+    assert stored(service)[::2] == said[2:]

@@ -15,7 +15,7 @@ class Passed(Shape):
 
 class CompletionMessage(Passed):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: object = Field(None, description="A text, or a list of parts.")
+    content: object = Field(default=None, description="A text, or a list of parts.")
     name: Name | None = None
 
 
@@ -24,7 +24,9 @@ class StreamOptions(Passed):
 
 
 class MemoryOptions(Request):
-    id: Name | None = Field(None, description="Your id for the new message; sending it again gives the stored answer.")
+    id: Name | None = Field(
+        default=None, description="Your id for the new message; sending it again gives the stored answer."
+    )
     author: Name | None = None
     also: Also | None = None
     learn: Flag | None = None
@@ -33,9 +35,9 @@ class MemoryOptions(Request):
 
 class CompletionRequest(Passed):
     messages: list[CompletionMessage] = Field(min_length=1)
-    model: Name | None = Field(None, description="Without it, the configured chat model.")
-    user: Name | None = Field(None, description="The scope, unless the header X-Threadkeep-Scope names one.")
-    stream: Flag | None = Field(None, description="The events come all at once, when the answer is complete.")
+    model: Name | None = Field(default=None, description="Without it, the configured chat model.")
+    user: Name | None = Field(default=None, description="The scope, unless the header X-Threadkeep-Scope names one.")
+    stream: Flag | None = Field(default=None, description="The events come all at once, when the answer is complete.")
     stream_options: StreamOptions | None = None
     threadkeep: MemoryOptions | None = None
 

@@ -32,12 +32,14 @@ class ReplyRequest(Request):
     scope: Name
     message: Text
     thread: Name | None = None
-    id: Name | None = Field(None, description="Your id for the message; sending it again gives the stored answer.")
+    id: Name | None = Field(
+        default=None, description="Your id for the message; sending it again gives the stored answer."
+    )
     author: Name | None = None
     also: Also | None = None
     learn: Flag | None = None
     timezone: Zone | None = None
-    system: Text | None = Field(None, description="Takes the place of the configured system prompt.")
+    system: Text | None = Field(default=None, description="Takes the place of the configured system prompt.")
 
 
 class NewMessage(Request):
@@ -45,7 +47,9 @@ class NewMessage(Request):
     content: Content
     id: Name | None = None
     author: Name | None = None
-    created_at: Moment | None = Field(None, description="Without an offset it is read in `timezone`, else as UTC.")
+    created_at: Moment | None = Field(
+        default=None, description="Without an offset it is read in `timezone`, else as UTC."
+    )
 
 
 class TurnsRequest(Request):
@@ -60,6 +64,7 @@ class RecallRequest(Request):
     scope: Name
     query: Text
     thread: Name | None = None
+    author: Name | None = Field(default=None, description="Who asks; `prompt` names them where several people speak.")
     also: Also | None = None
     timezone: Zone | None = None
     max_tokens: Tokens = DEFAULT_RECALL_TOKENS
@@ -106,7 +111,7 @@ class FlushRequest(ScopeRequest):
 
 class PageQuery(Request):
     limit: PageSize = 50
-    cursor: str | None = Field(None, max_length=4000)
+    cursor: str | None = Field(default=None, max_length=4000)
 
 
 class MemoriesQuery(PageQuery):
@@ -116,7 +121,7 @@ class MemoriesQuery(PageQuery):
 
 class MessagesQuery(PageQuery):
     scope: Name
-    thread: Name | None = Field(None, description="Without it, the messages of all threads.")
+    thread: Name | None = Field(default=None, description="Without it, the messages of all threads.")
 
 
 class MessageQuery(ScopeRequest):

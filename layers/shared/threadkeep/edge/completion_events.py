@@ -13,7 +13,9 @@ def as_events(completion: Json, *, include_usage: bool) -> str:
 def _chunks(completion: Json, include_usage: bool) -> Iterator[Json]:
     head = {name: value for name, value in completion.items() if name != "usage"} | {"object": "chat.completion.chunk"}
     for index, choice in enumerate(completion["choices"]):
-        delta = {"role": "assistant"} | {name: value for name, value in choice["message"].items() if value is not None}
+        delta: Json = {"role": "assistant"} | {
+            name: value for name, value in choice["message"].items() if value is not None
+        }
         if calls := delta.get("tool_calls"):
             delta["tool_calls"] = [call | {"index": place} for place, call in enumerate(calls)]
         said = {"index": index, "delta": delta, "logprobs": choice.get("logprobs"), "finish_reason": None}

@@ -9,7 +9,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Route
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
 from threadkeep.edge import routes
-from threadkeep.edge.http import new_resolver
+from threadkeep.edge.http import _OPEN_PATHS, new_resolver
 from threadkeep.edge.openapi_protocols import MCP_BODY, MCP_RESPONSES, PROVIDER_RESPONSES, webhook_paths
 from threadkeep.schemas import ErrorBody, Json
 
@@ -77,7 +77,7 @@ def _mend(operation: Json, route: Route) -> None:
     responses.pop("422", None)
     if "204" in responses:
         responses["204"] = {"description": "Done."}
-    if route.security == []:
+    if route.openapi_path in _OPEN_PATHS:
         operation["security"] = []
     else:
         operation["responses"] = dict(sorted((_error_responses(_statuses(route)) | responses).items()))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
-from threadkeep.errors import Conflict, NoModel
+from threadkeep.errors import Erased, NoModel
 from threadkeep.models import Conversation, new_id, now
 from threadkeep.schemas import Degraded, Json, NewMessage, Reply
 from threadkeep.services import Services
@@ -48,7 +48,8 @@ def complete(
     """A chat completion. `request` is what the provider would get if there were no memory."""
     time_limit = Deadline(seconds)
     request = request | {"model": request.get("model") or ModelSettings.load().chat_model}
-    transcript = Transcript.read(request["messages"])
+    with conversation.deadline.paused():  # Masking a long history must not use up memory's time.
+        transcript = Transcript.read(request["messages"])
     if not transcript.unanswered:  # The model is to go on with its own answer, or to speak first.
         found = gather(services, conversation, "".join(transcript.answered[-1:]))
         relayed = _ask_model(services, found, request, transcript, time_limit, repeats_last=False)
@@ -97,10 +98,11 @@ def _find_news(
             look_back=LOOK_BACK if before else 0,
         )
     said = attempt["said"]
-    known = max((place + 1 for place, text in enumerate(earlier) if _digest(text) in said), default=0)
+    # Some clients resend their messages without our answers. All up to one that we know, or to a command, is old.
+    old = max((n + 1 for n, text in enumerate(earlier) if _digest(text) in said or is_command(text)), default=0)
     return _News(
         id=attempt["id"],
-        earlier=[text for text in earlier[known:] if not is_command(text)],
+        earlier=[] if attempt.get("erased") else earlier[old:],
         # A second real "yes" comes after the first; the same one comes after what the first came after.
         regenerates=before not in ([], [last]) and said[:2] == [_digest(last), _digest(before[0])],
     )
@@ -141,7 +143,7 @@ def _keep_unanswered(services: Services, found: Recollection, texts: dict[str, s
     """`texts` are user messages by id."""
     conversation = found.conversation
     messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
-    with found.outages.tolerated("store turn"), suppress(Conflict):  # Erased while the model was answering.
+    with found.outages.tolerated("store turn"), suppress(Erased, turns.IdConflict):
         turns.append_messages(services, conversation, messages)
         return True
     return False

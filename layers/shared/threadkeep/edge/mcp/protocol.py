@@ -38,12 +38,8 @@ class RpcError(Exception):
         return self.status, {"jsonrpc": "2.0", "id": request_id, "error": self.error}
 
 
-def answer_post(body: str, headers: Mapping[str, str], scope: str | None) -> tuple[int, object]:
+def answer_post(sent: object, headers: Mapping[str, str], scope: str | None) -> tuple[int, object]:
     """The HTTP status and the JSON, which is None when nothing was asked."""
-    try:
-        sent = json.loads(body)
-    except (ValueError, RecursionError):
-        return RpcError(PARSE_ERROR, "body: it is not JSON.").answer()
     if not isinstance(sent, list):
         return _answer(sent, headers, scope)
     # Only the revision 2025-03-26 has batches.
@@ -55,15 +51,15 @@ def answer_post(body: str, headers: Mapping[str, str], scope: str | None) -> tup
 
 def _answer(message: object, headers: Mapping[str, str], scope: str | None) -> tuple[int, Json | None]:
     match message:
-        case {"jsonrpc": "2.0", "method": str(method), "id": str() | int() as request_id} if not isinstance(
+        case {"jsonrpc": "2.0", "method": str(method), "id": str() | int() as request_id, **rest} if not isinstance(
             request_id, bool
         ):
             try:
-                result = _result(method, message.get("params", {}), headers, scope)
+                result = _result(method, rest.get("params", {}), headers, scope)
             except RpcError as error:
                 return error.answer(request_id)
             return 200, {"jsonrpc": "2.0", "id": request_id, "result": result}
-        case {"jsonrpc": "2.0", "method": str()} if "id" not in message:
+        case {"jsonrpc": "2.0", "method": str(), **rest} if "id" not in rest:
             return 202, None
     return RpcError(INVALID_REQUEST, 'body: send a JSON-RPC request, with "jsonrpc", "id" and "method".').answer()
 

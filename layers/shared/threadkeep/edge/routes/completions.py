@@ -32,7 +32,7 @@ _NOT_FOR_THE_PROVIDER = ("stream", "stream_options", "threadkeep")
     responses={
         200: {
             "description": "The provider's completion, or with `stream` its chunks.",
-            "content": {"application/json": {"model": Completion}, "text/event-stream": {"schema": {"type": "string"}}},
+            "content": {"application/json": {"model": Completion}, "text/event-stream": {"schema": {"type": "object"}}},
         }
     },
 )

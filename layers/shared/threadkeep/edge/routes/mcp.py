@@ -4,9 +4,9 @@ from aws_lambda_powertools.event_handler import Response
 
 from threadkeep.edge.http import new_router
 from threadkeep.edge.http_errors import error_answer
-from threadkeep.edge.mcp.protocol import answer_post
+from threadkeep.edge.mcp.protocol import PARSE_ERROR, RpcError, answer_post
 from threadkeep.edge.name_headers import ScopeHeader
-from threadkeep.errors import MethodNotAllowed
+from threadkeep.errors import InvalidInput, MethodNotAllowed
 
 router = new_router()
 
@@ -14,7 +14,10 @@ router = new_router()
 @router.post("/mcp", summary="MCP over stateless Streamable HTTP: recall, remember, list_memories and forget")
 def post_mcp(scope: ScopeHeader = None) -> Response[str]:
     event = router.current_event
-    status, answer = answer_post(event.body or "", event.headers, scope)
+    try:
+        status, answer = answer_post(event.json_body, event.headers, scope)
+    except InvalidInput as error:
+        status, answer = RpcError(PARSE_ERROR, error.message).answer()
     return (
         Response(status, "text/plain", "")
         if answer is None

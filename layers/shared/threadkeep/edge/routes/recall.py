@@ -10,6 +10,6 @@ router = new_router()
 @router.post("/v1/recall", summary="Recall what matters for a message")
 def post_recall(body: RecallRequest) -> Recalled:
     conversation = caller().conversation(
-        body.scope, write=False, thread=body.thread, also=body.also, timezone=body.timezone
+        body.scope, write=False, thread=body.thread, author=body.author, also=body.also, timezone=body.timezone
     )
     return recall(services(), conversation, body.query, body.max_tokens)

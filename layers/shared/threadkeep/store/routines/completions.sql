@@ -10,7 +10,7 @@ declare
 begin
     -- A request that may yet fail creates no scope. A scope's first message goes by the hash instead.
     if v_scope_id is null then
-        return json_build_object('id', p_request, 'said', '[]'::json);
+        return json_build_object('id', p_request, 'said', '[]'::json, 'erased', buried_since(p_scope, '-infinity'));
     end if;
     if p_retry then
         v_id := coalesce(
