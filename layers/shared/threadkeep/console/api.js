@@ -65,5 +65,9 @@ async function send(key, method, target, body) {
   if (response.ok) return response.status === 204 ? null : response.json();
   // API Gateway's own refusals are not in our shape.
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, error?.code, error?.message ?? `The gateway answered ${response.status}. Try again.`);
+  throw new ApiError(
+    response.status,
+    error?.code,
+    error?.message ?? `The gateway answered ${response.status}. Try again.`,
+  );
 }

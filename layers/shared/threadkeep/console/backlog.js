@@ -8,18 +8,25 @@ import { button, problem } from "./widgets.js";
 const WATCH_MS = 4_000;
 const WATCHES = 45; // A stuck backlog must not keep a forgotten tab calling Lambda.
 
-const tile = (label, value, hint) => h("div.card", h("dt", label), h("dd", h("strong", number(value)), h("small", hint)));
+const tile = (label, value, hint) =>
+  h("div.card", h("dt", label), h("dd", h("strong", number(value)), h("small", hint)));
 const isWorking = (status) => status.backlog_age_seconds !== null || status.unembedded > 0;
 
 function verdict(status) {
   const { failed, last_failure: failure, backlog_age_seconds: age } = status;
   if (failure || failed) {
     const title = failure ? `The last failure was in ${failure.step}, on ${moment(failure.at)}` : "Extraction failed";
-    const setAside = failed > 0 && h("p", `${count(failed, "message")} set aside after repeated failures. “Extract now” tries again.`);
+    const setAside =
+      failed > 0 &&
+      h(
+        "p",
+        `${count(failed, "message")} set aside after repeated failures. “Extract now”, in a scope's Status, tries again.`,
+      );
     return ["bad", title, failure && h("p.text", failure.reason), setAside];
   }
   if (age !== null) return ["busy", "Extraction is due", h("p", `The oldest message has waited ${duration(age)}.`)];
-  if (status.unembedded) return ["busy", "Embedding is under way", h("p", "New messages are already found by their words.")];
+  if (status.unembedded)
+    return ["busy", "Embedding is under way", h("p", "New messages are already found by their words.")];
   return ["good", "No failures, and nothing is overdue"];
 }
 
@@ -36,11 +43,20 @@ export async function backlogPanel(scope, signal) {
       h(
         "dl.tiles",
         tile("Memories", status.memories, "current facts and notes"),
-        tile("Messages", status.messages, status.held ? `${number(status.held)} imported and not extracted` : "kept word for word"),
+        tile(
+          "Messages",
+          status.messages,
+          status.held ? `${number(status.held)} imported and not extracted` : "kept word for word",
+        ),
         tile("To extract", status.unextracted, "messages not yet learned from"),
         tile("To embed", status.unembedded, "passages found by words only"),
       ),
-      h(`div.card.verdict.${tone}`, icon(tone === "bad" ? "alert" : "status"), h("div", h("h2", title), details), again),
+      h(
+        `div.card.verdict.${tone}`,
+        icon(tone === "bad" ? "alert" : "status"),
+        h("div", h("h2", title), details),
+        again,
+      ),
     );
     clearTimeout(timer);
     if (isWorking(status) && watches) timer = setTimeout(() => signal.aborted || refresh(watches - 1), WATCH_MS);
@@ -50,7 +66,10 @@ export async function backlogPanel(scope, signal) {
     try {
       paint(await api.get("/v1/status", { scope }), watches);
     } catch (error) {
-      fill(element, problem(error, () => refresh()));
+      fill(
+        element,
+        problem(error, () => refresh()),
+      );
     }
   }
 

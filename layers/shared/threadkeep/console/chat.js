@@ -9,7 +9,8 @@ import { field, form, notice, problem, storedText } from "./widgets.js";
 const OWN_THREAD = "console";
 const SCROLL_BACK = 30;
 
-const bubble = (role, text) => h(`li.bubble.${role}`, h("span.unseen", role === "user" ? "User: " : "Bot: "), storedText(text));
+const bubble = (role, text) =>
+  h(`li.bubble.${role}`, h("span.unseen", role === "user" ? "User: " : "Bot: "), storedText(text));
 
 async function exchange({ scope, thread, author, learn, message, id }) {
   const common = { scope, thread, learn, timezone };
@@ -20,15 +21,25 @@ async function exchange({ scope, thread, author, learn, message, id }) {
   }
   // Recall comes first, or the message would find itself; and without the thread, whose window would hide its finds.
   const recalled = await api.post("/v1/recall", { scope, query: message, timezone });
-  await api.post("/v1/turns", { ...common, messages: [{ role: "user", content: message, author, id }] });
-  return { ...recalled, reply: null, stored: true };
+  const kept = await api.post("/v1/turns", { ...common, messages: [{ role: "user", content: message, author, id }] });
+  return { ...recalled, reply: null, stored: true, queued: kept.degraded.includes("database") };
 }
 
 export async function render({ scope, changed }) {
   const log = h("ol.log");
   const scroller = h("div.scroller", { role: "log", "aria-label": "Conversation", tabindex: 0 }, log);
-  const found = h("div", h("p.hint", "Send a message to see what the bot recalls for it."));
-  const message = h("textarea", { rows: 1, required: true, "aria-label": "Message", placeholder: "Write a message", onkeydown });
+  const found = h(
+    "div.found",
+    { tabindex: 0, role: "group", "aria-label": "Items" },
+    h("p.hint", "Send a message to see what the bot recalls for it."),
+  );
+  const message = h("textarea", {
+    rows: 1,
+    required: true,
+    "aria-label": "Message",
+    placeholder: "Write a message",
+    onkeydown,
+  });
   const thread = h("input", { maxlength: 200, autocapitalize: "off", value: OWN_THREAD, onchange: scrollBack });
   const author = h("input", { maxlength: 200, autocapitalize: "off", placeholder: "anyone" });
   const unlearned = h("input", { type: "checkbox" });
@@ -48,12 +59,11 @@ export async function render({ scope, changed }) {
 
   async function scrollBack() {
     const name = threadName();
-    const before = h("li.earlier");
-    fill(log, before);
+    const before = h("li");
+    fill(log, h("li.aside", "Try “remember that I am vegetarian”, or “what do you remember?”"), before);
     try {
       const { messages } = await api.get("/v1/messages", { scope, thread: name, limit: SCROLL_BACK });
-      const hint = `What you send is stored in this scope, as its user's own words. Try “remember that I am vegetarian”.`;
-      before.replaceWith(h("li.aside", hint), ...messages.reverse().map(({ role, content }) => bubble(role, content)));
+      before.replaceWith(...messages.reverse().map(({ role, content }) => bubble(role, content)));
     } catch (error) {
       fill(before, problem(error, scrollBack));
     }
@@ -73,11 +83,22 @@ export async function render({ scope, changed }) {
       attempt = null;
       waiting.replaceWith(
         answer.reply === null
-          ? h("li.aside", "Stored. No model is set, so there is no answer; set ", h("code", "OPENAI_API_KEY"), " for one.")
+          ? h(
+              "li.aside",
+              answer.queued ? "Queued until the database is back." : "Stored.",
+              " No model is set, so there is no answer; set ",
+              h("code", "OPENAI_API_KEY"),
+              " for one.",
+            )
           : bubble("assistant", answer.reply),
       );
       append();
-      fill(found, !answer.stored && notice("This exchange could not be stored."), caveats(answer), recalledList(answer));
+      fill(
+        found,
+        !answer.stored && notice("This exchange could not be stored."),
+        caveats(answer),
+        recalledList(answer),
+      );
       changed();
     } catch (error) {
       sent.remove();
@@ -87,9 +108,25 @@ export async function render({ scope, changed }) {
     }
   }
 
-  const composer = form("form.composer", send, message, h("button.primary", { type: "submit", "aria-label": "Send" }, icon("send")));
-  const options = h("div.options", field("Thread", thread), field("Author", author), h("label.check", unlearned, "Do not learn from this"));
-  const recalled = h("section", { "aria-label": "Recalled" }, h("div.section-head", h("h2", "Recalled for the last message")), found);
+  const composer = form(
+    "form.composer",
+    send,
+    message,
+    h("button.primary", { type: "submit", "aria-label": "Send" }, icon("send")),
+  );
+  const options = h(
+    "div.options",
+    h("p.hint", "What you send is stored in this scope, as its user's own words."),
+    field("Thread", thread),
+    field("Author", author),
+    h("label.check", unlearned, "Do not learn from this"),
+  );
+  const recalled = h(
+    "section",
+    { "aria-label": "Recalled" },
+    h("div.section-head", h("h2", "Recalled for the last message")),
+    found,
+  );
   scrollBack();
   return h("div.columns.chat", h("div", h("div.card.conversation", scroller, composer), options), recalled);
 }

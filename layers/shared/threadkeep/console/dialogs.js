@@ -24,7 +24,12 @@ function ask({ title, body, action, style = "primary", work, done }) {
   // A change that is under way goes through even if the dialog is dismissed, so the view must hear of it.
   function onclose() {
     dialog.remove();
-    resolve(change?.then((answer) => answer ?? true, () => false) ?? false);
+    resolve(
+      change?.then(
+        (answer) => answer ?? true,
+        () => false,
+      ) ?? false,
+    );
   }
 
   const cancel = button("Cancel", () => dialog.close());
@@ -42,7 +47,10 @@ export function addNote(scope) {
   const [text, pinned] = [noteInput(""), h("input", { type: "checkbox" })];
   return ask({
     title: "Add a note",
-    body: [field("What should the bot remember?", text), h("label.check", pinned, "Pin it, so that it is in every prompt")],
+    body: [
+      field("What should the bot remember?", text),
+      h("label.check", pinned, "Pin it, so that it is in every prompt"),
+    ],
     action: "Save note",
     work: () => api.post("/v1/memories", { scope, text: text.value, pinned: pinned.checked }),
     done: "Note saved.",
@@ -53,7 +61,10 @@ export function correctMemory(memory) {
   const text = noteInput(memory.text);
   return ask({
     title: `Correct this ${memory.kind}`,
-    body: [field("Text", text), h("p.hint", "The messages that the old wording came from are hidden from every later prompt.")],
+    body: [
+      field("Text", text),
+      h("p.hint", "The messages that the old wording came from are hidden from every later prompt."),
+    ],
     action: "Save",
     work: () => api.patch(memoryPath(memory), { text: text.value }),
     done: "Corrected.",
@@ -61,7 +72,8 @@ export function correctMemory(memory) {
 }
 
 export function forgetMemory(memory) {
-  const effect = "It is deleted with its earlier versions. The messages it came from stay in History, hidden from every prompt.";
+  const effect =
+    "It is deleted with its earlier versions. The messages it came from stay in History, hidden from every prompt.";
   return ask({
     title: `Forget this ${memory.kind}?`,
     body: [h("blockquote", storedText(memory.text)), h("p.hint", effect)],
@@ -98,7 +110,8 @@ export function eraseScope(scope, counts) {
     action: "Erase",
     style: "danger",
     async work() {
-      if (visible(typed.value) !== visible(scope)) throw new Error("That is not this scope's name. Nothing was erased.");
+      if (visible(typed.value) !== visible(scope))
+        throw new Error("That is not this scope's name. Nothing was erased.");
       await api.post("/v1/erase", { scope });
     },
     done: "Scope erased.",

@@ -1,10 +1,13 @@
 // What was recalled and why, as the Recall and Chat views show it.
 
-import { h, icon } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { count, day } from "./format.js";
-import { badge, notice, storedText } from "./widgets.js";
+import { badge, button, notice, pinnedBadge, storedText } from "./widgets.js";
 
-const FIGURE = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
+const DIGITS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+const SCORE = new Intl.NumberFormat(undefined, DIGITS);
+const PART = new Intl.NumberFormat(undefined, { ...DIGITS, signDisplay: "always" });
+const LEADING_SIGNALS = 3;
 const OUTAGES = {
   cache: "The cache did not answer.",
   database: "The database did not answer, so only what the cache holds was recalled.",
@@ -14,7 +17,7 @@ const OUTAGES = {
 /** A picture of a figure that is written beside it. */
 export function bar(share) {
   const element = h("span.bar", { "aria-hidden": "true" });
-  element.style.setProperty("--share", Math.min(1, share || 0));
+  element.style.setProperty("--share", Math.max(0, Math.min(1, share || 0)));
   return element;
 }
 
@@ -26,20 +29,30 @@ export function caveats({ degraded, unembedded, pinned_left_out }) {
   ];
 }
 
-/** Pinned memories, then the items. Each signal's bar is drawn against its largest value among them. */
-export function recalledList({ items, profile = [] }, action = () => null) {
-  const largest = new Map();
-  for (const [name, value] of items.flatMap((item) => Object.entries(item.signals))) {
-    largest.set(name, Math.max(largest.get(name) ?? 0, Math.abs(value)));
-  }
+/** The weightiest signals, and the others on request. One that weighs nothing is a label, and is always shown. */
+function signalList(signals) {
+  const chip = ([name, value]) =>
+    h(
+      `span.signal.${value ? (value > 0 ? "for" : "against") : "label"}`,
+      name.replaceAll("_", " "),
+      value !== 0 && [" ", h("b", PART.format(value))],
+    );
+  const all = Object.entries(signals).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  const leading = all.filter(([, value], n) => n < LEADING_SIGNALS || value === 0);
+  const others = all.length - leading.length;
+  const more = others > 0 && button(`${others} more`, () => fill(list, all.map(chip)), { style: "quiet" });
+  const list = h("div.signals", { role: "group", "aria-label": "Signals" }, leading.map(chip), more);
+  return all.length > 0 && list;
+}
 
-  function signal([name, value]) {
-    const figure = h("dd", FIGURE.format(value), bar(Math.abs(value) / largest.get(name)));
-    return h(value < 0 ? "div.against" : "div", h("dt", name.replaceAll("_", " ")), figure);
-  }
+/** The pinned memories, then the items. `action(item)` may give a control for each. */
+export function recalledList({ items, profile = [] }, action = () => null) {
+  const best = Math.max(...items.map((item) => item.score));
 
   function entry(item) {
-    const signals = Object.entries(item.signals ?? {});
+    const merit = item.pinned
+      ? pinnedBadge()
+      : h("span.score", bar(item.score / best), h("span.unseen", "score "), h("strong", SCORE.format(item.score)));
     return h(
       "li.card",
       h(
@@ -47,10 +60,10 @@ export function recalledList({ items, profile = [] }, action = () => null) {
         badge(item.kind, item.kind),
         h("time", { datetime: item.created_at }, day(item.created_at)),
         item.author && h("bdi", item.author),
-        h("div.actions", item.pinned ? badge([icon("pin"), "Pinned"], "pinned") : h("span.score", "score ", h("strong", FIGURE.format(item.score))), action(item)),
+        h("div.actions", merit, action(item)),
       ),
       storedText(item.text),
-      signals.length > 0 && h("dl.signals", signals.map(signal)),
+      signalList(item.signals ?? {}),
     );
   }
 

@@ -5,29 +5,35 @@ import { deleteMessage } from "./dialogs.js";
 import { fill, focusOn, h } from "./dom.js";
 import { count, day, moment } from "./format.js";
 import { link, markCurrent } from "./route.js";
-import { badge, button, empty, pagedList, storedText } from "./widgets.js";
+import { badge, empty, iconButton, pagedList, storedText } from "./widgets.js";
 
 function messageList(scope, thread, changed) {
   const list = h("ol.messages");
-  const known = new Map();
+  const items = new Map();
+  const cursors = new Map();
 
   async function load(cursor) {
     const page = await api.get("/v1/messages", { scope, thread, cursor });
+    for (const { id } of page.messages) cursors.set(id, cursor);
     return { rows: page.messages, cursor: page.cursor };
   }
 
-  async function drop(message) {
-    if (!(await deleteMessage(scope, message.id, message.content))) return;
-    const item = known.get(message.id);
+  async function drop({ id, content }) {
+    if (!(await deleteMessage(scope, id, content))) return;
+    const item = items.get(id);
     focusOn(item.nextElementSibling ?? item.previousElementSibling ?? list);
     item.remove();
     changed();
+    // Its page is read again, since the answers to it are now marked as hidden.
+    const page = await api.get("/v1/messages", { scope, thread, cursor: cursors.get(id) });
+    for (const message of page.messages) if (message.forgotten && items.has(message.id)) row(message);
   }
 
   function row(message) {
     const { id, role, author, forgotten, command } = message;
-    const item = h(
-      `li.card.${role}`,
+    const item = items.get(id) ?? h(`li.card.${role}`);
+    fill(
+      item,
       h(
         "div.meta",
         h("strong", h("bdi", author ?? (role === "user" ? "User" : "Bot"))),
@@ -35,12 +41,15 @@ function messageList(scope, thread, changed) {
         !thread && h("bdi.name", message.thread),
         command && badge("Command"),
         forgotten && badge("Hidden from prompts", "pinned"),
-        h("div.actions", button(h("span", "Delete"), () => drop(message), { style: "quiet", symbol: "trash", title: "Delete" })),
+        h(
+          "div.actions",
+          iconButton("Delete", "trash", () => drop(message), { "data-focus": id }),
+        ),
       ),
       storedText(message.content),
     );
     item.classList.toggle("forgotten", forgotten);
-    known.set(id, item);
+    items.set(id, item);
     return item;
   }
 
@@ -56,7 +65,7 @@ export async function render({ scope, thread, changed }) {
   function open(name) {
     current = name;
     markCurrent(threads, name);
-    fill(messages, messageList(scope, name, changed));
+    fill(messages, messageList(scope, name, recount));
   }
 
   function threadLink(name, ...label) {
@@ -68,7 +77,11 @@ export async function render({ scope, thread, changed }) {
       history.pushState(null, "", href);
       open(name);
     }
-    return h("a.row", { href, onclick, title: name, "data-name": name ?? "", "aria-current": name === current && "page" }, label);
+    return h(
+      "a.row",
+      { href, onclick, title: name, "data-name": name ?? "", "aria-current": name === current && "page" },
+      label,
+    );
   }
 
   async function load(cursor) {
@@ -77,8 +90,23 @@ export async function render({ scope, thread, changed }) {
   }
 
   const row = (info) =>
-    h("li", threadLink(info.thread, h("span.name", info.thread), h("small", `${count(info.messages, "message")} · ${day(info.last_stored_at)}`)));
-  threads.append(threadLink(null, "All threads"), pagedList({ list: h("ul"), load, row, more: "More threads" }));
+    h(
+      "li",
+      threadLink(
+        info.thread,
+        h("span.name", info.thread),
+        h("small", `${count(info.messages, "message")} · ${day(info.last_stored_at)}`),
+      ),
+    );
+  const listThreads = () =>
+    fill(threads, threadLink(null, "All threads"), pagedList({ list: h("ul"), load, row, more: "More threads" }));
+
+  function recount() {
+    listThreads();
+    changed();
+  }
+
+  listThreads();
   open(thread);
   return h("div.history", threads, messages);
 }

@@ -5,7 +5,7 @@ import { addNote, correctMemory, forgetMemory, memoryPath } from "./dialogs.js";
 import { fill, focusOn, h, icon } from "./dom.js";
 import { count, day, number } from "./format.js";
 import { MemoryShelf } from "./shelf.js";
-import { badge, button, empty, problem, storedText, toast } from "./widgets.js";
+import { badge, button, empty, iconButton, pinnedBadge, problem, storedText, toast } from "./widgets.js";
 
 const SHOWN_AT_ONCE = 50;
 const KINDS = {
@@ -18,10 +18,12 @@ const KINDS = {
 
 function origin({ quotes, sources, kind }) {
   if (!quotes.length) {
-    const text = kind === "note" ? "Saved directly, not taken from a message." : "Corrected or imported, so no message is quoted.";
+    const text =
+      kind === "note" ? "Saved directly, not taken from a message." : "Corrected or imported, so no message is quoted.";
     return h("div.origin", h("p.hint", text));
   }
-  const quote = ({ text, created_at }) => h("figure", h("blockquote", storedText(text)), h("figcaption", day(created_at)));
+  const quote = ({ text, created_at }) =>
+    h("figure", h("blockquote", storedText(text)), h("figcaption", day(created_at)));
   const unquoted = sources.length - quotes.length;
   return h("div.origin", quotes.map(quote), unquoted > 0 && h("p.hint", `and ${count(unquoted, "more message")}`));
 }
@@ -30,9 +32,9 @@ function version(memory, actions) {
   const { id, kind, pinned, author, expires_at } = memory;
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
-    button(h("span", label), () => work(memory), { style: "quiet", symbol, title: label, "data-focus": `${symbol} ${id}`, "aria-describedby": id });
+    iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
   const labels = isCurrent
-    ? [badge(kind, kind), pinned && badge([icon("pin"), "Pinned"], "pinned"), expires_at && h("span", `until ${day(expires_at)}`)]
+    ? [badge(kind, kind), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
     : badge("Replaced");
   return h(
     isCurrent ? "div.version" : "div.version.replaced",
@@ -60,14 +62,22 @@ function timelineEntry({ memory, earlier }, previous, actions) {
   return h(
     memory.pinned ? "li.is-pinned" : "li",
     startsDay && h("time", { datetime: memory.created_at }, date),
-    h("article.card", [memory, ...earlier].map((each) => version(each, actions))),
+    h(
+      "article.card",
+      [memory, ...earlier].map((each) => version(each, actions)),
+    ),
   );
 }
 
 export async function render({ scope, signal, changed }) {
   const shelf = new MemoryShelf(scope);
   const [results, progress] = [h("div"), h("div.list-foot")];
-  const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter memories", oninput: refilter });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter memories",
+    oninput: refilter,
+  });
   const kinds = h("fieldset.segments", { "aria-label": "Show", onchange: refilter }, Object.keys(KINDS).map(segment));
   let shown = SHOWN_AT_ONCE;
 
@@ -82,15 +92,22 @@ export async function render({ scope, signal, changed }) {
 
   function paint() {
     const entries = shelf.entries(search.value).filter(KINDS[kinds.querySelector(":checked").value]);
-    const list = h("ol.timeline", entries.slice(0, shown).map((entry, n) => timelineEntry(entry, entries[n - 1], actions)));
+    const list = h(
+      "ol.timeline",
+      entries.slice(0, shown).map((entry, n) => timelineEntry(entry, entries[n - 1], actions)),
+    );
     function showOlder() {
       shown += SHOWN_AT_ONCE;
       focusOn(paint().children[shown - SHOWN_AT_ONCE]);
     }
     const none = shelf.size
       ? empty("Nothing matches", h("p", "The filter looks for these very letters. Recall searches by meaning."))
-      : empty("No memories yet", h("p", "Facts appear here once a conversation has been learned from. You can also add a note."));
-    const older = entries.length > shown && h("div.list-foot", button(`Show older (${number(entries.length - shown)})`, showOlder));
+      : empty(
+          "No memories yet",
+          h("p", "Facts appear here once a conversation has been learned from. You can also add a note."),
+        );
+    const older =
+      entries.length > shown && h("div.list-foot", button(`Show older (${number(entries.length - shown)})`, showOlder));
     fill(results, entries.length ? [list, older] : none);
     return list;
   }

@@ -7,7 +7,13 @@ import { empty, field, form } from "./widgets.js";
 
 export async function render({ signal }) {
   const { element, status } = await backlogPanel(null, signal);
-  const name = h("input", { required: true, maxlength: 200, autocapitalize: "off", spellcheck: "false", value: "user:test" });
+  const name = h("input", {
+    required: true,
+    maxlength: 200,
+    autocapitalize: "off",
+    spellcheck: "false",
+    value: "user:test",
+  });
   const start = form(
     "form.start",
     () => location.assign(link({ scope: name.value, view: "chat" })),
@@ -15,8 +21,12 @@ export async function render({ signal }) {
     h("button.primary", { type: "submit" }, "Start a chat"),
   );
   if (status.messages || status.memories) {
-    return [element, empty("Pick a scope, or try a new one", h("p", "A scope is one user's or one channel's memory."), start)];
+    return [
+      element,
+      empty("Pick a scope, or try a new one", h("p", "A scope is one user's or one channel's memory."), start),
+    ];
   }
-  const welcome = "A scope is one user's or one channel's memory. It appears with its first message, from your bot or from here.";
+  const welcome =
+    "A scope is one user's or one channel's memory. It appears with its first message, from your bot or from here.";
   return [empty("Nothing is stored yet", h("p", welcome), start), element];
 }

@@ -5,7 +5,7 @@ import { deleteMessage, forgetMemory } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { bar, caveats, recalledList } from "./evidence.js";
 import { count, number, timezone, tokens } from "./format.js";
-import { button, empty, field, form, toast } from "./widgets.js";
+import { button, empty, field, form, iconButton, toast } from "./widgets.js";
 
 function budget({ context, items }, allowed, milliseconds) {
   const used = tokens(context);
@@ -27,9 +27,18 @@ function promptPane({ prompt, context }) {
   return h(
     "section",
     { "aria-label": "Prompt" },
-    h("div.section-head", h("h2", "Prompt"), h("span.hint", `${count(size, "token")}, after your system prompt`), button("Copy", copy, { style: "quiet", symbol: "copy" })),
-    h("ol.prompt", prompt.map(({ role, content }) => h("li", h("span.role", role), h("pre.text", content)))),
-    context && h("details", h("summary", "As one text, for a prompt of your own"), h("div.prompt", h("pre.text", context))),
+    h(
+      "div.section-head",
+      h("h2", "Prompt"),
+      h("span.hint", `${count(size, "token")}, after your system prompt`),
+      button("Copy", copy, { style: "quiet", symbol: "copy" }),
+    ),
+    h(
+      "ol.prompt",
+      prompt.map(({ role, content }) => h("li", h("span.role", role), h("pre.text", content))),
+    ),
+    context &&
+      h("details", h("summary", "As one text, for a prompt of your own"), h("div.prompt", h("pre.text", context))),
   );
 }
 
@@ -37,7 +46,10 @@ export async function render({ scope, changed }) {
   const question = h("input", { required: true, autocomplete: "off", placeholder: "Anything a user might say" });
   const thread = h("input", { maxlength: 200, autocapitalize: "off", placeholder: "none" });
   const allowed = h("input", { type: "number", required: true, min: 1, max: 32_000, value: 1_000 });
-  const results = h("div", empty("Ask as a user would", h("p", "See what is recalled, why, and the exact prompt. Asking stores nothing.")));
+  const results = h(
+    "div",
+    empty("Ask as a user would", h("p", "See what is recalled, why, and the exact prompt. Asking stores nothing.")),
+  );
 
   async function ask(request) {
     const started = performance.now();
@@ -54,18 +66,29 @@ export async function render({ scope, changed }) {
         changed();
         await ask(request);
       }
-      const label = isMessage ? "Delete" : "Forget";
-      return button(h("span", label), forget, { style: "quiet", symbol: "trash", title: label });
+      return iconButton(isMessage ? "Delete" : "Forget", "trash", forget);
     }
 
-    const head = h("div.section-head", h("h2", "Recalled"), h("span.hint", "pinned, then best first"));
+    const head = h("div.section-head", h("h2", "Recalled"), h("span.hint", "pinned first, then by score"));
     const found = h("section", { "aria-label": "Recalled" }, head, recalledList(answer, forgetButton));
-    fill(results, caveats(answer), budget(answer, request.max_tokens, milliseconds), h("div.columns", found, promptPane(answer)));
+    fill(
+      results,
+      caveats(answer),
+      budget(answer, request.max_tokens, milliseconds),
+      h("div.columns", found, promptPane(answer)),
+    );
   }
 
   const asking = form(
     "form.ask",
-    () => ask({ scope, query: question.value, thread: thread.value || undefined, max_tokens: allowed.valueAsNumber, timezone }),
+    () =>
+      ask({
+        scope,
+        query: question.value,
+        thread: thread.value || undefined,
+        max_tokens: allowed.valueAsNumber,
+        timezone,
+      }),
     field("Question", question),
     field("Thread", thread),
     field("Token budget", allowed),

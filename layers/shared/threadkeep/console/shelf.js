@@ -24,7 +24,12 @@ export class MemoryShelf {
   }
 
   async readPage() {
-    const page = await api.get("/v1/memories", { scope: this.#scope, status: "all", limit: PAGE, cursor: this.#cursor });
+    const page = await api.get("/v1/memories", {
+      scope: this.#scope,
+      status: "all",
+      limit: PAGE,
+      cursor: this.#cursor,
+    });
     for (const memory of page.memories) this.put(memory);
     this.#cursor = page.cursor;
     this.isWhole = !page.cursor;

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { holdings } from "./format.js";
 import { currentRoute, link } from "./route.js";
-import { brand, button, pagedList } from "./widgets.js";
+import { brand, iconButton, pagedList } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -45,7 +45,12 @@ export function sidebar(signOut) {
       return { rows: page.scopes, cursor: page.cursor };
     }
     const row = (info) => listed.set(info.scope, h("li", scopeLink(info))).get(info.scope);
-    const start = h("a.row", { href: link({ scope: prefix, view: "chat" }) }, h("span.name", prefix), h("small", "Start this scope"));
+    const start = h(
+      "a.row",
+      { href: link({ scope: prefix, view: "chat" }) },
+      h("span.name", prefix),
+      h("small", "Start this scope"),
+    );
     const none = prefix ? [h("p.hint", "No scope starts with that."), start] : h("p.hint", "No scopes yet.");
     fill(results, pagedList({ list: h("ul"), load, row, more: "More scopes", none }));
   }
@@ -58,7 +63,7 @@ export function sidebar(signOut) {
   reload();
   const element = h(
     "aside.sidebar",
-    h("div.masthead", brand(), button(null, signOut, { style: "quiet", symbol: "leave", "aria-label": "Sign out", title: "Sign out" })),
+    h("div.masthead", brand(), iconButton("Sign out", "leave", signOut)),
     h("a.row.home", { href: link(), "data-name": "" }, icon("overview"), "Overview"),
     h("div.search", icon("recall"), search),
     results,

@@ -35,10 +35,28 @@ export async function render({ scope, signal, changed, erased }) {
   function paint(info) {
     fill(
       settings,
-      setting("Extraction", "Learn from every waiting message now, failed ones included. This calls the model.", button("Extract now", extract)),
-      toggle(info, "learn", "Learn from messages", "When off, new messages are kept but never extracted or recalled. Notes still are."),
-      toggle(info, "shared", "Shared", "For a channel: only the note writers may remember and forget, and learning is off unless you set it."),
-      setting("Erase", "Delete every message and memory of this scope.", button("Erase scope", erase, { style: "danger.outline" })),
+      setting(
+        "Extraction",
+        "Learn from every waiting message now, failed ones included. This calls the model.",
+        button("Extract now", extract),
+      ),
+      toggle(
+        info,
+        "learn",
+        "Learn from messages",
+        "When off, new messages are kept but never extracted or recalled. Notes still are.",
+      ),
+      toggle(
+        info,
+        "shared",
+        "Shared",
+        "For a channel: only the note writers may remember and forget, and learning is off unless you set it.",
+      ),
+      setting(
+        "Erase",
+        "Delete every message and memory of this scope.",
+        button("Erase scope", erase, { style: "danger.outline" }),
+      ),
     );
   }
 

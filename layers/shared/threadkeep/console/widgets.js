@@ -12,9 +12,14 @@ const TITLES = {
 };
 
 export const brand = () =>
-  h("span.brand", h("img", { src: new URL("logo.svg", import.meta.url), alt: "", width: 28, height: 28 }), "Threadkeep");
+  h(
+    "span.brand",
+    h("img", { src: new URL("logo.svg", import.meta.url), alt: "", width: 28, height: 28 }),
+    "Threadkeep",
+  );
 
 export const badge = (label, tone = "plain") => h(`span.badge.${tone}`, label);
+export const pinnedBadge = () => badge([icon("pin"), "Pinned"], "pinned");
 export const field = (label, control) => h("label.field", h("span", label), control);
 export const loading = () => h("p.loading", { role: "status" }, "Loading…");
 export const empty = (title, ...rest) => h("div.empty", icon("memories"), h("h2", title), rest);
@@ -26,6 +31,10 @@ export function button(label, work, { style = "plain", symbol, ...attributes } =
   const element = h(`button.${style}`, { type: "button", onclick, ...attributes }, symbol && icon(symbol), label);
   return element;
 }
+
+/** A button that shows only its icon. */
+export const iconButton = (label, symbol, work, attributes) =>
+  button(null, work, { style: "quiet", symbol, title: label, "aria-label": label, ...attributes });
 
 /** A form that shows its failures in itself and keeps what was typed. */
 export function form(selector, work, ...children) {

@@ -50,6 +50,7 @@ export function openWorkspace(app, closed, signOut) {
     const { scope, thread, view: asked } = currentRoute();
     const view = !scope ? "overview" : Object.hasOwn(TABS, asked) ? asked : "memories";
     visit?.abort();
+    app.querySelector("dialog")?.close();
     visit = new AbortController();
     const signal = AbortSignal.any([visit.signal, closed]);
     if (scope !== shownScope) showHeading(scope);

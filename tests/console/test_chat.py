@@ -1,0 +1,56 @@
+from playwright.sync_api import expect
+
+from tests.core.talk import history, note, recall, status, store, texts
+
+
+def said(service):
+    return [(message["thread"], message["content"]) for message in history(service)]
+
+
+def test_the_bot_answers_in_a_thread_of_its_own_and_shows_what_it_recalled(service, tab):
+    store(service, "My bees live in three hives")
+    service.model.chat.then("Three.")
+    tab.open("Chat").send("How many hives do my bees have?")
+    expect(tab.log).to_contain_text("Three.")
+    expect(tab.recalled).to_contain_text("My bees live in three hives")
+    assert said(service)[1:] == [("console", "How many hives do my bees have?"), ("console", "Three.")]
+    tab.page.reload()
+    expect(tab.log.locator(".bubble")).to_contain_text(["How many hives", "Three."])
+
+
+def test_without_a_model_a_newcomer_still_stores_recalls_and_gives_commands(service, tab):
+    service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    tab.open(scope=None)
+    expect(tab.main).to_contain_text("Nothing is stored yet")
+    tab.button("Start a chat").click()
+    tab.send("My bees live in three hives")
+    expect(tab.log).to_contain_text("Stored. No model is set")
+    tab.send("Where do my bees live?")
+    expect(tab.recalled.locator(".text")).to_have_text(["My bees live in three hives"])
+    tab.send("remember that I am vegetarian")
+    expect(tab.scopes).to_contain_text("1 memory · 4 messages")
+    assert texts(service, "user:test") == ["I am vegetarian"]
+
+
+def test_a_chat_can_be_kept_out_of_what_is_learned(service, tab):
+    note(service, "Likes tea")
+    tab.open("Chat")
+    tab.field("Do not learn from this").check()
+    tab.send("I keep bees")
+    assert (len(history(service)), status(service)["unextracted"]) == (2, 0)
+    assert "bees" not in recall(service, "bees")["context"]
+
+
+def test_a_message_whose_answer_was_lost_is_given_back_and_stored_once(service, tab):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    service.model.chat.then("Hello to you.")
+    tab.open("Chat").page.route("**/v1/reply", lose_the_answer, times=1)
+    tab.send("Hello")
+    expect(tab.main.get_by_role("alert")).to_contain_text("did not answer")
+    expect(tab.field("Message")).to_have_value("Hello")
+    tab.page.keyboard.press("Enter")
+    expect(tab.log.locator(".bubble .text")).to_have_text(["Hello", "Hello to you."])
+    assert said(service) == [("console", "Hello"), ("console", "Hello to you.")]

@@ -1,0 +1,75 @@
+from playwright.sync_api import expect
+
+from tests.core.talk import SCOPE, history, memories, note, ok
+
+
+def new_key(service, **rights):
+    return ok(service.post("/v1/keys", **rights))
+
+
+def test_the_key_is_checked_kept_for_the_tab_alone_and_dropped_on_signing_out(service, tab):
+    note(service, "Keeps bees")
+    page = tab.page
+    page.goto(f"/console#scope={SCOPE}")
+    for wrong, reason in [("not-the-key", "not valid"), ("ключ", "Copy it again")]:
+        tab.sign_in(wrong)
+        expect(page.get_by_role("alert")).to_contain_text(reason)
+    assert page.evaluate("sessionStorage.length") == 0
+
+    tab.sign_in(f" {service.key} ")
+    expect(tab.cards).to_contain_text("Keeps bees")
+    page.reload()
+    expect(tab.cards).to_contain_text("Keeps bees")
+    assert (page.evaluate("localStorage.length"), page.context.cookies()) == (0, [])
+    assert not [url for url in [*tab.requests, page.url] if service.key in url]
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.get_by_label("API key")).to_be_visible()
+
+    tab.button("Sign out").click()
+    expect(tab.field("API key")).to_be_focused()
+    assert page.evaluate("sessionStorage.length") == 0
+    assert SCOPE not in page.content() and "bees" not in page.content()
+
+
+def test_a_revoked_key_leads_back_to_the_door(service, tab):
+    note(service, "Keeps bees")
+    made = new_key(service)
+    tab.open(key=made["key"])
+    ok(service.delete(f"/v1/keys/{made['id']}"), 204)
+    service.configure()  # A warm function goes on trusting a key for a short while.
+    tab.page.get_by_role("link", name="History").click()
+    expect(tab.main).to_contain_text("The key is no longer valid")
+    assert "bees" not in tab.page.content()
+
+
+def test_a_read_only_key_sees_everything_and_is_told_why_it_changes_nothing(service, tab):
+    note(service, "Keeps bees")
+    before = memories(service)
+    tab.open(key=new_key(service, read_only=True)["key"])
+    tab.button("Pin").click()
+    expect(tab.toast).to_contain_text("read-only")
+    tab.button("Forget").click()
+    tab.button("Forget", tab.dialog).click()
+    expect(tab.dialog.get_by_role("alert")).to_contain_text("read-only")
+    tab.confirm("Cancel")
+    expect(tab.cards).to_have_count(1)
+
+    tab.visit("Recall")
+    tab.ask("bees")
+    expect(tab.recalled).to_contain_text("Keeps bees")
+    tab.visit("Chat")
+    tab.send("Hello")
+    expect(tab.main.get_by_role("alert")).to_contain_text("read-only")
+    expect(tab.field("Message")).to_have_value("Hello")
+    assert (memories(service), history(service)) == (before, [])
+
+
+def test_a_key_held_to_one_scope_lists_it_alone_and_is_refused_the_others(service, tab):
+    note(service, "Keeps bees")
+    note(service, "Keeps goats", "user:43")
+    tab.open(scope="user:43", key=new_key(service, scope=SCOPE)["key"])
+    expect(tab.main.get_by_role("alert")).to_contain_text("held to other scopes")
+    expect(tab.scopes.get_by_role("link")).to_contain_text([SCOPE])
+    tab.scopes.get_by_role("link").click()
+    expect(tab.cards).to_contain_text("Keeps bees")
