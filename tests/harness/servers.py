@@ -21,9 +21,9 @@ class Servers(ExitStack):
         self.migrated_template = None
         self._numbers = itertools.count()
 
-    def start(self, folder):
+    def start(self, folder, durable=False):
         programs = install_servers()
-        self.postgres_url = self.enter_context(run_postgres(programs, folder / "postgres", durable=False))
+        self.postgres_url = self.enter_context(run_postgres(programs, folder / "postgres", durable=durable))
         self._admin = self.enter_context(psycopg.connect(self.postgres_url, autocommit=True))
         redis_url = self.enter_context(run_redis(programs, folder / "redis"))
         self.redis = self.enter_context(redis.Redis.from_url(redis_url, decode_responses=True))

@@ -1,0 +1,63 @@
+"""mem0's side. Run as a program, it makes one search and says so: its cold start."""
+
+import hashlib
+import json
+import logging
+import os
+import sys
+import uuid
+from typing import Any
+
+DIMENSIONS = 512
+
+
+class Mem0Side:
+    def __init__(self, database_url: str, model_url: str, folder: str, with_spacy: bool) -> None:
+        os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": folder}
+        os.environ.pop("OPENROUTER_API_KEY", None)
+        if not with_spacy:
+            sys.modules["spacy"] = None  # type: ignore[assignment]
+        logging.disable(logging.WARNING)
+        from mem0 import Memory
+
+        models = {"api_key": "none", "openai_base_url": model_url}
+        store = {"connection_string": database_url, "embedding_model_dims": DIMENSIONS}
+        self._memory = Memory.from_config(
+            {
+                "vector_store": {"provider": "pgvector", "config": store},
+                "embedder": {"provider": "openai", "config": models | {"embedding_dims": DIMENSIONS}},
+                "llm": {"provider": "openai", "config": models},
+                "history_db_path": ":memory:",  # Its fastest choice; the default is a file.
+            }
+        )
+
+    def load(self, scope: str, threads: list[list[dict[str, Any]]]) -> None:
+        """The rows that `add(infer=False)` writes, in bulk."""
+        from mem0.utils.lemmatization import lemmatize_for_bm25
+
+        messages = [message for thread in threads for message in thread]
+        payloads = [
+            {
+                "user_id": scope,
+                "role": message["role"],
+                "data": message["content"],
+                "hash": hashlib.md5(message["content"].encode()).hexdigest(),
+                "created_at": message["created_at"],
+                "updated_at": message["created_at"],
+                "text_lemmatized": lemmatize_for_bm25(message["content"]),
+            }
+            for message in messages
+        ]
+        vectors = self._memory.embedding_model.embed_batch([message["content"] for message in messages])
+        self._memory.vector_store.insert(vectors=vectors, payloads=payloads, ids=[str(uuid.uuid4()) for _ in messages])
+
+    def recall(self, scope: str, query: str) -> int:
+        return len(self._memory.search(query, filters={"user_id": scope})["results"])
+
+    def append(self, scope: str, messages: list[dict[str, str]]) -> int:
+        return len(self._memory.add(messages, user_id=scope)["results"])
+
+
+if __name__ == "__main__":
+    arguments, scope, query = json.loads(sys.argv[1])
+    print(Mem0Side(*arguments).recall(scope, query), flush=True)
