@@ -21,7 +21,8 @@ MEMORY_SECONDS = 2.8
 
 @cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max_workers=64, thread_name_prefix="call")
+    # Threads start on demand. Calls that were given up on may linger, and must never make a new one wait.
+    return ThreadPoolExecutor(max_workers=512, thread_name_prefix="call")
 
 
 class Pending(Generic[T]):

@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from pydantic import Field
+
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
 from threadkeep.fields import Shape
 from threadkeep.schemas import MAIN_THREAD, Json, Message, ProfileEntry
@@ -97,6 +99,8 @@ class Turn(Shape):
     held: bool = False  # Extracted only on request.
     command: bool = False
     offer: Offer | None = None
+    # The version of the scope that the model's answer was written from; 0 if it is not known.
+    answered_from: int | None = None
 
 
 class Note(Shape):
@@ -119,6 +123,7 @@ class Snapshot(Shape):
     shared: bool | None = None  # None: not known.
     profile: Profile = Profile.model_construct()
     window: list[Message] = []  # noqa: RUF012
+    purged_at: int = Field(default=0, exclude=True)  # From the cache: the version of its last purge before the read.
 
 
 class ExchangeState(Shape):

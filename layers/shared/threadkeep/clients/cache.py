@@ -20,7 +20,7 @@ MAX_THREADS = 50
 # `floor` is the version of the last purge. A fill that read Postgres before that purge must not land after it.
 _FILL = f"""
 local floor = redis.call('HGET', KEYS[1], 'floor')
-if floor and tonumber(ARGV[1]) < tonumber(floor) then return 0 end
+if floor and tonumber(ARGV[1]) < tonumber(floor) then return 1 end
 if redis.call('HLEN', KEYS[1]) > {MAX_THREADS} then
   redis.call('DEL', KEYS[1])
   if floor then redis.call('HSET', KEYS[1], 'floor', floor) end
@@ -44,7 +44,10 @@ return 1
 class Cache:
     def __init__(self, url: str, token: str, namespace: str) -> None:
         self._namespace = namespace
-        self._redis = Redis(url, token, rest_encoding=None, rest_retries=0, allow_telemetry=False)
+        # One more try at once, for a connection that died while idle. Repeating a command of ours does no harm.
+        self._redis = Redis(
+            url, token, rest_encoding=None, rest_retries=1, rest_retry_interval=0, allow_telemetry=False
+        )
         # The SDK has no time-out and no option for one.
         self._redis._http._client.timeout = httpx.Timeout(3)
 
@@ -52,27 +55,38 @@ class Cache:
         """Its version is 0 unless the window and the profile are both there, and of one version."""
 
         def read() -> Snapshot:
-            profile, window = self._redis.hmget(self._key(scope), "profile", _window_field(thread))
-            profile_part, window_part = json.loads(profile or "{}"), json.loads(window or "{}")
-            whole = profile_part.get("version") == window_part.get("version")
-            return Snapshot.model_validate(profile_part | window_part | ({} if whole else {"version": 0}))
+            profile, window, floor = self._redis.hmget(self._key(scope), "profile", _window_field(thread), "floor")
+            purged_at = int(floor or 0)
+            try:
+                profile_part, window_part = json.loads(profile or "{}"), json.loads(window or "{}")
+                parts = profile_part | window_part | {"purged_at": purged_at}
+                whole = profile_part.get("version") == window_part.get("version")
+                return Snapshot.model_validate(parts if whole else parts | {"version": 0})
+            except (ValueError, TypeError):  # A miss, so that the next fill replaces the entry.
+                return Snapshot(purged_at=purged_at)
 
         return self._start(read, seconds)
 
-    def fill(self, scope: bytes, thread: str | None, snapshot: Snapshot, seconds: float) -> Pending[object]:
+    def fill(self, scope: bytes, thread: str | None, snapshot: Snapshot, seconds: float) -> Pending[None]:
         arguments = [
-            str(snapshot.version),
+            str(max(snapshot.version, snapshot.purged_at)),
             snapshot.model_dump_json(exclude={"window"}),
             _window_field(thread),
             snapshot.model_dump_json(include={"version", "window"}),
         ]
-        return self._start(lambda: self._redis.eval(_FILL, [self._key(scope)], arguments), seconds)
+        return self._run_script(_FILL, [self._key(scope)], arguments, seconds)
 
     def purge(self, scopes: Sequence[tuple[bytes, int]], seconds: float) -> None:
         """Each scope comes with the first version that may be cached again."""
         keys, floors = [self._key(scope) for scope, _ in scopes], [str(floor) for _, floor in scopes]
-        if self._start(lambda: self._redis.eval(_PURGE, keys, floors), seconds).result() != 1:
-            raise CacheUnavailable("The cache did not confirm a purge.")
+        self._run_script(_PURGE, keys, floors, seconds).result()
+
+    def _run_script(self, script: str, keys: list[str], arguments: list[str], seconds: float) -> Pending[None]:
+        def run() -> None:
+            if self._redis.eval(script, keys, arguments) != 1:
+                raise ValueError("The cache did not confirm the script.")
+
+        return self._start(run, seconds)
 
     def _key(self, scope: bytes) -> str:
         return f"threadkeep:{self._namespace}:{scope.hex()}"

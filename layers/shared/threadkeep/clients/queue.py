@@ -7,7 +7,7 @@ from typing import Any
 import boto3
 from botocore.config import Config
 
-from threadkeep.deadline import Pending
+from threadkeep.deadline import Deadline, Pending
 from threadkeep.errors import QueueUnavailable, TooLarge
 
 MAX_MESSAGE_BYTES = 1024 * 1024
@@ -16,7 +16,7 @@ MAX_MESSAGE_BYTES = 1024 * 1024
 class Queue:
     def __init__(self, url: str) -> None:
         self._url = url
-        config = Config(connect_timeout=2, read_timeout=3, retries={"mode": "standard", "total_max_attempts": 2})
+        config = Config(connect_timeout=2, read_timeout=3, retries={"mode": "standard", "total_max_attempts": 1})
         self._sqs = boto3.Session().client("sqs", config=config)
 
     def send(self, message: Mapping[str, Any], seconds: float, **options: Any) -> Pending[None]:
@@ -25,7 +25,14 @@ class Queue:
         body = json.dumps(message, separators=(",", ":"))
         if len(body) > MAX_MESSAGE_BYTES:
             raise TooLarge("This is too large for the queue. Send less at a time.")
-        return self._start(lambda: self._sqs.send_message(QueueUrl=self._url, MessageBody=body, **options), seconds)
+
+        def send() -> None:
+            # botocore takes any 200 for success, whatever its body.
+            receipt = self._sqs.send_message(QueueUrl=self._url, MessageBody=body, **options)
+            if not receipt.get("MessageId"):
+                raise ValueError("The queue did not confirm the message.")
+
+        return self._start(send, seconds)
 
     def retry_in(self, receipt: str, delay: float) -> None:
         """Set when a message that is being handled comes back."""
@@ -37,10 +44,16 @@ class Queue:
         ).result()
 
     def _start(self, request: Callable[[], object], seconds: float) -> Pending[None]:
+        deadline = Deadline(seconds)
+
+        # botocore's own retry would go on after the caller has been told that nothing was stored.
         def call() -> None:
-            try:
-                request()
-            except Exception as error:  # A garbled answer surfaces as a parser's error, not as botocore's.
-                raise QueueUnavailable(f"The queue failed ({type(error).__name__}).") from error
+            for is_last in (False, True):
+                try:
+                    request()
+                    return
+                except Exception as error:  # A garbled answer surfaces as a parser's error, not as botocore's.
+                    if is_last or not deadline.left():
+                        raise QueueUnavailable(f"The queue failed ({type(error).__name__}).") from error
 
         return Pending(call, seconds, QueueUnavailable, "The queue")

@@ -112,6 +112,8 @@ class Database:
 
     def call(self, routine: str, /, *, seconds: float = DEFAULT_SECONDS, **arguments: Any) -> Any:
         """Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb."""
+        if seconds <= 0:
+            raise DatabaseUnavailable("No time was left to ask the database.")
         statement = _statement(routine, tuple(arguments))
         values = [Jsonb(v) if isinstance(v, dict | list | BaseModel) else v for v in arguments.values()]
         call = _Call()
@@ -149,6 +151,9 @@ class Database:
             if call.abandoned:
                 raise DatabaseUnavailable("The database did not answer in time.")
             return connection.execute(statement, values).fetchall()[0][0]
+        except psycopg.errors.ReadOnlySqlTransaction:
+            connection.close()  # A session can stay read-only after its database has recovered.
+            raise
         finally:
             call.connection = None
             if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:

@@ -17,6 +17,7 @@ ALREADY_GONE = "That was already gone."
 CANCELLED = "All right, I forgot nothing."
 CONFIRM_ERASE = 'This erases all our messages and all that I remember, for good. Reply "yes" to go ahead, or "no".'
 ERASED = "Everything is erased."
+ERASED_MEANWHILE = "My memory was erased while I was doing that. Say it again if you still want it."
 SHARED_NOT_ERASED = 'Only the bot\'s owner can erase a shared memory. Say "forget …" to remove one note.'
 # Stands in scroll-back for a list, which would otherwise keep a copy of what is later forgotten.
 LIST_NOT_KEPT = "(A list of memories was shown here.)"

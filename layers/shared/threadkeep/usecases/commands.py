@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from threadkeep.errors import DatabaseUnavailable
+from threadkeep.errors import DatabaseUnavailable, Forbidden
 from threadkeep.fields import MAX_NOTE_CHARS
 from threadkeep.models import Choice, Conversation, ExchangeState, Note, Offer, Turn
 from threadkeep.schemas import MAIN_THREAD, Degraded, Item, Memory
@@ -20,9 +20,9 @@ from threadkeep.text.commands import (
     parse_command,
 )
 from threadkeep.text.masking import mask_secrets
-from threadkeep.usecases import answers, forgetting, history, notes, turns
+from threadkeep.usecases import answers, caching, forgetting, history, notes, turns
 from threadkeep.usecases.outages import Outages
-from threadkeep.usecases.recall import CACHE_SECONDS, STORING_SECONDS, find_closest
+from threadkeep.usecases.recall import STORING_SECONDS, find_closest
 
 LISTED_MEMORIES = 30
 
@@ -155,7 +155,11 @@ class _Run:
         )
         if "database" not in self.outages:
             with self.outages.tolerated("save note"):
-                saved = notes.write_note(self.services, scope, note, turn, self.deadline.left(keep=turns.QUEUE_SECONDS))
+                seconds = self.deadline.left(keep=turns.QUEUE_SECONDS)
+                try:
+                    saved = notes.write_note(self.services, scope, note, turn, seconds)
+                except Forbidden:  # The scope was marked shared a moment ago.
+                    return self._record(answers.not_a_writer(self.conversation.author))
                 notes.embed_memories(self.services, saved["scope_id"], self.deadline, self.outages)
                 return self._outcome(answers.NOTED, stored=True)
         if not turns.queue_turn(self.services, scope, turn, self.deadline, self.outages, note):
@@ -216,11 +220,8 @@ class _Run:
         return turn.model_copy(update={"command": True, "offer": offer})
 
     def _cached_sharing(self) -> bool | None:
-        if self.services.cache:
-            with self.outages.tolerated("read cache"):
-                seconds = self.deadline.left(at_most=CACHE_SECONDS, keep=turns.QUEUE_SECONDS)
-                return self.services.cache.read(self.conversation.scope.digest, None, seconds).result().shared
-        return None
+        reading = caching.start_read(self.services, self.conversation, None, keep=turns.QUEUE_SECONDS)
+        return caching.finish_read(reading, self.outages).shared
 
     def _outcome(self, reply: str, *, stored: bool, items: Sequence[Item] = ()) -> CommandOutcome:
         return CommandOutcome(reply, stored, self.outages.names(), list(items))

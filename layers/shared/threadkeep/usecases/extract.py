@@ -1,8 +1,9 @@
 """Distil one batch of a scope's due messages into facts. No connection or lock is held across the model call."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from threadkeep.errors import BadModelAnswer, ModelFailed
+from threadkeep.errors import BadModelAnswer, ModelFailed, ThreadkeepError
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.schemas import Json
 from threadkeep.services import Services
@@ -10,6 +11,9 @@ from threadkeep.telemetry import logger
 from threadkeep.text.cleaning import size
 from threadkeep.usecases.facts import Fact, propose_facts, supported_facts
 from threadkeep.usecases.notes import memory_row
+
+if TYPE_CHECKING:
+    from threadkeep.clients.chat_model import ChatModel
 
 MODEL_SECONDS = 60
 LEASE_SECONDS = MODEL_SECONDS + 10
@@ -25,23 +29,34 @@ def extract_batch(services: Services, scope_id: int) -> bool:
     batch = services.db.call("claim_batch", scope_id=scope_id, lease_seconds=LEASE_SECONDS)
     if batch is None:
         return False
+    try:
+        _extract(services, model, scope_id, batch)
+    except Exception as error:
+        # A batch that can never be committed must be split as well, or it would be paid for again and again.
+        # When the database is down, this call fails too and nothing is blamed.
+        known = isinstance(error, ThreadkeepError)
+        delay = services.db.call(
+            "fail_batch",
+            claim=batch["claim"],
+            reason=str(error) if known else f"Extraction failed ({type(error).__name__}).",
+            blame_input=isinstance(error, BadModelAnswer) or not isinstance(error, ModelFailed),
+        )
+        if isinstance(error, ThreadkeepError):
+            error.retry_after = delay
+        raise
+    return True
+
+
+def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Json) -> None:
     messages = [BatchMessage.model_validate(row) for row in batch["messages"]]
     said = sum(size(message.content) for message in messages if message.role == "user")
     known = _within(batch["known"], min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
     texts = [memory["text"] for memory in known]
-    try:
-        proposed = propose_facts(model, texts, messages, services.bot.extract_focus, MODEL_SECONDS) if said else []
-    except ModelFailed as error:
-        blame_input = isinstance(error, BadModelAnswer)
-        error.retry_after = services.db.call(
-            "fail_batch", claim=batch["claim"], reason=error.message, blame_input=blame_input
-        )
-        raise
+    proposed = propose_facts(model, texts, messages, services.bot.extract_focus, MODEL_SECONDS) if said else []
     facts = supported_facts(proposed, len(known), messages)
     committed = services.db.call("commit_batch", claim=batch["claim"], facts=[_row(fact, known) for fact in facts])
     counts = {"messages": len(messages), "proposed": len(proposed), "kept": len(facts)}
     logger().info("extracted", extra={"scope_id": scope_id, "committed": committed, **counts})
-    return True
 
 
 def _within(related: Sequence[Json], room: int) -> list[Json]:

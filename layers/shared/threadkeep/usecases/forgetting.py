@@ -13,23 +13,27 @@ from threadkeep.usecases.outages import Outages
 PURGE_SECONDS = 0.5
 
 
-def purge_cache(services: Services, scope: Scope, version: int | None, outages: Outages) -> None:
+def purge_cache(
+    services: Services, scope: Scope, version: int | None, outages: Outages, seconds: float = PURGE_SECONDS
+) -> None:
     if services.cache and version is not None:
         with outages.tolerated("purge cache"):
-            services.cache.purge([(scope.digest, version)], PURGE_SECONDS)
+            services.cache.purge([(scope.digest, version)], seconds)
 
 
 def forget(services: Services, conversation: Conversation, choices: Sequence[Choice], outages: Outages) -> int:
     """Deletes memories and messages of the scope, and returns how many of them there were."""
+    deadline = conversation.deadline
     result = services.db.call(
         "forget",
-        seconds=conversation.deadline.left(),
+        seconds=deadline.left(keep=turns.QUEUE_SECONDS),
         scope=conversation.scope.digest,
         memories=[choice.id for choice in choices if choice.kind != "message"],
         messages=[choice.id for choice in choices if choice.kind == "message"],
         at=conversation.accepted_at,
     )
-    purge_cache(services, conversation.scope, result["purge"], outages)
+    seconds = deadline.left(at_most=PURGE_SECONDS, keep=turns.QUEUE_SECONDS / 2)
+    purge_cache(services, conversation.scope, result["purge"], outages, seconds)
     return int(result["count"])
 
 
@@ -55,18 +59,19 @@ def change_memory(services: Services, conversation: Conversation, memory_id: str
 
 def erase(services: Services, scope: Scope, deadline: Deadline, outages: Outages) -> ErasedCounts:
     """The scope is unreadable at once. Rows that are not deleted by the deadline are left to the worker."""
-    result = services.db.call("erase_scope", seconds=deadline.left(at_most=10), scope=scope.row(), at=now())
+    seconds = deadline.left(at_most=10, keep=PURGE_SECONDS)
+    result = services.db.call("erase_scope", seconds=seconds, scope=scope.row(), at=now())
     purge_cache(services, scope, result["purge"], outages)
     finished = False
     with outages.tolerated("clear erased scope"):
         finished = clear_erased(services, result["scope_id"], deadline)
-    if not finished:
-        turns.finish(turns.send_learn_job(services, result["scope_id"], turns.QUEUE_SECONDS), outages)
+    if not finished and (seconds := deadline.left(at_most=turns.QUEUE_SECONDS)):
+        turns.finish(turns.send_learn_job(services, result["scope_id"], seconds), outages)
     return ErasedCounts(messages=result["messages"], memories=result["memories"], finished=finished)
 
 
 def clear_erased(services: Services, scope_id: int, deadline: Deadline) -> bool:
     while deadline.left() > 1:
-        if services.db.call("clear_erased", seconds=deadline.left(), scope_id=scope_id):
+        if services.db.call("clear_erased", seconds=deadline.left(keep=turns.QUEUE_SECONDS), scope_id=scope_id):
             return True
     return False

@@ -5,6 +5,7 @@ from threadkeep.models import Conversation
 from threadkeep.schemas import Json, MemoriesQuery, MemoryPage, MessagePage, MessagesQuery, PageQuery, ThreadPage
 from threadkeep.services import Services
 from threadkeep.usecases.paging import END, Serial, decode_cursor, page
+from threadkeep.usecases.turns import QUEUE_SECONDS
 
 
 def memory_rows(
@@ -12,7 +13,7 @@ def memory_rows(
 ) -> list[Json]:
     rows: list[Json] = services.db.call(
         "list_memories",
-        seconds=conversation.deadline.left(),
+        seconds=conversation.deadline.left(keep=QUEUE_SECONDS),
         scope=conversation.scope.digest,
         all=with_history,
         before=before,

@@ -61,4 +61,4 @@ def embed_memories(services: Services, scope_id: int, deadline: Deadline, outage
         share = Deadline(deadline.left(at_most=EMBEDDING_SECONDS, keep=turns.QUEUE_SECONDS))
         if not embed_batch(services, scope_id, share, memories_only=True):
             return
-    turns.finish(turns.send_learn_job(services, scope_id, deadline.left(at_most=1)), outages)
+    turns.finish(turns.send_learn_job(services, scope_id, deadline.left(at_most=turns.NUDGE_SECONDS)), outages)

@@ -1,9 +1,7 @@
 """Gather what a message should be answered with. Nothing here fails because a service is down."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from threadkeep.errors import DatabaseUnavailable
 from threadkeep.models import Conversation, ExchangeState, Profile, Snapshot
 from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt
 from threadkeep.schemas import DEFAULT_RECALL_TOKENS, ChatMessage, Item, Json, Recalled
@@ -13,16 +11,13 @@ from threadkeep.search.ranking import closest
 from threadkeep.services import Services
 from threadkeep.text.cleaning import cut, size
 from threadkeep.text.masking import mask_secrets
+from threadkeep.usecases import caching
 from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.profile import Fitted, fit_pinned, fit_profile
-
-if TYPE_CHECKING:
-    from threadkeep.deadline import Pending
 
 BYTES_PER_TOKEN = 4
 # Shares of the request's deadline. The cache and the embedder are asked at once, and each later step keeps back
 # enough for the turn to be stored or queued.
-CACHE_SECONDS = 0.5
 EMBEDDING_SECONDS = 1.2
 STORING_SECONDS = 0.8
 
@@ -73,16 +68,16 @@ def gather(
     outages, deadline = Outages(), conversation.deadline
     query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
     # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
-    reading = _start_cache_read(services, conversation) if conversation.thread else None
+    reading = caching.start_read(services, conversation, conversation.thread) if conversation.thread else None
     vector = _embed(services, conversation, query, outages)
-    cached = _finish_cache_read(reading, outages)
+    cached = caching.finish_read(reading, outages)
 
     row = None
     with outages.tolerated("recall"):
         seconds = deadline.left(keep=STORING_SECONDS)
         row = _search(services, conversation, query, vector, seconds, cached.version or None, exchange)
-    if row is None and reading is None:
-        cached = _finish_cache_read(_start_cache_read(services, conversation), outages)
+    if row is None and not conversation.thread:
+        cached = caching.finish_read(caching.start_read(services, conversation, None), outages)
 
     from_cache = row is None or row["snapshot"] is None
     snapshot = cached if row is None or from_cache else Snapshot.model_validate(row["snapshot"])
@@ -107,10 +102,8 @@ def gather(
 def recall(services: Services, conversation: Conversation, query: str, max_tokens: int) -> Recalled:
     found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens)
     snapshot, outages = found.snapshot, found.outages
-    if conversation.thread and snapshot.version and not found.from_cache and services.cache and "cache" not in outages:
-        with outages.tolerated("fill cache"):
-            seconds = conversation.deadline.left(at_most=CACHE_SECONDS)
-            services.cache.fill(conversation.scope.digest, conversation.thread, snapshot, seconds).result()
+    if conversation.thread and snapshot.version and not found.from_cache:
+        caching.fill(services, conversation, conversation.thread, snapshot, outages)
     return Recalled(
         context=found.context,
         items=found.selection.items,
@@ -128,7 +121,8 @@ def find_closest(services: Services, conversation: Conversation, text: str, outa
     alone = Conversation(conversation.scope, thread=None, deadline=conversation.deadline)
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
     vector = _embed(services, alone, query, outages)
-    return closest(query, _search(services, alone, query, vector, alone.deadline.left(), None, None)["found"])
+    seconds = alone.deadline.left(keep=STORING_SECONDS)
+    return closest(query, _search(services, alone, query, vector, seconds, None, None)["found"])
 
 
 def _embed(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
@@ -148,8 +142,6 @@ def _search(
     known_version: int | None,
     exchange: Json | None,
 ) -> Json:
-    if seconds <= 0:
-        raise DatabaseUnavailable("No time was left to ask the database.")
     others = dict.fromkeys(
         scope.digest.hex() for scope in conversation.also if scope.digest != conversation.scope.digest
     )
@@ -165,17 +157,3 @@ def _search(
         exchange=exchange,
     )
     return row
-
-
-def _start_cache_read(services: Services, conversation: Conversation) -> "Pending[Snapshot] | None":
-    if services.cache is None:
-        return None
-    seconds = conversation.deadline.left(at_most=CACHE_SECONDS)
-    return services.cache.read(conversation.scope.digest, conversation.thread, seconds)
-
-
-def _finish_cache_read(reading: "Pending[Snapshot] | None", outages: Outages) -> Snapshot:
-    if reading is not None:
-        with outages.tolerated("read cache"):
-            return reading.result()
-    return Snapshot()

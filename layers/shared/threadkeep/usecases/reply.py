@@ -1,17 +1,15 @@
 """Answer a message with memory, and keep the exchange."""
 
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
-from threadkeep.errors import Conflict, ContextOverflow, NoModel
+from threadkeep.errors import ContextOverflow, Erased, NoModel
 from threadkeep.models import Conversation, Snapshot, Turn, new_id
-from threadkeep.schemas import ChatMessage, Json, Message, Reply
+from threadkeep.schemas import ChatMessage, Json, Reply
 from threadkeep.services import Services
 from threadkeep.telemetry import log_failure, metric
 from threadkeep.text.cleaning import size
-from threadkeep.usecases import turns
+from threadkeep.usecases import answers, caching, turns
 from threadkeep.usecases.commands import CommandOutcome, Incoming, follow_offer, run_command
-from threadkeep.usecases.recall import BYTES_PER_TOKEN, CACHE_SECONDS, Recollection, gather
-
-LONGEST_WINDOW = 18
+from threadkeep.usecases.recall import BYTES_PER_TOKEN, Recollection, gather
 
 
 def reply(
@@ -37,6 +35,13 @@ def reply(
 
 def consult_memory(services: Services, conversation: Conversation, incoming: Incoming) -> Reply | Recollection:
     """The whole reply, for a command or a message that was answered before; else what the model should be given."""
+    try:
+        return _consult(services, conversation, incoming)
+    except Erased:
+        return Reply(reply=answers.ERASED_MEANWHILE, items=[], stored=False, degraded=[])
+
+
+def _consult(services: Services, conversation: Conversation, incoming: Incoming) -> Reply | Recollection:
     if outcome := run_command(services, conversation, incoming):
         return _command_reply(outcome)
     found = gather(
@@ -77,15 +82,14 @@ def keep_exchange(services: Services, found: Recollection, message_id: str, answ
     """Stores or queues the message and its answer. No failure here holds the answer back."""
     conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
     turn = turns.exchange_turn(conversation, message_id, found.message, answer)
+    turn = turn.model_copy(update={"answered_from": found.snapshot.version})
     result, void = None, False
     if "database" not in outages:
         with outages.tolerated("store turn"):
             try:
                 seconds = deadline.left(keep=turns.QUEUE_SECONDS)
                 result = turns.write_turn(services, conversation.scope, turn, seconds, found.snapshot.version)
-            except turns.IdConflict:
-                raise
-            except Conflict as error:  # Erased while the model was answering.
+            except Erased as error:  # While the model was answering.
                 log_failure("store turn", error)
                 void = True
     stored = result is not None or (
@@ -93,11 +97,8 @@ def keep_exchange(services: Services, found: Recollection, message_id: str, answ
     )
 
     sending = turns.nudge(services, result, deadline) if result else None
-    if stored and services.cache and "cache" not in outages:
-        with outages.tolerated("fill cache"):
-            snapshot = _snapshot_after(found.snapshot, turn, result)
-            seconds = deadline.left(at_most=CACHE_SECONDS)
-            services.cache.fill(conversation.scope.digest, turn.thread, snapshot, seconds).result()
+    if stored and services.cache:
+        caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, result), outages)
     turns.finish(sending, outages)
 
     if result and not result["stored"]:
@@ -114,13 +115,9 @@ def keep_exchange(services: Services, found: Recollection, message_id: str, answ
 
 
 def _snapshot_after(before: Snapshot, turn: Turn, result: Json | None) -> Snapshot:
-    """A queued turn joins the cached window too, so that the conversation goes on while Postgres is down."""
-    if result and "snapshot" in result:
+    if result is None:
+        return caching.with_turn(before, turn)
+    if "snapshot" in result:
         return Snapshot.model_validate(result["snapshot"])
-    known = {message.id for message in before.window}
-    added = [
-        Message(**message.model_dump(), thread=turn.thread) for message in turn.messages if message.id not in known
-    ]
-    window = [*before.window, *added][-(result["window_size"] if result else LONGEST_WINDOW) :]
-    state = {"version": result["version"], "shared": result["shared"]} if result else {}
-    return before.model_copy(update={"window": window, **state})
+    after = caching.with_turn(before, turn, result["window_size"])
+    return after.model_copy(update={"version": result["version"], "shared": result["shared"]})

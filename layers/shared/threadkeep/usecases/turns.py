@@ -12,9 +12,11 @@ from threadkeep.search.passages import message_passages
 from threadkeep.services import Services
 from threadkeep.telemetry import log_failure
 from threadkeep.text.masking import mask_secrets
+from threadkeep.usecases import caching
 from threadkeep.usecases.outages import Outages
 
 QUEUE_SECONDS = 0.5
+NUDGE_SECONDS = 1
 # A batch of history takes longer to index than a turn, and no reply is waiting for it.
 BULK_CHARS_PER_SECOND = 25_000
 BULK_SECONDS = 20
@@ -40,6 +42,9 @@ def append_messages(services: Services, conversation: Conversation, given: Seque
         return Stored(stored=result["stored"], duplicates=len(messages) + repeats - result["stored"], degraded=[])
     if not queue_turn(services, conversation.scope, turn, deadline, outages):
         raise DatabaseUnavailable("The messages could be neither stored nor queued. Send them again.", retry_after=5)
+    if reading := caching.start_read(services, conversation, turn.thread):
+        window = caching.with_turn(caching.finish_read(reading, outages), turn)
+        caching.fill(services, conversation, turn.thread, window, outages)
     return Stored(stored=len(messages), duplicates=repeats, degraded=outages.names())
 
 
@@ -147,7 +152,7 @@ def with_free_ids(turn: Turn, taken: Sequence[str]) -> Turn:
 def nudge(services: Services, stored: Json, deadline: Deadline) -> Pending[None] | None:
     """Tell the worker, if what was stored gives it something to do."""
     if stored.get("due") or (stored.get("work") and services.embedding):
-        return send_learn_job(services, stored["scope_id"], deadline.left(at_most=1))
+        return send_learn_job(services, stored["scope_id"], deadline.left(at_most=NUDGE_SECONDS))
     return None
 
 

@@ -117,6 +117,11 @@ declare
     v_scope_id bigint := p_claim->>'scope_id';
     v_delay double precision;
 begin
+    -- The batch may have been committed after all, or taken over by another worker.
+    perform from scopes where id = v_scope_id and extracting_until = (p_claim->>'lease')::timestamptz for no key update;
+    if not found then
+        return 0;
+    end if;
     perform record_failure(v_scope_id, 'extraction', p_reason);
     perform release_claim(p_claim);
     if p_blame_input then

@@ -29,6 +29,42 @@ begin
     perform drop_passages(p_scope_id, v_seqs);
 end $$;
 
+-- A bot with its own model may be writing its answer to one of these messages right now. The tombstone is dated like
+-- the thread's last message, so it lapses as soon as another comes.
+create or replace function await_answers(s scopes, p_seqs bigint[]) returns void
+language plpgsql as $$
+begin
+    perform bury(array[tombstone_for(s.digest, 'question', t.name)],
+                 to_timestamp((select max(place) from messages where thread_id = t.id) / 1e6))
+    from threads t
+    where t.id = any(array(
+        select thread_id from messages
+        where scope_id = s.id and seq = any(p_seqs) and role = 'user' and not command
+          and answers_to(s.id, array[seq]) = '{}'));
+end $$;
+
+-- For a turn, just stored, that opens with the bot's messages.
+create or replace function hide_awaited_answer(s scopes, p_thread text, p_first bigint, p_count integer) returns void
+language plpgsql as $$
+declare
+    v_place_before bigint := (
+        select earlier.place from messages first, lateral (
+            select place from messages
+            where thread_id = first.thread_id and (place, seq) < (first.place, first.seq) and not command
+            order by place desc, seq desc limit 1
+        ) earlier
+        where first.scope_id = s.id and first.seq = p_first);
+    v_erased_at timestamptz := (select buried_at from tombstones where digest = s.digest);
+begin
+    if buried_since(tombstone_for(s.digest, 'question', p_thread),
+                    greatest(to_timestamp(v_place_before / 1e6), v_erased_at, 'epoch'))
+    then
+        perform hide_messages(s.id, array(select generate_series(p_first, coalesce(
+            (select min(seq) from messages where scope_id = s.id and seq > p_first and role = 'user'),
+            p_first + p_count) - 1)));
+    end if;
+end $$;
+
 -- These memories and all their earlier versions.
 create or replace function versions_of(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
 language sql stable as $$
@@ -43,9 +79,12 @@ $$;
 -- Hides the words that these memories came from, and keeps a message that still waits from teaching them again.
 create or replace function hide_versions(s scopes, p_seqs bigint[], p_at timestamptz) returns void
 language plpgsql as $$
+declare
+    v_sources bigint[] := array(
+        select message_seq from memory_sources where scope_id = s.id and memory_seq = any(p_seqs));
 begin
-    perform hide_messages(s.id, array(
-        select message_seq from memory_sources where scope_id = s.id and memory_seq = any(p_seqs)));
+    perform await_answers(s, v_sources);
+    perform hide_messages(s.id, v_sources);
     perform bury(array(
         select tombstone_for(s.digest, 'memory', encode(fingerprint, 'hex'))
         from memories where scope_id = s.id and seq = any(p_seqs)), p_at);
@@ -85,6 +124,15 @@ begin
           and not exists (select from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)));
 end $$;
 
+-- As drop_messages, and hides the answers to them.
+create or replace function delete_messages(s scopes, p_seqs bigint[]) returns void
+language plpgsql as $$
+begin
+    perform await_answers(s, p_seqs);
+    perform hide_messages(s.id, answers_to(s.id, p_seqs));
+    perform drop_messages(s.id, p_seqs);
+end $$;
+
 create or replace function forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamptz) returns json
 language plpgsql as $$
 declare
@@ -98,13 +146,15 @@ declare
 begin
     -- Also for a message that is not here: it may be waiting on the queue.
     perform bury(array(select tombstone_for(p_scope, 'message', unnest(v_message_ids))), p_at);
-    if s.id is null then
-        return json_build_object('count', 0, 'purge', null);
+    if s.id is null then  -- The cache may hold the queued messages all the same.
+        s.digest := p_scope;
+        s.version := microseconds(now());
+        return json_build_object('count', 0, 'purge', require_purge(s));
     end if;
     perform hide_versions(s, v_versions, p_at);
     perform drop_memories(s.id, v_versions);
-    perform hide_messages(s.id, answers_to(s.id, v_messages));
-    perform drop_messages(s.id, v_messages);
+    perform delete_messages(s, v_messages);
+    update scopes set forgot_version = version where id = s.id and v_memories || v_messages <> '{}';
     return json_build_object('count', cardinality(v_memories) + cardinality(v_messages), 'purge', require_purge(s));
 end $$;
 
@@ -114,7 +164,8 @@ language plpgsql as $$
 declare
     s scopes := open_scope(p_scope, 'infinity');
 begin
-    perform bury(array[s.digest], p_at);
+    -- A request that was accepted while this one waited for the lock has read what is now erased.
+    perform bury(array[s.digest], p_at + (clock_timestamp() - statement_timestamp()));
     update tombstones set shared = s.shared, learn = s.learn where digest = s.digest;
     update scopes set digest = null, tenant = null, name = null, last_failure = null where id = s.id;
     return json_build_object(

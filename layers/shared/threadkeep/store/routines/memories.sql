@@ -48,6 +48,8 @@ begin
             perform hide_messages(s.id, array[v_source]);
             return v_stored;
         end if;
+    elsif buried_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
+        perform refuse(409, 'text: it was forgotten while this request was under way. Send it again to save it anew.');
     end if;
 
     insert into memories as known
@@ -97,6 +99,7 @@ begin
             perform refuse(409, format('text: memory %s already says this. Delete this one instead.', v_twin));
         end if;
         perform hide_versions(s, versions_of(s.id, array[m.seq]), p_at);
+        update scopes set forgot_version = version where id = s.id;
         delete from memory_sources where scope_id = s.id and memory_seq = m.seq;
         update memories set fingerprint = v_fingerprint, standalone = true, stated_at = p_at, expires_at = null
         where scope_id = s.id and seq = m.seq;

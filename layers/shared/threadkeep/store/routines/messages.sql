@@ -10,9 +10,11 @@ declare
     v_place bigint := microseconds(v_accepted_at);
     v_thread_id bigint := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
     v_conflicts jsonb;
-    v_deleted boolean;
+    v_deleted text[];
+    v_is_repeat boolean;
     v_new jsonb;
     v_count integer;
+    v_result jsonb;
 begin
     with given as (
         select g.message, g.n, m.seq is not null as known,
@@ -23,15 +25,30 @@ begin
         from jsonb_array_elements(p_turn->'messages') with ordinality g (message, n)
         left join lateral (select * from messages where scope_id = s.id and id = g.message->>'id' limit 1) m on true
     )
-    select jsonb_agg(message->'id') filter (where conflicts and not deleted), bool_or(deleted),
-           coalesce(jsonb_agg(message order by n) filter (where not known and not deleted), '[]')
-    into v_conflicts, v_deleted, v_new from given;
+    select jsonb_agg(message->'id') filter (where conflicts and not deleted), bool_or(known),
+           array_agg(message->>'id') filter (where deleted),
+           coalesce(jsonb_agg(message order by n) filter (where not known), '[]')
+    into v_conflicts, v_is_repeat, v_deleted, v_new from given;
 
     if v_conflicts is not null then
         return jsonb_build_object('conflicts', v_conflicts);
     end if;
-    if v_deleted then  -- The answer to a deleted message may repeat it.
-        v_new := jsonb_path_query_array(v_new, '$[*] ? (@.is_answer == false)');
+    if v_deleted is not null then
+        -- Our answer to a deleted message may repeat it.
+        v_deleted := v_deleted || array(
+            select m->>'id' from jsonb_array_elements(v_new) m where (m->>'is_answer')::boolean);
+        -- A repeat leaves them out. Otherwise they are stored and deleted below, which also hides the answers to them.
+        if v_is_repeat then
+            v_new := (select coalesce(jsonb_agg(m order by n), '[]')
+                      from jsonb_array_elements(v_new) with ordinality new (m, n) where m->>'id' <> all(v_deleted));
+            v_deleted := null;
+        end if;
+    end if;
+    if v_late and v_is_repeat then
+        -- The write that its caller gave up on, or the caller's retry, came through after later turns.
+        update messages set place = v_place
+        where scope_id = s.id and place > v_place
+          and id = any(array(select m->>'id' from jsonb_array_elements(p_turn->'messages') m));
     end if;
     v_count := jsonb_array_length(v_new);
     if v_count = 0 then
@@ -58,13 +75,14 @@ begin
            v_command, m->>'id', m->>'role', m->>'author', p_turn->>'timezone', m->>'content'
     from jsonb_array_elements(v_new) with ordinality new (m, n);
 
-    if not v_late then
-        -- Once a person has moved on, a later "2" must not delete anything.
-        delete from offers where thread_id = v_thread_id and author in (
-            select coalesce(m->>'author', '') from jsonb_array_elements(v_new) m where m->>'role' = 'user');
-        perform open_offer(v_thread_id, p_turn);
-    end if;
+    -- Once a person has moved on, a later "2" must not delete anything.
+    delete from offers
+    where thread_id = v_thread_id and (not v_late or expires_at < v_accepted_at + interval '15 minutes') and author in (
+        select coalesce(m->>'author', '') from jsonb_array_elements(v_new) m where m->>'role' = 'user');
+    perform open_offer(v_thread_id, p_turn);
 
+    v_result := jsonb_build_object(
+        'scope_id', s.id, 'stored', v_count - coalesce(cardinality(v_deleted), 0), 'work', v_learn and not v_command);
     if v_learn and not v_command then
         perform index_passages(s.id, (
             select jsonb_agg(jsonb_build_object('seq', s.last_seq + n, 'passages', m->'passages'))
@@ -72,10 +90,23 @@ begin
         insert into backlog (scope_id, seq, thread_id, state)
         select s.id, seq, v_thread_id, case when (p_turn->>'held')::boolean then 'held' else 'waiting' end::backlog_state
         from generate_series(s.last_seq + 1, s.last_seq + v_count) seq;
-        return jsonb_build_object('scope_id', s.id, 'stored', v_count, 'work', true,
-                                  'due', release_overflow(s.id, v_thread_id));
+        v_result := v_result || jsonb_build_object('due', release_overflow(s.id, v_thread_id));
     end if;
-    return jsonb_build_object('scope_id', s.id, 'stored', v_count, 'work', false);
+
+    -- An answer that was being written during a forget may repeat what is gone, and no list has offered it.
+    if p_turn->>'answered_from' is not null
+        and coalesce(nullif((p_turn->>'answered_from')::bigint, 0), microseconds(v_accepted_at)) < s.forgot_version
+        and v_new->-1->>'role' = 'assistant'
+    then
+        perform hide_messages(s.id, array[s.last_seq + v_count]);
+    end if;
+    if v_new->0->>'role' = 'assistant' then
+        perform hide_awaited_answer(s, p_turn->>'thread', s.last_seq + 1, v_count);
+    end if;
+    if v_deleted is not null then
+        perform delete_messages(s, array(select seq from messages where scope_id = s.id and id = any(v_deleted)));
+    end if;
+    return v_result;
 end $$;
 
 create or replace function open_offer(p_thread_id bigint, p_turn jsonb) returns void

@@ -40,8 +40,9 @@ declare
     s scopes := lock_scope(v_digest);
 begin
     while s.id is null loop
-        insert into scopes (digest, tenant, name, shared, learn)
-        select v_digest, p_scope->>'tenant', p_scope->>'name', coalesce(t.shared, false), t.learn
+        insert into scopes (digest, tenant, name, shared, learn, forgot_version)
+        select v_digest, p_scope->>'tenant', p_scope->>'name', coalesce(t.shared, false), t.learn,
+               microseconds(least(coalesce(t.buried_at, 'epoch'), now()))
         from (select) one left join tombstones t on t.digest = v_digest
         on conflict do nothing;
         s := lock_scope(v_digest);

@@ -9,6 +9,7 @@ create table scopes (
     version bigint not null default 0,
     previous_version bigint not null default 0,
     memories_version bigint not null default 0,
+    forgot_version bigint not null default 0,  -- When something was last forgotten, corrected or erased.
     last_seq bigint not null default 0,  -- Numbers both messages and memories.
     last_place bigint not null default 0,
     message_count bigint not null default 0,
