@@ -57,11 +57,11 @@ class Proxy(socketserver.ThreadingTCPServer):
         """Holds requests back."""
         self._start(_Link.hold, after)
 
-    def lose_answers(self, after=0):
-        """The server does the work, and the client waits in vain."""
+    def lose_answer(self, after=0):
+        """The server does the work, and the client waits in vain. Happens once."""
         self._start(_Link.pass_unanswered, after)
 
-    def cut_answers(self, after=0):
+    def cut_answer(self, after=0):
         """The server does the work, and the connection breaks before its answer. Happens once."""
         self._start(_Link.pass_and_cut, after)
 
@@ -73,6 +73,11 @@ class Proxy(socketserver.ThreadingTCPServer):
         """Closes the connections that are open now."""
         for link in list(self.links):
             link.close()
+
+    def reset_when_used(self):
+        """The connections that are open now look alive, and break at their next request."""
+        for link in list(self.links):
+            link.fault = _Link.close
 
     def silence(self):
         """The connections that are open now die without a word, as behind a NAT that has forgotten them."""
@@ -119,6 +124,7 @@ class _Link(socketserver.BaseRequestHandler):
     def setup(self):
         self.fault = None
         self.is_stalled = False
+        self.has_client = True
         self._held = None
         self._instead_of_answer = None
         self._answered = threading.Event()
@@ -143,6 +149,7 @@ class _Link(socketserver.BaseRequestHandler):
                     self._upstream.sendall(data)
                 else:
                     self._held += data
+        self.has_client = False
         if self.is_stalled:  # What a client sent outlives it, as it does on a network.
             self._over.wait()
 
@@ -162,10 +169,11 @@ class _Link(socketserver.BaseRequestHandler):
         self._stall()
 
     def pass_unanswered(self):
+        self.server.heal(keep_stalled=True)
         self._instead_of_answer = self._stall
 
     def pass_and_cut(self):
-        self.server.heal()
+        self.server.heal(keep_stalled=True)
         self._instead_of_answer = self.close
 
     def answer(self, response):

@@ -1,0 +1,251 @@
+"""Nothing that was forgotten or erased returns, whatever was under way at the time."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from tests.core.talk import (
+    SCOPE,
+    all_stored_text,
+    bot,
+    flush,
+    history,
+    memories,
+    note,
+    ok,
+    prompt_text,
+    recall,
+    say,
+    store,
+    texts,
+)
+from tests.faults.rig import contents, erase, forget_memory, learn_what_is_kept
+from tests.harness.dev import eventually
+from threadkeep.usecases import answers, commands
+
+
+def delete_message(service, message_id="wasps"):
+    return service.delete("/v1/messages", scope=SCOPE, id=message_id).status
+
+
+REMOVALS = {
+    "forget": lambda service: forget_memory(service, "wasps"),
+    "correct": lambda service: ok(service.patch(f"/v1/memories/{memories(service)[0]['id']}", text="User keeps bees")),
+    "delete": delete_message,
+    "erase": erase,
+}
+
+
+@pytest.fixture(params=REMOVALS)
+def remove(request, service, rig):
+    """Teaches that the user keeps wasps, and gives one of the ways to undo that."""
+    say(service, "I keep wasps", id="wasps")
+    flush(service)
+    assert "wasps" in recall(service, "Hello", thread="main")["profile"][0]["text"]
+    return lambda: REMOVALS[request.param](service)
+
+
+def next_prompt(service):
+    say(service, "Which insects live with me?")
+    return prompt_text(service)
+
+
+def assert_gone(service, rig):
+    with rig.down("database"):
+        assert "wasps" not in next_prompt(service)
+    rig.settle()
+    assert "wasps" not in next_prompt(service)
+    assert "wasps" not in repr([recall(service, "wasps")["context"], memories(service, status="all")])
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_an_answer_that_was_being_written_does_not_bring_it_back(service, rig, remove, queued):
+    def meanwhile(_):
+        remove()
+        if queued:
+            rig.fail("database")
+        return "You keep wasps."
+
+    service.model.chat.then(meanwhile)
+    assert say(service, "Which insects are mine?")["reply"] == "You keep wasps."
+    assert_gone(service, rig)
+
+
+def test_an_answer_that_was_written_after_a_forget_stays_in_the_window(service, rig, remove):
+    remove()
+    for outage in ("cache", "database"):
+        service.model.chat.then(f"Said without the {outage}")
+        with rig.down(outage):
+            say(service, "Hello")
+    rig.settle()
+    assert "without the cache" in next_prompt(service) and "without the database" in prompt_text(service)
+
+
+def test_a_cache_fill_that_was_under_way_does_not_bring_it_back(service, rig, remove):
+    service.redis.flushall()
+    rig.cache.stall(after=1)
+    assert recall(service, "Hello", thread="main")["degraded"] == ["cache"]
+    rig.cache.heal(keep_stalled=True)
+    remove()
+    rig.cache.deliver_stalled()
+    assert_gone(service, rig)
+
+
+def test_an_extraction_that_was_under_way_does_not_bring_it_back(service, rig, remove):
+    store(service, "They buzz a lot")
+
+    def meanwhile(request):
+        assert "User keeps wasps" in request["messages"][-1]["content"]
+        remove()
+        return {"facts": [{"text": "User's wasps buzz a lot", "quote": "They buzz a lot"}]}
+
+    service.model.extract.then(meanwhile)
+    flush(service)
+    assert_gone(service, rig)
+
+
+def test_a_job_that_comes_again_does_not_bring_it_back(service, rig):
+    with rig.down("database"):
+        say(service, "I keep wasps", id="wasps")
+    (job,) = service.queued()
+    rig.settle()
+    say(service, "Hello")
+    delete_message(service)
+    assert rig.run_job(job)
+    assert [message["forgotten"] for message in history(service)] == [True, False, False]
+    assert_gone(service, rig)
+
+
+def test_an_entry_that_redis_kept_through_a_forget_is_not_served_and_is_then_purged(service, rig, remove):
+    with rig.down("cache"):
+        remove()
+        service.sweep()
+    assert "wasps" in repr([service.redis.hgetall(key) for key in service.redis.scan_iter()])
+    assert "wasps" not in repr(recall(service, "Hello"))
+    service.sweep()
+    assert_gone(service, rig)
+
+
+def test_a_stale_entry_is_not_served_while_postgres_is_up(service, rig, remove):
+    with rig.down("cache"):
+        remove()
+    assert "wasps" not in next_prompt(service)
+
+
+def test_the_one_limit_is_an_unpurged_entry_while_postgres_is_down_and_even_that_does_not_last(service, rig, remove):
+    with rig.down("cache"):
+        remove()
+    service.model.chat.then("You keep wasps.")
+    with rig.down("database"):
+        assert "wasps" in next_prompt(service)
+    rig.settle()
+    assert_gone(service, rig)
+
+
+def test_a_message_that_is_deleted_during_its_own_extraction_teaches_nothing(service, rig):
+    store(service, {"id": "wasps", "content": "I keep wasps"}, "I keep ants")
+    service.model.extract.then(lambda request: delete_message(service) and learn_what_is_kept(request))
+    flush(service)
+    assert texts(service) == ["User keeps ants"] and "wasps" not in all_stored_text(service)
+
+
+@pytest.mark.parametrize("said", ["I keep wasps", "remember that I keep wasps"])
+@pytest.mark.parametrize("removal", [delete_message, erase])
+def test_a_queued_turn_or_note_that_was_removed_meanwhile_never_lands(service, rig, said, removal):
+    if not said.startswith("remember"):
+        service.model.chat.then("How nice, wasps.")
+    with rig.down("database"):
+        say(service, said, id="wasps")
+    removal(service)
+    assert_gone(service, rig)
+    assert "wasps" not in all_stored_text(service)
+
+
+@pytest.mark.parametrize("said", ["I keep wasps", "remember that user keeps wasps"])
+def test_a_queued_turn_or_note_cannot_teach_a_forgotten_memory_again(service, rig, said):
+    note(service, "User keeps wasps")
+    with rig.down("database"):
+        say(service, said)
+    forget_memory(service, "wasps")
+    rig.settle()
+    assert_gone(service, rig)
+
+
+def test_a_note_whose_write_was_stalled_does_not_come_back_after_it_was_forgotten(service, rig):
+    note(service, "User keeps wasps")
+    rig.database.stall()
+    assert service.post("/v1/memories", scope=SCOPE, text="User keeps wasps").status == 503
+    rig.database.heal(keep_stalled=True)
+    forget_memory(service, "wasps")
+    rig.database.deliver_stalled()
+    assert_gone(service, rig)
+
+
+@pytest.mark.parametrize("removal", ["forget", "delete"])
+def test_the_answer_that_a_bot_stores_after_its_question_was_removed_is_hidden(service, rig, removal):
+    store(service, {"id": "wasps", "content": "I keep wasps"})
+    flush(service)
+    REMOVALS[removal](service)
+    store(service, bot("How nice, wasps."), "I keep ants")
+    store(service, bot("Ants are busy."))
+    assert_gone(service, rig)
+    assert "I keep ants" in prompt_text(service) and "Ants are busy." in prompt_text(service)
+
+
+@pytest.mark.parametrize("order", ["together", "question first", "answer first"])
+def test_the_queued_answer_to_a_deleted_queued_message_is_hidden(service, rig, order):
+    messages = [{"id": "wasps", "content": "I keep wasps"}, bot("How nice, wasps.")]
+    with rig.down("database"):
+        for batch in [messages] if order == "together" else [messages[:1], messages[1:]]:
+            store(service, *batch)
+    delete_message(service)
+    jobs = rig.take_jobs()
+    assert all(map(rig.run_job, reversed(jobs) if order == "answer first" else jobs))
+    assert [(m["content"], m["forgotten"]) for m in history(service)] == [("How nice, wasps.", True)]
+    assert_gone(service, rig)
+
+
+def test_a_greeting_after_an_erasure_is_not_taken_for_an_old_answer(service, rig):
+    store(service, {"id": "wasps", "content": "I keep wasps"})
+    delete_message(service)
+    erase(service)
+    store(service, bot("Welcome!"))
+    assert "Welcome!" in next_prompt(service)
+
+
+@pytest.mark.parametrize("said", ["remember that I keep wasps", "what do you remember?", "forget the gate"])
+def test_a_command_that_is_crossed_by_an_erasure_says_so_and_keeps_nothing(service, rig, said, monkeypatch):
+    note(service, "The gate is blue")
+    read_state = commands._exchange_state
+    monkeypatch.setattr(commands, "_exchange_state", lambda *given: (read_state(*given), erase(service))[0])
+    replied = say(service, said)
+    assert (replied["reply"], replied["stored"]) == (answers.ERASED_MEANWHILE, False)
+    assert contents(service) == texts(service) == []
+
+
+def test_a_reply_that_began_while_an_erasure_waited_for_its_lock_keeps_nothing(service, rig):
+    note(service, "User keeps wasps")
+    with psycopg.connect(service.database_url) as writer, ThreadPoolExecutor() as threads:
+        writer.execute("select from threadkeep.scopes for no key update")
+        erasing = threads.submit(erase, service)
+        eventually(lambda: service.sql("select pid from pg_locks where not granted"))
+
+        def meanwhile(_):
+            writer.rollback()
+            erasing.result()
+            return "You keep wasps."
+
+        service.model.chat.then(meanwhile)
+        assert say(service, "Which insects are mine?")["stored"] is False
+    assert "wasps" not in all_stored_text(service)
+
+
+def test_a_list_lapses_when_the_person_moved_on_during_an_outage(service, rig):
+    note(service, "The gate is blue")
+    say(service, "forget the gate")
+    with rig.down("database"):
+        say(service, "How many eggs go into an omelette?")
+    service.drain()
+    say(service, "1")
+    assert texts(service) == ["The gate is blue"]

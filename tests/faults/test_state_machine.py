@@ -1,0 +1,191 @@
+"""Random turns, replies, extractions, forgets, erases and faults, checked against a plain model.
+
+For a long run: FAULT_RUNS=250 pytest tests/faults/test_state_machine.py -s
+"""
+
+import itertools
+import os
+from dataclasses import dataclass
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from tests.core.talk import history, memories, ok, prompt_text, recall, say, texts
+from tests.faults.rig import FAULTS, contents
+
+RUNS = int(os.environ.get("FAULT_RUNS", "4"))
+STEPS = 50
+THREADS = st.sampled_from(["main", "other"])
+PLACES = st.integers(0, 20)
+
+
+@dataclass
+class Said:
+    """An acknowledged user message. Its word is its id, and appears in nothing that is not made from it."""
+
+    word: str
+    content: str
+    answer: str | None
+    memory: str
+
+
+class Conversations(RuleBasedStateMachine):
+    numbers = itertools.count()
+
+    def __init__(self, rig, steps):
+        super().__init__()
+        self.rig, self.service, self.steps = rig, rig.service, steps
+        self.scope = f"user:{next(self.numbers)}"
+        self.said = []
+        self.gone = set()  # Words that were forgotten, deleted or erased.
+        self.unpurged = set()  # Those that went while the cache was down.
+        self.down = {}
+        self.old_jobs = []
+        rig.heal()
+
+    def is_up(self, name):
+        return name not in self.down
+
+    def new_word(self):
+        return f"w{next(self.numbers)}x"
+
+    def remove(self, *words):
+        self.gone.update(words)
+        self.unpurged = set() if self.is_up("cache") else self.unpurged | set(words)
+
+    def assert_nothing_returned(self, text, gone):
+        excused = set() if self.is_up("database") else self.unpurged
+        assert [word for word in gone - excused if word in text] == []
+
+    @rule(name=st.sampled_from(["database", "cache", "queue", "embedder", "model"]), fault=st.sampled_from(FAULTS))
+    def fail(self, name, fault):
+        if self.is_up(name):
+            self.down[name] = fault
+            self.rig.fail(name, fault)
+
+    @precondition(lambda self: self.down)
+    @rule()
+    def heal(self):
+        self.rig.heal()
+        self.down.clear()
+
+    @rule(thread=THREADS, answer_is_lost=st.booleans())
+    def turn(self, thread, answer_is_lost):
+        word = self.new_word()
+        if answer_is_lost := answer_is_lost and not self.down:
+            history(self.service, self.scope)  # So that the next round trip is the write, not a login.
+            self.rig.database.lose_answer()
+        message = {"role": "user", "id": word, "content": f"I keep {word}"}
+        answer = self.service.post("/v1/turns", scope=self.scope, thread=thread, messages=[message])
+        assert answer.status == (200 if self.is_up("database") or self.is_up("queue") else 503)
+        if answer.status == 200:
+            assert ("database" in answer.json["degraded"]) == (answer_is_lost or not self.is_up("database"))
+            self.said.append(Said(word, message["content"], None, f"User keeps {word}"))
+
+    @precondition(lambda self: self.is_up("model"))
+    @rule(thread=THREADS, meanwhile=st.sampled_from([None, "forget", "delete"]), place=PLACES)
+    def reply(self, thread, meanwhile, place):
+        word, gone_before, answer = self.new_word(), set(self.gone), ["Fine"]
+
+        def script(_):
+            if meanwhile and self.is_up("database"):
+                getattr(self, meanwhile)(place)
+            answer.extend(sorted(self.gone - gone_before))  # It repeats what went while it was thinking.
+            return " ".join(answer)
+
+        self.service.model.chat.then(script)
+        replied = say(self.service, f"I keep {word}", scope=self.scope, thread=thread, id=word)
+        self.assert_nothing_returned(prompt_text(self.service), gone_before)
+        assert replied["reply"] == " ".join(answer)
+        assert replied["stored"] == (self.is_up("database") or self.is_up("queue"))
+        named = {"database": "database", "cache": "cache", "embedder": "embeddings"}
+        assert replied["degraded"] == sorted(named[name] for name in self.down if name in named)
+        if replied["stored"]:
+            self.said.append(Said(word, f"I keep {word}", replied["reply"], f"User keeps {word}"))
+
+    @rule(thread=THREADS)
+    def remember(self, thread):
+        word = self.new_word()
+        replied = say(self.service, f"remember that {word} is red", scope=self.scope, thread=thread, id=word)
+        if replied["stored"]:
+            self.said.append(Said(word, f"remember that {word} is red", replied["reply"], f"{word} is red"))
+
+    @precondition(lambda self: self.is_up("database"))
+    @rule(place=PLACES)
+    def forget(self, place):
+        if known := memories(self.service, self.scope):
+            memory = known[place % len(known)]
+            ok(self.service.delete(f"/v1/memories/{memory['id']}"), 204)
+            self.remove(*memory["sources"])
+
+    @precondition(lambda self: self.is_up("database"))
+    @rule(place=PLACES)
+    def delete(self, place):
+        if self.said:
+            word = self.said.pop(-1 - place % len(self.said)).word
+            assert self.service.delete("/v1/messages", scope=self.scope, id=word).status in (204, 404)
+            self.remove(word)
+
+    @precondition(lambda self: len(self.said) > 3)
+    @rule()
+    def erase(self):
+        assert self.service.post("/v1/erase", scope=self.scope).status == (200 if self.is_up("database") else 503)
+        if self.is_up("database"):
+            self.remove(*(said.word for said in self.said))
+            self.said = []
+
+    @rule()
+    def extract(self):
+        self.service.post("/v1/flush", scope=self.scope)
+        self.old_jobs += self.service.queued()
+        self.service.drain()
+
+    @rule(place=PLACES)
+    def run_any_job(self, place):
+        if jobs := self.old_jobs + self.service.queued():
+            self.rig.run_job(jobs[-1 - place % len(jobs)])
+
+    @precondition(lambda self: self.is_up("database"))
+    @rule()
+    def sweep(self):
+        self.service.sweep()
+        if self.is_up("cache"):
+            self.unpurged.clear()
+
+    @precondition(lambda self: self.said)
+    @rule()
+    def settle(self):
+        self.old_jobs += self.service.queued()
+        self.rig.settle()
+        self.down.clear()
+        self.unpurged.clear()
+        stored = history(self.service, self.scope)
+        assert [m["content"] for m in stored if m["role"] == "user"] == [said.content for said in self.said]
+        following = dict(itertools.pairwise(contents(self.service, self.scope)))
+        assert all(following[said.content] == said.answer for said in self.said if said.answer)
+        assert sorted(texts(self.service, self.scope)) == sorted(s.memory for s in self.said if s.word not in self.gone)
+
+    @invariant()
+    def nothing_that_is_gone_is_recalled(self):
+        self.steps.append(self.scope)
+        if self.gone:
+            thread = ("main", "other")[len(self.steps) % 2]
+            query = " ".join(sorted(self.gone)[-8:])
+            found = recall(self.service, query, scope=self.scope, thread=thread)
+            self.assert_nothing_returned(repr([found["context"], found["profile"], found["recent"]]), self.gone)
+
+    def teardown(self):
+        self.settle()
+        self.nothing_that_is_gone_is_recalled()
+
+
+def test_any_sequence_of_turns_forgets_and_faults_agrees_with_the_model(rig):
+    checks = []
+    options = settings(
+        max_examples=RUNS, stateful_step_count=STEPS, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
+    run_state_machine_as_test(lambda: Conversations(rig, checks), settings=options)
+    steps = len(checks) - 2 * len(set(checks))  # Each run is also checked before its first step and after its last.
+    print(f"{steps} steps")
+    assert steps >= RUNS * STEPS / 3
