@@ -1,4 +1,4 @@
-"""Measures how recall's statement and its storage grow. Takes about ten minutes and 3 GB of disk.
+"""Measures how recall's statement and its storage grow. Takes some minutes and 3 GB of disk.
 
     uv run python benchmarks/growth.py [--table 1000000] [--large 100000]
 

@@ -27,6 +27,13 @@ def test_a_note_is_found_in_other_words(service):
     assert found(service, "Where does the courier drop off parcels?") == [NOTES[1]]
 
 
+def test_a_follow_up_finds_its_note_where_nothing_is_learned(either):
+    save_notes(either)
+    store(either, "Are the greenhouse vents automatic?", bot("They are."), learn=False)
+    assert found(either, "and when is that?", thread="main") == [NOTES[0]]
+    assert found(either, "and when is that?") == []
+
+
 def test_at_most_five_notes_come_back(either):
     for n in range(8):
         note(either, f"Greenhouse {n} is watered on day {n}.")

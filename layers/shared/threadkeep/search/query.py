@@ -10,8 +10,8 @@ from threadkeep.search import traits
 from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
-from threadkeep.search.vocabulary import EVERYDAY_WORDS, MONTHS, WEEKDAYS
-from threadkeep.search.words import fold, is_code, is_fragment, term_id, terms
+from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
+from threadkeep.search.words import fold, is_code, is_telling, term_id, terms
 from threadkeep.settings import EmbeddingSettings
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
@@ -81,7 +81,7 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
         telling=sum(
-            (_is_telling(term, word) and not (periods and _is_calendar_word(word))) << n
+            (is_telling(term, word) and not (periods and _is_calendar_word(word))) << n
             for n, (term, word) in enumerate(chosen.items())
         ),
         periods=periods,
@@ -90,10 +90,6 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         follow_up=not small_talk and is_follow_up(folded, len(chosen)),
         small_talk=small_talk,
     )
-
-
-def _is_telling(term: str, word: str) -> bool:
-    return not (is_fragment(term) or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
 
 
 def _is_calendar_word(word: str) -> bool:
@@ -105,7 +101,7 @@ def _most_telling(found: dict[str, str]) -> dict[str, str]:
     if len(found) <= MAX_TERMS:
         return found
     order = {
-        term: (not is_code(term), not _is_telling(term, word), min(n, len(found) - n))
+        term: (not is_code(term), not is_telling(term, word), min(n, len(found) - n))
         for n, (term, word) in enumerate(found.items())
     }
     return {term: found[term] for term in sorted(order, key=order.__getitem__)[:MAX_TERMS]}

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import Stemmer  # type: ignore[import-not-found]
 
-from threadkeep.search.vocabulary import IRREGULAR, STOP_WORDS
+from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, STOP_WORDS
 
 # Accents, and the optional vowel points of Hebrew and Arabic. Other scripts' marks are part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0655]")
@@ -20,7 +20,9 @@ _HIRAGANA = "\u3041-\u309f"
 # Korean has spaces, but its particles cling to the word. Then come Thai, Lao, Burmese and Khmer.
 _UNSPACED = f"{_HAN}{_HIRAGANA}\u30a1-\u30fa\u30fc\uac00-\ud7a3\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3"
 _LETTER = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"  # \w leaves out the vowel signs of Indic scripts.
-_TOKEN = re.compile(f"([{_UNSPACED}]+)|{_LETTER}+(?:[-_./:@']{_LETTER}+)*")
+# Left to be compiled on first use: its wide ranges take milliseconds, which ASCII text need not pay.
+_TOKEN = f"(?P<unspaced>[{_UNSPACED}]+)|{_LETTER}+(?:[-_./:@']{_LETTER}+)*"
+_ASCII_TOKEN = "[a-z0-9]+(?:[-_./:@'][a-z0-9]+)*"
 _CHARACTER = re.compile(r".\W*")  # With the marks above and below it.
 _PART = re.compile(r"\d+|[^\d\-_./:@']+")
 _NOT_A_CODE = re.compile(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d\w*|\d+-[a-z-]{3,}")
@@ -38,9 +40,10 @@ def fold(text: str) -> str:
 def terms(text: str) -> dict[str, str]:
     """Each distinct term in the order met, with the folded word that it came from."""
     found: dict[str, str] = {}
-    for token in _TOKEN.finditer(fold(text)):
-        if token[1]:
-            found.update((pair, pair) for pair in _character_pairs(token[1]))
+    folded = fold(text)
+    for token in re.finditer(_ASCII_TOKEN if folded.isascii() else _TOKEN, folded):
+        if token.lastgroup:
+            found.update((pair, pair) for pair in _character_pairs(token[0]))
         else:
             found.update(_word_terms(token[0][:100]))
     return found
@@ -56,9 +59,10 @@ def term_id(term: str) -> int:
     return crc32(term.encode()) - 2**31
 
 
-def is_fragment(term: str) -> bool:
-    """Whether the term is too small a piece of a word to show by itself what a text is about."""
-    return len(term) == 1 or (len(term) == 2 and term.isascii()) or _GRAMMAR.search(term) is not None
+def is_telling(term: str, word: str) -> bool:
+    """Whether the term shows by itself what a text is about, unlike an everyday word or a scrap of one."""
+    scrap = len(term) == 1 or (len(term) == 2 and term.isascii()) or _GRAMMAR.search(term)
+    return not (scrap or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,9 @@
 --
 -- Nothing here names pgvector's types. The routines take a vector of any type: without embeddings it is a null text,
 -- for which `similarity` is the one below, and the branches that call into vectors/ are never entered.
+--
+-- Each statement is planned once for all scopes, perhaps while the table is still empty. The planner settings, and
+-- the `+ 0` that hides a column from the indexes, keep that plan good at any size.
 
 create or replace function similarity(p passages, p_model smallint, p_vector text) returns real
 language sql immutable as $$ select null::real $$;
@@ -25,7 +28,7 @@ create or replace function indexed_matches(
 ) language plpgsql stable set enable_seqscan = off set enable_indexscan = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-    v_each constant integer := greatest(100, 2400 / greatest(3, cardinality(p_terms)));
+    v_each constant integer := greatest(200, 7200 / greatest(4, cardinality(p_terms)));
     v_scope_id bigint;
     v_common integer[];
     v_found bigint[];
@@ -63,9 +66,10 @@ end $$;
 -- how rare each term is and how similarities are spread, and picks the best by a rough score, with the neighbours
 -- of the very best. The statistics come from the scopes asked for alone, so no other scope can sway a result.
 create or replace function first_pass(
-    p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_model smallint,
+    p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_all_notes boolean, p_model smallint,
     p_vector anyelement, p_context anyelement, out spots bigint[], out best bigint[], out statistics json
-) language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+) language plpgsql stable set enable_seqscan = off set enable_nestloop = off set plan_cache_mode = force_generic_plan
+as $$
 declare
     v_own_terms constant integer := jsonb_array_length(p_query->'terms');
     v_names constant integer[] := names_in(p_query);
@@ -82,7 +86,7 @@ declare
 begin
     select sum(passage_count), sum(greatest(0, passage_count - small_scope_size())) into v_total, v_indexed
     from scopes where id = any(p_scope_ids);
-    if v_indexed > small_scope_size() and p_query->>'exact' is null then
+    if v_indexed > small_scope_size() and p_query->>'exact' is null then  -- Benchmarks ask for the exact scan.
         if p_vector is not null then
             v_offered := indexed_nearest(p_scope_ids, v_indexed, p_model, coalesce(p_context, p_vector), v_many);
         end if;
@@ -119,8 +123,8 @@ begin
                    ln(1 + (greatest(v_total - held, 0) + 0.5) / (held + 0.5))::real end as rarity
         from (
             select i, b.bit, s.bit as subject_bit, (
-                select coalesce(sum(n), 0) + case when b.bit & v_common = 0 then 0 else
-                    greatest(800, v_total * sum(n) filter (where not offered) / s.sample) end
+                select case when b.bit & v_common = 0 then coalesce(sum(n), 0)
+                            else greatest(200, sum(n), v_total * sum(n) filter (where not offered) / s.sample) end
                 from alike where hits & b.bit <> 0) as held
             from subject s, generate_series(1, cardinality(p_terms)) i, lateral (select 1::bigint << (i - 1)) b (bit)
             offset 0
@@ -132,17 +136,18 @@ begin
         from term
     ), spread as materialized (
         -- Passages that say the subject's name resemble the query for that alone, so they have their own mean.
-        select bit, mean, greatest(0.001, sqrt(greatest(0, squares / embedded - mean * mean)))::real as deviation,
-               ((coalesce(total_named, 0) + mean) / (coalesce(embedded_named, 0) + 1))::real as mean_named
+        select bit, mean::real, greatest(0.001, sqrt(greatest(0, mean_square - mean * mean)))::real as deviation,
+               ((total_named + mean) / (embedded_named + 1))::real as mean_named
         from subject, lateral (
-            select (sum(total) filter (where plain) / nullif(sum(embedded) filter (where plain), 0))::real as mean,
-                   sum(squares) filter (where plain) as squares, nullif(sum(embedded) filter (where plain), 0) as embedded,
-                   sum(total) filter (where not plain) as total_named, sum(embedded) filter (where not plain) as embedded_named
-            from alike, lateral (select hits & bit = 0 or (select count(*) from alike where hits & bit = 0 and embedded > 0) = 0) _ (plain)
-            where not offered or coalesce(sample, 0) < 100
-        ) sums
+            select sum(total) filter (where hits & bit = 0) / sum(embedded) filter (where hits & bit = 0),
+                   sum(squares) filter (where hits & bit = 0) / sum(embedded) filter (where hits & bit = 0),
+                   coalesce(sum(total) filter (where hits & bit <> 0), 0),
+                   coalesce(sum(embedded) filter (where hits & bit <> 0), 0)
+            -- What the indexes offered is no fair sample.
+            from alike where embedded > 0 and (not offered or coalesce(sample, 0) < 100)
+        ) sums (mean, mean_square, total_named, embedded_named)
     ), worth as materialized (
-        select hits, (select coalesce(sum(2.5 * weight + case when bit & v_codes <> 0 and held <= 20 then 20 else 0 end), 0)
+        select hits, (select coalesce(sum(2.5 * weight + 20 * (bit & v_codes <> 0 and held <= 20)::integer), 0)
                       from weight where hits & bit <> 0)::real as words,
                (select case when hits & bit = 0 then mean else mean_named end from spread) as mean
         from alike group by hits
@@ -151,32 +156,36 @@ begin
                words + coalesce((similarity - mean) / (select deviation from spread), 0::real)
                    + case when timely then 2.5::real else 0 end
                    - case when traits & 128 = 0 then 0 else v_assistant end as fit,
-               case when named > 0 then 1.5::real else 0 end
-                   + 0.3::real * (2 * (traits & 1) - (traits & 2) / 2 + (traits & 4) / 4 + (traits & 16) / 16
-                                  + (traits & 4096) / 1024
-                                  - (traits & 256) / 128 - least(length / 200, 2) - 4 * (length < 30)::integer)::real as prior
+               -- A rough copy of the weights in ranking.py, for the bits of traits.py.
+               case when named > 0 then 1.5::real else 0 end + 0.3::real * (
+                   2 * (traits & 1) - (traits & 2) / 2 + (traits & 4) / 4 + (traits & 16) / 16 - (traits & 256) / 128
+                   + (traits & 4096) / 1024 - least(length / 200, 2) - 4 * (length < 30)::integer)::real as prior
         from scanned join worth using (hits)
-        where (similarity is not null or hits <> 0 or timely or named > 0) and spot <> all(p_skip)
+        where (similarity is not null or hits <> 0 or timely or named > 0 or p_all_notes and traits & 512 <> 0)
+          and spot <> all(p_skip)
     ), leading_messages as (
         select spot, sum(length + 16) over (order by score desc rows unbounded preceding) as bytes, score
-        from (select spot, length, fit + prior from scored where spot > 0 order by 3 desc limit v_many) _ (spot, length, score)
+        from (select spot, length, fit + prior as score from scored where spot > 0
+              order by score desc, spot desc limit v_many) _
     )
-    select array(select spot from leading_messages where bytes <= greatest(3 * v_bytes, 9000) or bytes <= 0)
+    select array(select spot from leading_messages where bytes <= greatest(3 * v_bytes, 9000))
                || array(select spot + step
                         from (select spot, case when length < 80 then 2 else 1 end  -- Short messages come in bursts.
                               from scored where spot > 0 order by fit desc limit v_many / 7) _ (spot, reach),
                              generate_series(-reach, 2 * reach) step)
-               || array(select spot from scored where traits & 512 <> 0 order by fit desc limit v_many / 4)
+               || array(select spot from scored where traits & 512 <> 0 order by fit desc, spot
+                        limit case when p_all_notes then 200 else v_many / 4 end)
                || array(select spot from scored where traits & 1024 <> 0 order by fit desc limit v_many / 2),
            array(select spot from leading_messages order by score desc limit 3),
            (select json_build_object(
                 'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', bit,
-                'weights', array(select weight from weight order by i), 'held', array(select held from weight order by i))
+                'weights', array(select weight from weight order by i),
+                'held', array(select held from weight order by i))
             from spread)
     into spots, best, statistics;
 end $$;
 
--- For messages among these that memories were drawn from: [spot, memory's id, its state, the terms it shares with the query].
+-- The memories that were drawn from these passages: for each, the passage's spot and a `Drawn` of candidates.py.
 create or replace function drawn_from(p_spots bigint[], p_terms integer[]) returns json
 language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
@@ -196,8 +205,8 @@ begin
         where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id and case
             when m.seq <> p.seq then f.replaced
             -- In a long message, only the passage with the quote; all of them, if the quote cannot be placed.
-            else strpos(lower(m.content), lower(coalesce(link.quote, ''))) between p.start + 1 - length(link.quote) + 1 and p.start + p.length
-                 or strpos(lower(m.content), lower(link.quote)) = 0 or link.quote is null end);
+            else coalesce(nullif(strpos(lower(m.content), lower(link.quote)), 0)
+                          between p.start + 2 - length(link.quote) and p.start + p.length, true) end);
 end $$;
 
 create or replace function candidates(
@@ -212,31 +221,40 @@ declare
     v_last bigint[];
     v_first record;
     v_drawn json;
+    v_last_text text;
 begin
     if p_window <> '{}' then
         v_skip := array(select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window));
     end if;
-    if v_skip <> '{}' and (p_query->>'follow_up')::boolean then
+    if p_window <> '{}' and (p_query->>'follow_up')::boolean then
         -- The last exchange lends its words and its vectors.
-        v_last := array(select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window[:2]) and start = 0);
+        v_last := array(
+            select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window[:2]) and start = 0);
         v_terms := v_terms || array(
             select term from passages, unnest(terms) with ordinality lent (term, n)
             where spot = any(v_last) and term <> all(v_terms) group by term order by min(n), term limit 20);
-        if p_vector is not null then
+        if v_last = '{}' then
+            -- Where nothing is learned it has neither, and the caller matches its text against the notes.
+            v_last_text := (select string_agg(left(content, 600), ' ' order by seq) from messages
+                            where scope_id = p_scope_ids[1] and seq = any(p_window[:2]));
+        elsif p_vector is not null then
             v_context := blend(v_last, p_model, p_vector);
         end if;
     end if;
-    v_first := first_pass(p_scope_ids, v_skip, p_query, v_terms, p_model, p_vector, v_context);
+    v_first := first_pass(
+        p_scope_ids, v_skip, p_query, v_terms, v_last_text is not null, p_model, p_vector, v_context);
     if p_vector is not null then
         v_echo := blend(v_first.best, p_model, null);
     end if;
     if exists (select from memory_sources where scope_id = any(p_scope_ids)) then
         v_drawn := drawn_from(v_first.spots, v_terms);
     end if;
-    return json_build_object('statistics', v_first.statistics, 'drawn_from', v_drawn, 'candidates', (
+    -- Each candidate is a `Candidate` of search/candidates.py.
+    return json_build_object(
+        'statistics', v_first.statistics, 'drawn_from', v_drawn, 'last_text', v_last_text, 'candidates', (
         select json_agg(json_build_array(
-            p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length), p.traits,
-            coalesce(array_position(v_names, p.speaker), 0),
+            p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length),
+            p.traits, coalesce(array_position(v_names, p.speaker), 0),
             case when terms && v_terms then (select * from term_hits(terms, v_terms)) else 0 end,
             (10000 * greatest(similarity(p, p_model, p_vector), similarity(p, p_model, v_context)))::integer,
             (10000 * similarity(p, p_model, v_echo))::integer, said.lapsed))
@@ -253,11 +271,13 @@ declare
     v_found json;
 begin
     select * into v_model from embedding_models where label = p_query->>'embedding';
+    -- Counting its commas gives the vector's dimensions.
     if octet_length(p_vector) - octet_length(replace(p_vector, ',', '')) + 1 = v_model.dimensions then
         v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, p_vector::halfvec);
     else
         v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, null::text);
     end if;
     return json_build_object(
-        'unembedded', count_unembedded(v_scope_ids, p_query->>'embedding'), 'model', json_build_object('note_cutoff', v_model.note_cutoff, 'deviation', v_model.deviation), 'result', v_found);
+        'unembedded', count_unembedded(v_scope_ids, p_query->>'embedding'), 'result', v_found,
+        'model', json_build_object('note_cutoff', v_model.note_cutoff, 'deviation', v_model.deviation));
 end $$;

@@ -40,7 +40,8 @@ begin
 
     insert into passages (spot, scope_id, seq, said_at, start, speaker, length, traits, indexed, terms)
     select coalesce(v_spot + p.n, nextval('memory_spots')), p_scope_id, p.seq, said.created_at, p.start,
-           coalesce(speaker_of(said.author), 0), p.length, p.traits | said.traits | case when p.start > 0 then 256 else 0 end,
+           coalesce(speaker_of(said.author), 0), p.length,
+           p.traits | said.traits | case when p.start > 0 then 256 else 0 end,
            v_spot is not null and v_in_scope + p.n > small_scope_size(), p.terms
     from (
         select r.seq, p.*, row_number() over (order by r.seq, p.start) as n

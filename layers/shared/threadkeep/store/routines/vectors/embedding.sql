@@ -70,7 +70,8 @@ begin
     set model = v_model, embedding = v_vectors[array_position(v_spots, spot)],
         indexed = case when indexed and v_may_read_more
                        then not stands_alone(v_model, v_vectors[array_position(v_spots, spot)]) else indexed end
-    where spot = any(array(select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
+    where spot = any(array(
+        select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
 end $$;
 
 -- Says whether more is waiting. The update waits for any writer, whose own job may have found the lease taken.

@@ -27,7 +27,8 @@ language sql immutable as $$ select similarity(a, b.model, b.embedding) $$;
 create or replace function blend(p_spots bigint[], p_model smallint, p_with halfvec) returns halfvec
 language plpgsql stable set enable_seqscan = off as $$
 declare
-    v_sum halfvec := (select l2_normalize(sum(embedding)) from passages where spot = any(p_spots) and model + 0 = p_model);
+    v_sum halfvec := (
+        select l2_normalize(sum(embedding)) from passages where spot = any(p_spots) and model + 0 = p_model);
 begin
     return coalesce(l2_normalize(v_sum + p_with), v_sum);
 end $$;
