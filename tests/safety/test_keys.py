@@ -1,34 +1,15 @@
-import re
+import json
 from secrets import token_hex
 
 import pytest
 
 from tests.core.talk import all_stored_text, note, ok, recall, say, texts
+from tests.harness.dev import eventually
 from tests.safety.holders import Holder
 from threadkeep import keyring, wiring
+from threadkeep.deadline import MEMORY_SECONDS
+from threadkeep.key_format import digest_of
 from threadkeep.store.postgres import Database
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    class Clock:
-        now = 1e9
-
-    monkeypatch.setattr(keyring, "time", lambda: Clock.now)
-    return Clock
-
-
-@pytest.fixture
-def routines(monkeypatch):
-    """The names of the routines that are called, one for each round trip."""
-    called, call = [], Database.call
-
-    def counted(self, routine, /, **arguments):
-        called.append(routine)
-        return call(self, routine, **arguments)
-
-    monkeypatch.setattr(Database, "call", counted)
-    return called
 
 
 def made_up_key():
@@ -119,7 +100,7 @@ def test_made_up_keys_neither_reach_the_database_nor_fill_memory(service, clock,
 
 def test_a_revoked_key_cannot_hammer_the_database(service, clock, routines):
     holder = Holder(service)
-    service.delete(f"/v1/keys/{holder.id}")
+    service.sql("select revoke_key(%s)", [holder.id])
     routines.clear()
     assert {admitted(service, holder.key) for _ in range(20)} == {401}
     assert routines == ["find_key"]
@@ -148,4 +129,136 @@ def test_the_keys_of_a_replaced_database_work_within_a_minute(service, clock):
 def test_a_key_pasted_into_a_chat_is_masked(service):
     key = Holder(service).key
     say(service, f"Why is {key} refused?")
-    assert not re.search(key[-40:], all_stored_text(service) + str(service.model.chat_requests))
+    assert key[-40:] not in all_stored_text(service) + str(service.model.chat_requests)
+
+
+def test_without_the_database_the_root_key_works_and_a_verified_key_lasts_15_minutes(service, database, clock):
+    known, unseen = Holder(service), Holder(service)
+    say(known, "Hello")
+    database.refuse()
+    clock.now += 15 * 60 - 1
+    assert say(known, "Still there?")["degraded"] == ["database"]
+    clock.now += 2
+    for holder in (known, unseen):
+        answer = holder.post("/v1/reply", scope="user:42", message="Hello?")
+        assert (answer.status, answer.headers["Retry-After"]) == (503, "5")
+    assert say(service, "And the owner?")["stored"]
+    database.heal()
+    assert say(known, "Back?")["degraded"] == []
+
+
+def test_a_revoked_key_does_not_come_back_while_the_database_is_down(service, database, clock):
+    holder = Holder(service)
+    recall(holder, "tea")
+    service.sql("select revoke_key(%s)", [holder.id])
+    clock.now += 60
+    assert admitted(service, holder.key) == 401
+    database.refuse()
+    clock.now += 60
+    assert admitted(service, holder.key) == 401
+
+
+def shared_check(service, holder):
+    """Has the key checked, and returns the name of the cache entry that says so."""
+    recall(holder, "tea")
+    return eventually(lambda: service.redis.keys(f"*:key:{digest_of(holder.key).hex()}"))[0]
+
+
+def test_a_function_that_starts_during_an_outage_admits_a_key_that_another_verified(service, database, clock):
+    holder = Holder(service, scope="user:42")
+    assert holder.key[-40:] not in str(service.redis.hgetall(shared_check(service, holder)))
+    database.stall()
+    service.configure()
+    clock.now += 15 * 60 - 1
+    assert say(holder, "Hello")["stored"]
+    assert holder.post("/v1/recall", scope="user:43", query="tea").status == 403
+    database.refuse()
+    service.configure()
+    clock.now += 2
+    assert holder.get("/v1/models").status == 503
+
+
+def test_the_cache_cannot_give_a_key_rights_or_time(service, database, clock):
+    holder = Holder(service, read_only=True)
+    name = shared_check(service, holder)
+    genuine = service.redis.hgetall(name)
+    database.refuse()
+    for forged in ({}, {"verdict": genuine["verdict"].replace("true", "false")}, {"at": "2e9"}):
+        service.redis.hset(name, mapping=genuine | forged)
+        service.configure()
+        assert holder.get("/v1/models").status == (503 if forged else 200)
+    service.redis.hset(
+        name.replace(digest_of(holder.key).hex(), digest_of(key := made_up_key()).hex()), mapping=genuine
+    )
+    service.configure()
+    assert service.request("GET", "/v1/models", key=key).status == 503
+
+
+def test_a_revocation_reaches_a_function_that_starts_during_an_outage(service, database, clock):
+    holder = Holder(service)
+    earlier = service.redis.hgetall(shared_check(service, holder))
+    clock.now += 1
+    ok(service.delete(f"/v1/keys/{holder.id}"), 204)
+    late = wiring.services()._key_cache  # A check from before the revocation arrives only now.
+    late.put(digest_of(holder.key), float(earlier["at"]), earlier["verdict"], 900, seconds=5)
+    database.refuse()
+    service.configure()
+    assert holder.get("/v1/models").status == 401
+
+
+def test_made_up_keys_do_not_use_up_the_cache_during_an_outage(service, database, clock):
+    database.refuse()
+    service.redis.config_resetstat()
+    assert {admitted(service, made_up_key()) for _ in range(10)} == {503}
+    assert service.redis.info("commandstats")["cmdstat_hmget"]["calls"] == 1
+
+
+def test_a_hung_database_gets_one_deadline_for_the_key_and_the_reply(service, database, clock, monkeypatch):
+    holder = Holder(service)
+    say(holder, "Hello")
+    database.stall()
+    clock.now += 60
+    granted, call = [], Database.call
+    monkeypatch.setattr(
+        Database,
+        "call",
+        lambda db, name, /, **given: granted.append((name, given["seconds"])) or call(db, name, **given),
+    )
+    answer = say(holder, "Still there?")
+    assert answer["stored"] and "database" in answer["degraded"]
+    assert [name for name, _ in granted] == ["find_key", "recall"]
+    assert granted[1][1] < MEMORY_SECONDS - 1.5  # What the recheck took is gone from the request's share.
+
+    granted.clear()
+    say(holder, "And now?")
+    assert [name for name, _ in granted] == ["recall"]
+
+
+def test_a_database_too_slow_to_wait_for_still_revokes(service, database, clock):
+    holder = Holder(service)
+    recall(holder, "tea")
+    service.sql("select revoke_key(%s)", [holder.id])
+    database.stall()
+    clock.now += 60
+    ok(holder.get("/v1/models"))
+    database.heal(keep_stalled=True)
+    database.deliver_stalled()
+    eventually(lambda: holder.get("/v1/models").status == 401, seconds=10)
+
+
+def test_the_command_line_creates_lists_and_revokes(service, run):
+    def keys(*arguments):
+        return run("keys", *arguments, THREADKEEP_URL=service.url)
+
+    key = keys("create", "--name", "shop\x1b[2J", "--tenant", "acme", "--read-only", "--prefix", "user:").stdout.strip()
+    assert admitted(service, key) == 200
+    listed = keys("list").stdout
+    assert 'tenant "acme", reads scopes that start with "user:"' in listed
+    assert key[-40:] not in listed and "\x1b" not in listed
+    assert keys("create", "--scope", "").exit_code == 1
+
+    refused = keys("revoke", service.key)
+    assert refused.exit_code == 1 and service.key not in refused.output
+    assert keys("revoke", key).exit_code == 0
+    assert admitted(service, key) == 401
+    assert [bool(entry["revoked_at"]) for entry in json.loads(keys("list", "--json").stdout)] == [True]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from threadkeep.clients.cache import Cache
     from threadkeep.clients.chat_model import ChatModel
     from threadkeep.clients.embedder import Embedder
+    from threadkeep.clients.key_cache import KeyCache
     from threadkeep.clients.queue import Queue
     from threadkeep.keyring import Keyring
     from threadkeep.store.postgres import Database
@@ -41,7 +42,16 @@ class Services:
     def keyring(self) -> "Keyring":
         from threadkeep.keyring import Keyring
 
-        return Keyring(self.db)
+        return Keyring(self.db, lambda: self._key_cache)
+
+    @cached_property
+    def _key_cache(self) -> "KeyCache | None":
+        if not (url := settings.secret("THREADKEEP_REDIS_URL")):
+            return None
+        from threadkeep.clients.key_cache import KeyCache
+
+        token, root_key = settings.secret("THREADKEEP_REDIS_TOKEN"), settings.required_secret("THREADKEEP_API_KEY")
+        return KeyCache(url, token or "", self.db.identity(), root_key)
 
     @cached_property
     def rate_limit(self) -> RateLimit:

@@ -10,7 +10,13 @@ from threadkeep.telemetry import log_failure
 _services: Services | None = None
 _built_with: tuple[str | None, ...] = ()
 _check_at = 0.0
-_CLIENT_SECRETS = ("THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN", "OPENAI_API_KEY", "THREADKEEP_EMBEDDING_KEY")
+_CLIENT_SECRETS = (
+    "THREADKEEP_API_KEY",
+    "THREADKEEP_REDIS_URL",
+    "THREADKEEP_REDIS_TOKEN",
+    "OPENAI_API_KEY",
+    "THREADKEEP_EMBEDDING_KEY",
+)
 
 
 def services() -> Services:

@@ -26,4 +26,4 @@ def revoke_key(services: Services, key_id: str) -> None:
     digest = services.db.call("revoke_key", id=key_id) if KEY_ID.fullmatch(key_id) else None
     if digest is None:
         raise NotFound("id: no key has this id. List them with GET /v1/keys.")
-    services.keyring.drop(digest)
+    services.keyring.refuse(digest)

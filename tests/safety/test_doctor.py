@@ -1,0 +1,213 @@
+import json
+import os
+from datetime import UTC, datetime
+
+import psycopg
+import pytest
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from tests.core.talk import CLOSED_PORT, flush, ok, store
+from tests.fakes.model import Raw
+from threadkeep.doctor import database as database_checks
+from threadkeep.doctor import models
+from threadkeep.doctor.shutdowns import shutdown_of
+from threadkeep.settings import DEFAULT_CHAT_MODEL
+from threadkeep.store import connection_faults, postgres
+from threadkeep_cli.secrets import NAMES
+
+CHECKS = ["settings", "database", "pgvector", "backlog", "cache", "chat model", "extraction", "embeddings", "queue"]
+DIRECT_URL = "postgresql://postgres:hidden-password@db.abcdefghijklmnopqrst.supabase.co:5432/postgres"
+POOLER_URL = "postgresql://{}:hidden-password@aws-1-eu-west-1.pooler.supabase.com:{}/postgres"
+
+
+@pytest.fixture(autouse=True)
+def _only_our_own_database(monkeypatch):
+    connect = psycopg.connect
+
+    def guarded(*url, **options):
+        assert conninfo_to_dict(*url).get("host", options.get("host")) == "127.0.0.1"
+        return connect(*url, **options)
+
+    monkeypatch.setattr(postgres.psycopg, "connect", guarded)
+
+
+@pytest.fixture
+def doctor(service, run):
+    """Runs the command, sees that it shows no secret, and returns the lines that are not `ok`."""
+    secrets = [os.environ[name] for name in NAMES if name in os.environ and not name.endswith("_URL")]
+    secrets += ["hidden-password", conninfo_to_dict(service.database_url)["password"]]
+
+    def doctor(*arguments, **variables):
+        result = run("doctor", *arguments, **{"THREADKEEP_URL": service.url} | variables)
+        assert [secret for secret in secrets if secret in result.output] == []
+        doctor.lines = [" ".join(line.split()) for line in result.output.splitlines()]
+        assert result.exit_code == any(line.startswith("fault") for line in doctor.lines), result.output
+        return "\n".join(line for line in doctor.lines if not line.startswith("ok "))
+
+    return doctor
+
+
+def put_secrets(service, stack, **changes):
+    for name, value in ({name: os.environ.get(name) for name in NAMES} | changes).items():
+        if value:
+            path = f"/threadkeep/{stack.name}/{name}"
+            service.queues.aws.call("AmazonSSM.PutParameter", Name=path, Value=value, Type="SecureString")
+
+
+def test_a_healthy_service_passes_every_check(service, run):
+    result = run("doctor", "--json", THREADKEEP_URL=service.url)
+    assert result.exit_code == 0
+    assert [(found["check"], found["level"]) for found in json.loads(result.output)] == [
+        (check, "ok") for check in ["service", *CHECKS]
+    ]
+
+
+def test_a_running_dev_is_found_and_passes(dev, run):
+    result = run("doctor")
+    assert result.exit_code == 0 and dev.url in result.output, result.output
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"THREADKEEP_RETENTION_DAYS": "a month"}, "fault settings THREADKEEP_RETENTION_DAYS must be a number"),
+        ({"THREADKEEP_MAX_TOKENS_FIELD": "tokens"}, "fault settings THREADKEEP_MAX_TOKENS_FIELD"),
+        ({"THREADKEEP_NOTE_WRITERS": "slack:U1 slack:U2"}, "warning settings THREADKEEP_NOTE_WRITERS"),
+        ({"OPENAI_BASE_URL": f"{CLOSED_PORT}/v1/chat/completions"}, "Cut it after /v1"),
+        ({"OPENAI_BASE_URL": CLOSED_PORT}, "fault chat model The chat model could not be reached"),
+        ({"OPENAI_API_KEY": "hidden-password"}, "Check OPENAI_API_KEY"),
+        ({"OPENAI_API_KEY": None, "OPENAI_BASE_URL": None}, "warning chat model None is set"),
+        ({"THREADKEEP_CHAT_MODEL": "gpt-5-mini"}, "fault chat model OpenAI retired gpt-5-mini on 2026-12-11"),
+        ({"THREADKEEP_EXTRACT_MODEL": "gpt-4.1-nano"}, "Set THREADKEEP_EXTRACT_MODEL to another"),
+        ({"THREADKEEP_EMBEDDING_KEY": "hidden-password"}, "fault embeddings"),
+        ({"THREADKEEP_REDIS_TOKEN": "hidden-password"}, "It refused the token"),
+        ({"THREADKEEP_REDIS_TOKEN": None}, "fault cache It needs both"),
+        ({"THREADKEEP_REDIS_URL": "rediss://default:hidden-password@127.0.0.1:1"}, "must be Upstash's REST URL"),
+        ({"THREADKEEP_REDIS_URL": CLOSED_PORT}, "Check THREADKEEP_REDIS_URL"),
+        ({"THREADKEEP_DATABASE_URL": None}, "fault database THREADKEEP_DATABASE_URL is not set"),
+        ({"THREADKEEP_DATABASE_URL": "hidden-password"}, "is not a Postgres URL"),
+        ({"THREADKEEP_DATABASE_URL": "postgresql://u:hidden-password@127.0.0.1:1/d"}, "does not answer"),
+        ({"THREADKEEP_DATABASE_URL": "postgresql://u:a@hidden-password@127.0.0.1:1/d"}, "Percent-encode"),
+        ({"THREADKEEP_DATABASE_URL": "postgresql://u:hidden-password/a@127.0.0.1:1/d"}, "Percent-encode"),
+        ({"THREADKEEP_DATABASE_URL": POOLER_URL.format("postgres", 6543)}, "needs the user as postgres.<project ref>"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrong_setting_is_named_with_its_mend(service, doctor, monkeypatch, settings, said):
+    monkeypatch.setattr(models, "now", lambda: datetime(2027, 1, 2, tzinfo=UTC))
+    service.configure(**settings)
+    assert said in doctor()
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [({"password": "hidden-password"}, "refused the user or password"), ({"dbname": "other"}, "no database of this")],
+)
+def test_a_refused_login_is_explained_and_tried_once(service, doctor, monkeypatch, change, said):
+    tries, connect = [], psycopg.connect
+    monkeypatch.setattr(psycopg, "connect", lambda **options: tries.append(1) or connect(**options))
+    service.configure(THREADKEEP_DATABASE_URL=make_conninfo(service.database_url, **change))
+    assert said in doctor()
+    assert tries == [1]
+
+
+def test_supabases_urls_are_judged_by_their_text():
+    assert "session pooler" in connection_faults.url_caution(POOLER_URL.format("postgres.abc", 5432))
+    assert "IPv6" in connection_faults.why_unreachable(DIRECT_URL, "Network is unreachable")
+    right = POOLER_URL.format("postgres.abc", 6543)
+    assert "paused" in connection_faults.why_unreachable(right, "FATAL: Tenant or user not found")
+    judges = (connection_faults.url_fault, connection_faults.url_caution, connection_faults.lambda_url_fault)
+    assert [judge(right) for judge in judges] == [None] * 3
+
+
+def test_a_shutdown_is_a_warning_until_its_day(service, doctor, monkeypatch):
+    service.configure(THREADKEEP_CHAT_MODEL="openai/gpt-4o-mini-2024-07-18")
+    for day, said in ((13, "warning chat model OpenAI retires"), (14, "fault chat model OpenAI retired")):
+        monkeypatch.setattr(models, "now", lambda day=day: datetime(2027, 1, day, tzinfo=UTC))
+        assert doctor().startswith(said)
+    assert str(shutdown_of("gpt-4o-2024-05-13")) == "2026-10-23"
+    assert [shutdown_of(name) for name in (DEFAULT_CHAT_MODEL, "gpt-5.4-mini", "llama3.2")] == [None] * 3
+
+
+def test_models_that_cannot_do_their_job_are_faults(service, doctor):
+    service.model.chat.always(Raw({"error": {"message": service.model.key, "type": "insufficient_quota"}}, 429))
+    service.model.extract.always("Sure, I am ready!")
+    said = doctor()
+    assert "out of credit" in said and "did not answer in JSON" in said
+
+
+def test_the_state_of_the_database_is_told(service, doctor, monkeypatch):
+    service.use_empty_database()
+    assert doctor().startswith("warning database It answers, but has no tables yet")
+    service.configure(THREADKEEP_EMBEDDING_MODEL="none")
+    service.migrate()
+    assert doctor() == ""
+    service.configure(THREADKEEP_EMBEDDING_MODEL="local")
+    assert doctor().startswith("fault pgvector The tables were made with embeddings off")
+    service.migrate()
+    monkeypatch.setattr(database_checks, "OLDEST_PGVECTOR", (99, 0))
+    assert "too old" in doctor()
+    service.sql(
+        f"alter database {conninfo_to_dict(service.database_url)['dbname']} set default_transaction_read_only = on"
+    )
+    assert "fault database It is read-only" in doctor()
+
+
+def test_a_stalled_backlog_is_told_without_its_text_or_scope(service, doctor):
+    store(service, "I breed zebras.", scope="zebra")
+    service.sql("update threads set last_stored_at = now() - interval '1 hour'")
+    assert "fault backlog The sweeper has not run" in doctor()
+    service.model.extract.then(500)
+    flush(service, "zebra")
+    service.sql("update backlog set since = now() - interval '3 hours'; insert into cache_purges values ('x', 1)")
+    said = doctor()
+    assert "the oldest for 3 h" in said and "The last extraction failed" in said and "forgotten text of 1 " in said
+    assert "zebra" not in said
+
+
+def test_only_the_root_key_may_ask(service, doctor):
+    key = ok(service.post("/v1/keys"))["key"]
+    assert service.request("POST", "/v1/doctor", key=key).status == 403
+    assert service.model.chat_requests == []
+
+
+def test_when_the_service_is_down_this_shells_settings_are_checked(service, doctor):
+    assert doctor(THREADKEEP_URL=CLOSED_PORT).startswith(f"fault service {CLOSED_PORT} cannot be reached")
+    assert len(doctor.lines) == 1 + len(CHECKS)
+    assert doctor("--here", THREADKEEP_URL=CLOSED_PORT) == ""
+
+
+def test_a_deployed_stack_is_asked_and_its_dead_letters_are_counted(service, stack, doctor):
+    put_secrets(service, stack)
+    assert doctor("--stack", stack.name, THREADKEEP_URL=None) == ""
+    assert f"ok service It answers at {service.url}." in doctor.lines
+    service.queues.aws.call("AmazonSQS.SendMessage", QueueUrl=stack.outputs["JobsDeadLettersUrl"], MessageBody="{}")
+    assert f"1 from the jobs queue. Mend the other faults, then run: threadkeep redrive --stack {stack.name}" in doctor(
+        "--stack", stack.name
+    )
+
+
+def test_before_the_first_deploy_the_stored_secrets_are_checked(service, stack, doctor):
+    stack.status = None
+    put_secrets(service, stack, THREADKEEP_DATABASE_URL=DIRECT_URL, THREADKEEP_API_KEY=None)
+    said = doctor("--stack", stack.name)
+    assert "has no stack named" in said and "THREADKEEP_API_KEY is not set" in said
+    assert "fault database Supabase's direct host has only an IPv6 address" in said
+    assert "`local` exists only in dev" in said and "OPENAI_BASE_URL names this computer" in said
+
+
+def test_after_a_failed_deploy_its_first_failure_and_its_own_settings_are_checked(service, stack, doctor):
+    put_secrets(service, stack)
+    stack.status, stack.outputs = "ROLLBACK_COMPLETE", {}
+    stack.parameters = {"ChatModel": "o1-mini", "ModelUrl": service.model.url, "EnableSlack": "true"}
+    stack.events = [
+        ("Api", "CREATE_FAILED", "An earlier deploy's failure"),
+        (stack.name, "CREATE_IN_PROGRESS", "User Initiated"),
+        ("Migration", "CREATE_FAILED", f"Could not use {service.database_url}"),
+        ("Logs", "CREATE_FAILED", "Resource creation cancelled"),
+    ]
+    said = doctor("--stack", stack.name)
+    assert "(Migration: Could not use <THREADKEEP_DATABASE_URL>). Mend that, run `sam delete`" in said
+    assert "threadkeep secrets set SLACK_SIGNING_SECRET SLACK_BOT_TOKEN" in said
+    assert "OpenAI retired o1-mini" in said
+    assert any(line.startswith("ok database Postgres") for line in doctor.lines)
