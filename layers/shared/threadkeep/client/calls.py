@@ -1,13 +1,17 @@
 """The Python client: a method for each route."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
 from threadkeep.client.transport import Transport
+from threadkeep.doctor.findings import Finding, Findings
 from threadkeep.errors import Misconfigured
 from threadkeep.fields import MAX_PAGE, Shape
+from threadkeep.key_schemas import CreatedKey, KeyInfo
 from threadkeep.models import new_id
+from threadkeep.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record
 from threadkeep.schemas import (
     Candidates,
     CommandResult,
@@ -174,6 +178,50 @@ class Client:
         # Not repeated: a second erase would take what was said since the first.
         return ErasedCounts.model_validate(self.request("POST", "/v1/erase", {"scope": scope}))
 
+    def export(
+        self, scope: str | None = None, *, prefix: str | None = None, cursor: str | None = None
+    ) -> Iterator[ExportPage]:
+        """The pages of one scope, or of all that the key covers. A page's `cursor` resumes after it."""
+        for page in self._pages("/v1/export", {"scope": scope, "prefix": prefix}, cursor):
+            yield ExportPage.model_validate(page)
+
+    def import_records(
+        self,
+        records: Iterable[Record | Mapping[str, Any]],
+        *,
+        exported_at: datetime | None = None,
+        scope: str | None = None,
+    ) -> Imported:
+        """Imports up to 500 records. Pass their page's `exported_at`, unless they come from another system."""
+        rows = [r.model_dump(mode="json", exclude_none=True) if isinstance(r, Shape) else r for r in records]
+        return self._post(Imported, "/v1/import", version=VERSION, records=rows, exported_at=exported_at, scope=scope)
+
+    def estimate_extraction(self, scope: str) -> ExtractionEstimate:
+        """What `flush(scope, imported=True)` would cost."""
+        return ExtractionEstimate.model_validate(self.request("GET", "/v1/import/estimate", query={"scope": scope}))
+
+    def create_key(
+        self,
+        *,
+        name: str | None = None,
+        tenant: str | None = None,
+        read_only: bool = False,
+        scope: str | None = None,
+        prefix: str | None = None,
+    ) -> CreatedKey:
+        """Needs the root key, as `keys`, `revoke_key` and `doctor` do."""
+        rights = _given({"name": name, "tenant": tenant, "read_only": read_only, "scope": scope, "prefix": prefix})
+        return CreatedKey.model_validate(self.request("POST", "/v1/keys", rights))
+
+    def keys(self, *, tenant: str | None = None) -> Iterator[KeyInfo]:
+        return self._walk(KeyInfo, "keys", tenant=tenant)
+
+    def revoke_key(self, id: str) -> None:
+        self.request("DELETE", f"/v1/keys/{quote(id, safe='')}")
+
+    def doctor(self) -> list[Finding]:
+        return Findings.model_validate(self.request("POST", "/v1/doctor")).findings
+
     def health(self) -> Health:
         return Health.model_validate(self.request("GET", "/health"))
 
@@ -182,10 +230,13 @@ class Client:
         return answer.model_validate(self._transport.send("POST", path, _given(body), None, repeatable=True))
 
     def _walk(self, entry: type[Answer], name: str, /, **query: str | None) -> Iterator[Answer]:
-        cursor = None
-        while True:
-            page = self.request("GET", f"/v1/{name}", query=query | {"limit": MAX_PAGE, "cursor": cursor})
+        for page in self._pages(f"/v1/{name}", query):
             yield from map(entry.model_validate, page[name])
+
+    def _pages(self, path: str, query: Mapping[str, str | None], cursor: str | None = None) -> Iterator[Any]:
+        while True:
+            page = self.request("GET", path, query={**query, "limit": MAX_PAGE, "cursor": cursor})
+            yield page
             if (cursor := page["cursor"]) is None:
                 return
 

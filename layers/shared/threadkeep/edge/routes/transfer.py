@@ -1,3 +1,29 @@
+from typing import Annotated
+
+from aws_lambda_powertools.event_handler.openapi.params import Query
+
+from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
+from threadkeep.records import ExportPage, ExportQuery, ExtractionEstimate, Imported, ImportRequest
+from threadkeep.schemas import ScopeRequest
+from threadkeep.usecases.estimate import estimate_extraction
+from threadkeep.usecases.exporting import export_page
+from threadkeep.usecases.importing import import_page
+from threadkeep.wiring import services
 
 router = new_router()
+
+
+@router.get("/v1/export", summary="Export a scope, or all that the key covers, page by page")
+def get_export(query: Annotated[ExportQuery, Query()]) -> ExportPage:
+    return export_page(services(), caller().access, query, caller().accepted_at, caller().time_limit.left(keep=2))
+
+
+@router.post("/v1/import", summary="Import a page of records")
+def post_import(body: ImportRequest) -> Imported:
+    return import_page(services(), caller().access, body, caller().accepted_at, caller().time_limit)
+
+
+@router.get("/v1/import/estimate", summary="What extracting a scope's imported history would cost")
+def get_import_estimate(query: Annotated[ScopeRequest, Query()]) -> ExtractionEstimate:
+    return estimate_extraction(services(), caller().visit(query.scope, write=False))

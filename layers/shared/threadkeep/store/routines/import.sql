@@ -1,0 +1,236 @@
+-- The caller of each part holds the scope's lock. p_since is when the export was made: what was removed here from
+-- then on stays out.
+
+-- Settings come with a scope once, and never make a scope that is in use learn more than it does.
+create or replace function import_settings(s scopes, p_record jsonb) returns scopes
+language plpgsql as $$
+begin
+    if s.created_at <> (p_record->>'created_at')::timestamptz then
+        update scopes
+        set shared = shared or (p_record->>'shared')::boolean,
+            learn = case when p_record->>'learn' = 'false' then false
+                         when last_seq = 0 then coalesce(learn, (p_record->>'learn')::boolean)
+                         else learn end,
+            created_at = least(created_at, (p_record->>'created_at')::timestamptz)
+        where id = s.id returning * into s;
+    end if;
+    return s;
+end $$;
+
+-- Takes over what another deployment forgot, and deletes the copies that an earlier import brought here.
+create or replace function import_removals(s scopes, p_records jsonb) returns integer
+language plpgsql as $$
+declare
+    r record;
+    v_memories jsonb;
+    v_count integer := 0;
+begin
+    for r in
+        select g.kind, decode(g.hash, 'hex') as hash, g.created_at, least(g.forgotten_at, now()) as at, m.id, m.place
+        from jsonb_to_recordset(p_records) g (kind text, hash text, created_at timestamptz, forgotten_at timestamptz)
+        left join messages m on g.kind = 'message' and m.scope_id = s.id and m.created_at = g.created_at
+                            and message_hash(m.id) = decode(g.hash, 'hex')
+    loop
+        if r.kind = 'memory' then
+            perform bury(array[tombstone_for(s.digest, 'memory', encode(r.hash, 'hex'))], r.at);
+            v_memories := (
+                select jsonb_agg(id) from memories
+                where scope_id = s.id and fingerprint = r.hash and (replaced or not replaced)  -- Each has its index.
+                  and created_at = r.created_at and stated_at <= r.at);
+            if v_memories is not null then
+                v_count := v_count + (forget(s.digest, v_memories, '[]', r.at)->>'count')::integer;
+            end if;
+        elsif r.place <= microseconds(r.at) then
+            v_count := v_count + (forget(s.digest, '[]', jsonb_build_array(r.id), r.at)->>'count')::integer;
+        end if;
+        perform record_removal(s.id, r.kind, r.hash, r.created_at, r.at);
+    end loop;
+    return v_count;
+end $$;
+
+create or replace function deleted_since(s scopes, p_id text, p_at timestamptz) returns boolean
+language plpgsql stable as $$
+begin
+    return removed_since(s.id, 'message', message_hash(p_id), p_at)
+        or buried_since(tombstone_for(s.digest, 'message', p_id), p_at);
+end $$;
+
+-- p_turn is as for store_turn, with `extracted`. Each message also has `forgotten` and `answers`.
+create or replace function import_turn(s scopes, p_turn jsonb, p_since timestamptz) returns jsonb
+language plpgsql as $$
+declare
+    v_kept jsonb := (
+        select coalesce(jsonb_agg(message order by n), '[]')
+        from jsonb_array_elements(p_turn->'messages') with ordinality g (message, n)
+        where not deleted_since(s, message->>'id', least(p_since, (p_turn->>'accepted_at')::timestamptz)));
+    v_last_seq bigint := (select last_seq from scopes where id = s.id);
+    v_stored jsonb := store_turn(s, jsonb_set(p_turn, '{messages}', v_kept));
+    v_id text;
+    v_seq bigint;
+begin
+    if v_stored ? 'conflicts' then
+        perform refuse(409, format(
+            'id: %s is taken in this scope by a message with another thread, role or content. '
+            'Import into another scope.', v_stored->'conflicts'->0));
+    end if;
+    if (p_turn->>'extracted')::boolean then
+        delete from backlog where scope_id = s.id and seq > v_last_seq;
+    end if;
+    for v_id in
+        select id from jsonb_to_recordset(v_kept) m (id text, forgotten boolean, answers text[])
+        where forgotten or exists (select from unnest(answers) asked where deleted_since(s, asked, p_since))
+    loop
+        update messages set forgotten = true where scope_id = s.id and id = v_id and not forgotten
+        returning seq into v_seq;
+        if found then
+            delete from backlog where scope_id = s.id and seq = v_seq;
+            perform drop_passages(s.id, array[v_seq]);
+        end if;
+        if v_seq <= v_last_seq then
+            perform require_purge(s);
+        end if;
+    end loop;
+    return jsonb_build_object('stored', v_stored->'stored', 'kept', jsonb_array_length(v_kept));
+end $$;
+
+create or replace function imported_memory(p_scope_id bigint, p_id uuid) returns bigint
+language sql stable as $$
+    select coalesce((select memory_seq from memory_origins where scope_id = p_scope_id and id = p_id),
+                    (select seq from memories where id = p_id and scope_id = p_scope_id))
+$$;
+
+-- Says whether the memory was 'stored', a 'duplicate' or 'forgotten'.
+create or replace function import_memory(s scopes, p_memory jsonb, p_since timestamptz) returns text
+language plpgsql as $$
+declare
+    v_id uuid := p_memory->>'id';
+    v_fingerprint bytea := decode(p_memory->>'fingerprint', 'hex');
+    v_replaced boolean := p_memory->>'status' = 'replaced';
+    v_replaced_by uuid := case when v_replaced then p_memory->>'replaced_by' end;
+    v_stated_at timestamptz := p_memory->>'stated_at';
+    v_seq bigint := imported_memory(s.id, v_id);
+    v_sources jsonb := (
+        select jsonb_agg(jsonb_build_object('seq', seq, 'quote', quote)) from (
+            select (select seq from messages where scope_id = s.id and id = g.id), quote
+            from jsonb_to_recordset(p_memory->'sources') g (id text, quote text)
+        ) source where seq is not null);
+    v_outcome text := 'duplicate';
+    m memories;
+begin
+    if v_seq is not null then
+        select * into m from memories where scope_id = s.id and seq = v_seq;
+        if m.fingerprint <> v_fingerprint then  -- It was corrected here.
+            return v_outcome;
+        end if;
+    elsif removed_since(s.id, 'memory', v_fingerprint, p_since)
+        or buried_since(tombstone_for(s.digest, 'memory', p_memory->>'fingerprint'), p_since)
+    then
+        -- In a scope that is being restored, its sources have just come back unmarked.
+        perform hide_messages(s.id, array(select seq from jsonb_to_recordset(v_sources) source (seq bigint)));
+        perform require_purge(s);
+        return 'forgotten';
+    elsif v_sources is null and p_memory->'sources' <> '[]' and not (p_memory->>'standalone')::boolean then
+        return 'forgotten';
+    elsif not v_replaced then
+        select * into m from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced;
+        update memories set pinned = true
+        where scope_id = s.id and seq = m.seq and not pinned and (p_memory->>'pinned')::boolean;
+    end if;
+
+    if m.seq is null then
+        v_outcome := 'stored';
+        m.id := v_id;
+        while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
+            insert into memories (scope_id, seq, id, kind, text, fingerprint, author, pinned, standalone, replaced,
+                                  created_at, stated_at, expires_at)
+            values (s.id, next_seq(s.id), coalesce(m.id, gen_random_uuid()), p_memory->>'kind', p_memory->>'text',
+                    v_fingerprint, p_memory->>'author', (p_memory->>'pinned')::boolean,
+                    (p_memory->>'standalone')::boolean, v_replaced, (p_memory->>'created_at')::timestamptz,
+                    v_stated_at, (p_memory->>'expires_at')::timestamptz)
+            on conflict (id) do nothing returning * into m;
+        end loop;
+        if not v_replaced then
+            perform index_memory(m, p_memory->'passages');
+        end if;
+    elsif v_replaced and not m.replaced and m.stated_at <= v_stated_at then  -- A later export of the same scope.
+        update memories set replaced = true where scope_id = s.id and seq = m.seq;
+        perform drop_passages(s.id, array[m.seq]);
+    end if;
+
+    insert into memory_sources
+    select s.id, m.seq, seq, quote from jsonb_to_recordset(v_sources) source (seq bigint, quote text)
+    on conflict do nothing;
+    insert into memory_origins values (s.id, v_id, m.seq, v_replaced_by)
+    on conflict (scope_id, id) do update set replaced_by = excluded.replaced_by
+    where memory_origins.replaced_by is null and excluded.replaced_by is not null;
+    if v_replaced_by is not null then
+        update memories set replaced_by = nullif(imported_memory(s.id, v_replaced_by), seq)
+        where scope_id = s.id and seq = m.seq and replaced and replaced_by is null;
+    end if;
+    for v_seq in select memory_seq from memory_origins where scope_id = s.id and replaced_by = v_id loop
+        update memories set replaced_by = nullif(m.seq, seq)
+        where scope_id = s.id and seq = v_seq and replaced and replaced_by is null;
+    end loop;
+    return v_outcome;
+end $$;
+
+-- One scope's part of a page, in one transaction.
+create or replace function import_records(
+    p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
+    p_exported_at timestamptz, p_at timestamptz
+) returns json language plpgsql as $$
+declare
+    s scopes := open_scope(p_scope, p_at);
+    v_since timestamptz := coalesce(p_exported_at, '-infinity');
+    v_row jsonb;
+    v_turn jsonb;
+    v_removed integer := 0;
+    v_given integer := 0;
+    v_kept integer := 0;
+    v_stored integer := 0;
+    v_outcomes text[] := '{}';
+begin
+    if p_settings is not null then
+        s := import_settings(s, p_settings);
+    end if;
+    if p_removals <> '[]' then
+        v_removed := import_removals(s, p_removals);
+    end if;
+    for v_row in select jsonb_array_elements(p_turns) loop
+        v_turn := import_turn(s, v_row, v_since);
+        v_given := v_given + jsonb_array_length(v_row->'messages');
+        v_kept := v_kept + (v_turn->>'kept')::integer;
+        v_stored := v_stored + (v_turn->>'stored')::integer;
+    end loop;
+    for v_row in select jsonb_array_elements(p_memories) loop
+        v_outcomes := v_outcomes || import_memory(s, v_row, v_since);
+    end loop;
+    if p_memories <> '[]' then
+        perform memories_changed(s.id);
+    end if;
+    return json_build_object(
+        'scope_id', s.id, 'purge', (select version from cache_purges where digest = s.digest and version >= s.version),
+        'counts', json_build_object(
+            'messages', v_stored,
+            'memories', cardinality(array_positions(v_outcomes, 'stored')),
+            'duplicates', v_kept - v_stored + cardinality(array_positions(v_outcomes, 'duplicate')),
+            'forgotten', v_given - v_kept + cardinality(array_positions(v_outcomes, 'forgotten')),
+            'removed', v_removed));
+end $$;
+
+-- For each thread with held messages: how many, and the bytes that each side said.
+create or replace function held_history(p_scope bytea, p_assistant_chars integer) returns json
+language plpgsql stable as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+begin
+    return (
+        select coalesce(json_agg(thread), '[]') from (
+            select count(*) as messages,
+                   coalesce(sum(octet_length(content)) filter (where role = 'user'), 0) as user_bytes,
+                   coalesce(sum(octet_length(right(content, p_assistant_chars))) filter (where role <> 'user'), 0)
+                       as assistant_bytes
+            from backlog b join messages m using (scope_id, seq)
+            where b.state = 'held' and b.scope_id = v_scope_id group by b.thread_id
+        ) thread);
+end $$;
