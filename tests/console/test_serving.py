@@ -1,8 +1,10 @@
 import re
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.core.talk import CLOSED_PORT
+from tests.console.tab import Tab
+from tests.core.talk import CLOSED_PORT, note
 
 
 def fetch(service, path):
@@ -43,3 +45,11 @@ def test_nothing_else_is_served_and_no_refusal_is_cached(service, path):
     version = assets(service)[0].split("/")[2]
     answer = fetch(service, f"/console/{path.format(v=version)}")
     assert (answer.status, answer.headers["Cache-Control"]) == (404, "no-store")
+
+
+def test_dev_serves_a_console_that_works(dev, browser):
+    note(dev, "Keeps bees", "console:1")
+    with browser.new_context(base_url=dev.url) as context:
+        tab = Tab(context.new_page(), dev).open(scope="console:1")
+        expect(tab.cards).to_contain_text("Keeps bees")
+    assert tab.faults == []

@@ -7,6 +7,8 @@ import { count, day, moment } from "./format.js";
 import { link, markCurrent } from "./route.js";
 import { badge, empty, iconButton, pagedList, storedText } from "./widgets.js";
 
+const noMessages = () => empty("No messages yet", h("p", "What the bot is sent, and what it answers, is kept here."));
+
 function messageList(scope, thread, changed) {
   const list = h("ol.messages");
   const items = new Map();
@@ -53,11 +55,12 @@ function messageList(scope, thread, changed) {
     return item;
   }
 
-  const none = empty("No messages yet", h("p", "Whatever the bot is sent, and what it answers, is kept here."));
-  return pagedList({ list, load, row, more: "Older messages", none });
+  return pagedList({ list, load, row, more: "Older messages", none: noMessages() });
 }
 
 export async function render({ scope, thread, changed }) {
+  let firstPage = await api.get("/v1/threads", { scope });
+  if (!firstPage.threads.length) return noMessages();
   const messages = h("section", { "aria-label": "Messages, newest first" });
   const threads = h("nav.threads", { "aria-label": "Threads" });
   let current = thread;
@@ -85,7 +88,8 @@ export async function render({ scope, thread, changed }) {
   }
 
   async function load(cursor) {
-    const page = await api.get("/v1/threads", { scope, cursor });
+    const page = firstPage ?? (await api.get("/v1/threads", { scope, cursor }));
+    firstPage = null;
     return { rows: page.threads, cursor: page.cursor };
   }
 
