@@ -1,3 +1,263 @@
+"""Talk to a scope, and see, add and remove what it remembers."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from threadkeep_cli.connection import connected, fail
+from threadkeep_cli.options import AsJson, Author, Scope, Yes, confirm, is_typed
+from threadkeep_cli.output import counted, one_line, print_entry, print_json, printable, totals
+
+if TYPE_CHECKING:
+    from threadkeep import Client
+    from threadkeep.schemas import Item, Reply
+
 app = typer.Typer()
+
+Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many of the newest. 0 is all.")]
+
+
+@app.command()
+def chat(
+    scope: Scope,
+    message: Annotated[str | None, typer.Argument(help="One message. Without it, one for each line of input.")] = None,
+    thread: Annotated[str, typer.Option(help="The conversation.")] = "main",
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Talk to the bot, and see what it recalls."""
+    with connected() as client:
+        for line in _lines() if message is None else [message]:
+            answer = _answer(client, scope, line, thread, author)
+            if as_json:
+                typer.echo(answer.model_dump_json(ensure_ascii=True))
+                continue
+            for item in answer.items:
+                typer.secho(f"  recalled {_label(item)}: {one_line(item.text)[:200]}", dim=True)
+            if answer.reply:
+                typer.echo(f"{typer.style('bot>', bold=True)} {printable(answer.reply)}")
+            else:
+                typer.echo("Stored. The service has no chat model; for replies, give it OPENAI_API_KEY.", err=True)
+            _warn(answer.degraded)
+            if not answer.stored:
+                typer.echo("This turn could not be stored.", err=True)
+
+
+def _lines() -> Iterator[str]:
+    if is_typed():
+        with suppress(ImportError):
+            import readline  # noqa: F401  Gives input() its editing keys.
+        typer.echo("Ctrl-D ends the chat.", err=True)
+    with suppress(EOFError):
+        while True:
+            try:
+                line = input("you> " if is_typed() else "")
+            except UnicodeDecodeError:
+                fail(f"The input is not {sys.stdin.encoding}. Save it in that encoding.")
+            if line.strip():
+                yield line
+
+
+def _answer(client: "Client", scope: str, message: str, thread: str, author: str | None) -> "Reply":
+    """Without a model the reply is empty, and the message is still kept."""
+    from threadkeep.errors import NoModel
+    from threadkeep.models import new_id
+    from threadkeep.schemas import Reply
+
+    message_id = new_id()
+    with suppress(NoModel):
+        return client.reply(scope, message, thread=thread, author=author, id=message_id)
+    recalled = client.recall(scope, message)
+    client.append(scope, [{"role": "user", "content": message, "author": author, "id": message_id}], thread=thread)
+    return Reply(reply="", items=recalled.items, stored=True, degraded=recalled.degraded)
+
+
+@app.command()
+def remember(
+    scope: Scope,
+    text: Annotated[str, typer.Argument(help="The note.")],
+    pin: Annotated[bool, typer.Option("--pin", help="Put it in every prompt of the scope.")] = False,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a note."""
+    with connected() as client:
+        memory = client.remember(scope, text, author=author, pinned=pin)
+    if as_json:
+        print_json(memory)
+    else:
+        typer.echo(f"Saved as {memory.id}.")
+
+
+@app.command()
+def recall(
+    scope: Scope,
+    query: Annotated[str, typer.Argument(help="A question or a message.")],
+    thread: Annotated[str | None, typer.Option(help="Leave out what is in this thread's window.")] = None,
+    also: Annotated[list[str] | None, typer.Option(help="Another scope to read. May be repeated.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="The budget.", show_default="1000")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what the bot would be given for a message."""
+    with connected() as client:
+        recalled = client.recall(scope, query, thread=thread, also=also, max_tokens=max_tokens)
+    if as_json:
+        print_json(recalled)
+        return
+    typer.echo(printable(recalled.context) or "Nothing was recalled.", err=not recalled.context)
+    _warn(recalled.degraded)
+
+
+@app.command()
+def forget(
+    scope: Scope,
+    query: Annotated[str | None, typer.Argument(help="Lists the closest memories and messages to pick from.")] = None,
+    ids: Annotated[
+        list[str] | None, typer.Option("--id", help="Forget this memory or message, unasked. May be repeated.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forget memories or delete messages."""
+    if (query is None) == (not ids):
+        raise typer.BadParameter("give either a query or --id.")
+    with connected() as client:
+        items = [] if query is None else client.find_to_forget(scope, query)
+        if ids:
+            # A memory's id alone would reach into any scope that the key covers.
+            own = {memory.id for memory in client.memories(scope, status="all")}
+            chosen = {id: id in own for id in ids}
+        else:
+            chosen = {} if as_json else {item.id: item.kind != "message" for item in _pick(items)}
+        _delete(client, scope, chosen, must_exist=bool(ids))
+    if as_json:
+        print_json({"items": items, "forgotten": list(chosen)})
+    else:
+        typer.echo(f"Forgot {counted(len(chosen), 'item')}." if chosen else "Nothing was forgotten.")
+
+
+def _delete(client: "Client", scope: str, is_memory: dict[str, bool], must_exist: bool) -> None:
+    from threadkeep.errors import NotFound
+
+    missing = []
+    # Memories first: deleting a message takes the facts that came from it, without barring them from coming back.
+    for id in sorted(is_memory, key=is_memory.__getitem__, reverse=True):
+        try:
+            client.delete_memory(id) if is_memory[id] else client.delete_message(scope, id)
+        except NotFound:
+            missing += [] if is_memory[id] else [id]  # An earlier version goes with its replacement.
+    if missing and must_exist:
+        fail(f"--id: this scope has no memory or message {', '.join(missing)}. See `memories` and `history`.")
+
+
+def _pick(items: list["Item"]) -> list["Item"]:
+    for number, item in enumerate(items, 1):
+        print_entry(f"{number}. {_label(item)}  {item.id}", item.text)
+    if items and not is_typed():
+        fail("Nothing was forgotten. Choose with --id.")
+    by_number = {str(number): item for number, item in enumerate(items, 1)}
+    while items:
+        answer = typer.prompt("Forget which? Numbers, `all`, or Enter for none", default="", show_default=False)
+        words = list(by_number) if answer.strip().lower() == "all" else answer.replace(",", " ").split()
+        if by_number.keys() >= set(words):
+            return [by_number[word] for word in words]
+    return []
+
+
+@app.command()
+def memories(
+    scope: Scope,
+    with_replaced: Annotated[bool, typer.Option("--all", help="Also those that were replaced.")] = False,
+    limit: Limit = 0,
+    as_json: AsJson = False,
+) -> None:
+    """List a scope's facts and notes, newest first."""
+    with connected() as client:
+        found = list(islice(client.memories(scope, status="all" if with_replaced else "current"), limit or None))
+    if as_json:
+        print_json(found)
+        return
+    for memory in found:
+        marks = _marks(pinned=memory.pinned, replaced=memory.status == "replaced")
+        print_entry(f"{_label(memory)}{marks}  {memory.id}", memory.text)
+    if not found:
+        typer.echo("This scope has no memories.", err=True)
+
+
+@app.command()
+def history(
+    scope: Scope,
+    thread: Annotated[str | None, typer.Option(help="One thread.", show_default="all")] = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """Show a scope's latest messages, in the order said."""
+    with connected() as client:
+        found = list(islice(client.messages(scope, thread=thread), limit or None))[::-1]
+    if as_json:
+        print_json(found)
+        return
+    for message in found:
+        who = f"{message.author or message.role} in {message.thread}{_marks(forgotten=message.forgotten)}"
+        print_entry(f"{message.created_at:%Y-%m-%d %H:%M} {who}  {message.id}", message.content)
+    if not found:
+        typer.echo("There are no messages here.", err=True)
+
+
+@app.command()
+def status(
+    scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the counts, the backlog and the last failure."""
+    with connected() as client:
+        found = client.status(scope)
+    if as_json:
+        print_json(found)
+        return
+    failure, age = found.last_failure, found.backlog_age_seconds
+    rows = {
+        "Service": client.url,
+        "Stored": totals(found.messages, found.memories),
+        "To embed": counted(found.unembedded, "passage"),
+        "To extract": counted(found.unextracted, "message") + (f", due for {age:,.0f} s" if age else ""),
+        "Set aside": found.failed and counted(found.failed, "message"),
+        "Held": found.held and counted(found.held, "imported message"),
+        "Last failure": failure and f"{failure.at:%Y-%m-%d %H:%M} {failure.step}: {failure.reason}",
+    }
+    for name, value in rows.items():
+        if value:
+            typer.echo(f"{name:<13}{one_line(str(value))}")
+
+
+@app.command()
+def erase(
+    scope: Annotated[str, typer.Option("--scope", "-s", help="The scope to erase.")],
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete a scope with all that it holds."""
+    with connected() as client:
+        held = client.status(scope)
+        confirm(one_line(f"Erase {scope} at {client.url}, with its {totals(held.messages, held.memories)}?"), yes)
+        erased = client.erase(scope)
+    if as_json:
+        print_json(erased)
+    else:
+        typer.echo(f"Erased {totals(erased.messages, erased.memories)}.")
+
+
+def _label(entry: Any) -> str:
+    return one_line(f"{entry.created_at:%Y-%m-%d} {entry.kind}" + (f" by {entry.author}" if entry.author else ""))
+
+
+def _marks(**marks: bool) -> str:
+    return "".join(f", {name}" for name, is_set in marks.items() if is_set)
+
+
+def _warn(degraded: list[Any]) -> None:
+    if degraded:
+        typer.echo(f"Answered without: {', '.join(degraded)}.", err=True)

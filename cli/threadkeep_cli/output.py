@@ -1,6 +1,12 @@
 """Printing. Stored text is anyone's, so it reaches the terminal as text and never as markup or escape sequences."""
 
+import json
 import re
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
 
 # Control characters, and the marks that reorder what stands around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,3 +18,38 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def totals(messages: int, memories: int) -> str:
+    return f"{counted(messages, 'message')} and {counted(memories, 'memory', 'memories')}"
+
+
+def print_json(value: object) -> None:
+    from pydantic_core import to_jsonable_python
+
+    typer.echo(json.dumps(to_jsonable_python(value), indent=2))
+
+
+def print_entry(label: str, text: str, *, err: bool = False) -> None:
+    """Every line of the text is indented, so that none can pose as another entry."""
+    typer.echo(typer.style(one_line(label), dim=True), err=err)
+    typer.echo(textwrap.indent(printable(text), "  "), err=err)
+
+
+@contextmanager
+def progress(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, if that is a terminal. Yields the function that advances it."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda steps: bar.advance(task, steps)

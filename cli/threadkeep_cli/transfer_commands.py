@@ -1,3 +1,166 @@
+"""`threadkeep export` and `threadkeep import`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from threadkeep_cli.connection import REFUSED, connected, fail
+from threadkeep_cli.options import AsJson, Yes, confirm
+from threadkeep_cli.output import counted, one_line, print_json, progress, totals
+
+if TYPE_CHECKING:
+    from threadkeep import Client
+    from threadkeep_cli.transfer.source import Source
+
 app = typer.Typer()
+
+_SHOWN_PROBLEMS = 20
+_LEFT_OUT = {
+    "duplicates": "Already here",
+    "forgotten": "Left out, as forgotten or deleted here",
+    "removed": "Deleted here, as forgotten in the export",
+}
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    NOTE = "note"
+
+
+@app.command()
+def export(
+    file: Annotated[Path, typer.Argument(help="The JSON Lines file to write, or - for standard output.")],
+    scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
+    prefix: Annotated[str | None, typer.Option(help="The scopes that start with this.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with an export that was cut short.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a scope, or all that your key covers, to a file."""
+    from threadkeep_cli.transfer.export_file import export_to_file, export_to_stdout
+
+    piped = str(file) == "-"
+    if piped and (resume or as_json):
+        raise typer.BadParameter("--resume and --json need a file.")
+    with connected() as client:
+        held = None if prefix else client.status(scope)
+        with progress("Exporting", held and held.messages + held.memories) as advance:
+            if piped:
+                counts = export_to_stdout(client, scope, prefix, advance)
+            else:
+                try:
+                    counts = export_to_file(client, scope, prefix, advance, file.resolve(), resume)
+                except OSError as error:
+                    fail(f"{file} cannot be written: {error.strerror}.")
+    if as_json:
+        print_json({"scopes": counts["scope"], "messages": counts["message"], "memories": counts["memory"]})
+    else:
+        what = totals(counts["message"], counts["memory"])
+        typer.echo(f"Exported {what} of {counted(counts['scope'], 'scope')}.", err=piped)
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="An export, mem0's get_all output, OpenAI-style messages, or a CSV.")],
+    scope: Annotated[str | None, typer.Option("--scope", "-s", help="The scope for a file of one user.")] = None,
+    prefix: Annotated[str, typer.Option(help="Put this before each user's id, such as user:")] = "",
+    kind: Annotated[Kind | None, typer.Option(help="What rows without a role are.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="FIELD=COLUMN, such as scope=customer.")] = None,
+    timezone: Annotated[str, typer.Option(help="The zone of times that have no offset.")] = "UTC",
+    time_format: Annotated[str | None, typer.Option(help="For times not in ISO 8601, such as %d/%m/%Y.")] = None,
+    encoding: Annotated[str, typer.Option(help="The file's encoding.", show_default="UTF-8")] = "utf-8-sig",
+    skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Import the other rows.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the records, and send nothing.")] = False,
+    extract: Annotated[bool, typer.Option("--extract", help="Show the cost of learning facts, then start.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import a file. All of it is checked first, and importing it again adds nothing."""
+    from threadkeep_cli.transfer.rows import BadFile, Choices
+    from threadkeep_cli.transfer.source import open_source
+
+    try:
+        choices = Choices(scope, prefix, kind and kind.value, column or [], timezone, time_format, encoding)
+        source = open_source(file, choices)
+        _report_reading(source, skip_bad_rows)
+        if dry_run:
+            for record in source.records():
+                typer.echo(record.model_dump_json(exclude_none=True, ensure_ascii=True))
+            return
+        with connected() as client:
+            result: dict[str, Any] = dict(_send(client, source), scopes=len(source.scopes))
+            if not as_json:
+                _report_import(result, source.has_held and not extract)
+            if extract:
+                result["extraction"] = _extract(client, source.scopes, yes)
+    except BadFile as error:
+        fail(f"{file}: {error}")
+    if as_json:
+        print_json(result)
+
+
+def _report_reading(source: "Source", skip_bad_rows: bool) -> None:
+    for line in source.remarks + source.problems[: None if skip_bad_rows else _SHOWN_PROBLEMS]:
+        typer.echo(one_line(line), err=True)
+    if source.problems and not skip_bad_rows:
+        bad = counted(len(source.problems), "bad row")
+        fail(f"Nothing was imported. Mend the {bad}, or add --skip-bad-rows.", REFUSED)
+    if not source.scopes:
+        fail("Nothing was imported: the file holds no messages, facts or notes.")
+
+
+def _send(client: "Client", source: "Source") -> Counter[str]:
+    from threadkeep.errors import ThreadkeepError
+
+    counts: Counter[str] = Counter()
+    with progress("Importing", source.count) as advance:
+        for page in source.pages():
+            try:
+                counts.update(client.import_records(page, exported_at=source.exported_at).model_dump())
+            except ThreadkeepError as error:
+                if counts:
+                    error.message += " Part of the file is imported; run this again for the rest."
+                raise
+            advance(len(page))
+    return counts
+
+
+def _report_import(counts: dict[str, int], offer_extraction: bool) -> None:
+    typer.echo(f"Imported {totals(counts['messages'], counts['memories'])} into {counted(counts['scopes'], 'scope')}.")
+    for name, meaning in _LEFT_OUT.items():
+        if counts[name]:
+            typer.echo(f"{meaning}: {counts[name]:,}.")
+    if offer_extraction:
+        typer.echo("To learn facts from imported messages, run this again with --extract. It shows the cost first.")
+
+
+def _extract(client: "Client", scopes: Iterable[str], yes: bool) -> dict[str, Any]:
+    names = sorted(scopes)
+    total: Counter[str] = Counter()
+    waiting = []
+    with progress("Estimating", len(names)) as advance:
+        for name in names:
+            estimate = client.estimate_extraction(name)
+            total.update(estimate.model_dump(exclude={"model"}, exclude_none=True))
+            waiting += [name] if estimate.messages else []
+            advance(1)
+    if not waiting:
+        typer.echo("No imported message is waiting to be extracted.", err=True)
+        return dict(total)
+    price = f", or ${max(total['dollars'], 0.01):,.2f} at list price" if "dollars" in total else ""
+    typer.echo(
+        f"Extracting {counted(total['messages'], 'message')} with {one_line(estimate.model)} takes about "
+        f"{counted(total['calls'], 'call')}, {total['input_tokens']:,} tokens in and {total['output_tokens']:,} out"
+        f"{price}.",
+        err=True,
+    )
+    confirm("Extract them?", yes)
+    with progress("Starting", len(waiting)) as advance:
+        for name in waiting:
+            client.flush(name, imported=True)
+            advance(1)
+    typer.echo("Extraction has started. Follow it with `threadkeep status`.", err=True)
+    return dict(total)

@@ -139,7 +139,8 @@ begin
 
     if m.seq is null then
         v_outcome := 'stored';
-        m.id := v_id;
+        -- Only an export's ids are kept: others may be hashes of the text, and would show who else has stored it.
+        m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
             insert into memories (scope_id, seq, id, kind, text, fingerprint, author, pinned, standalone, replaced,
                                   created_at, stated_at, expires_at)

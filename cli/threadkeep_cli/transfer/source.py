@@ -1,0 +1,183 @@
+"""Open a file for import, and check all of it before any of it is sent."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, TextIO
+
+from pydantic import TypeAdapter, ValidationError
+
+from threadkeep.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
+from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
+from threadkeep_cli.transfer.documents import json_rows, unpack
+from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut, in_order
+from threadkeep_cli.transfer.rows import BadFile, Choices, plain
+from threadkeep_cli.transfer.tables import csv_rows
+
+_HEADER_CHARS = 1000
+
+
+class _Header(Shape):
+    type: Literal["export"]
+    version: Version
+    exported_at: Time
+
+
+@dataclass
+class Source:
+    choices: Choices
+    read: Callable[[], Iterable[Record]] = list
+    exported_at: datetime | None = None
+    problems: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    scopes: set[str] = field(default_factory=set)
+    count: int = 0
+    has_held: bool = False
+
+    def records(self) -> Iterator[Record]:
+        for record in self.read():
+            yield record.model_copy(update={"scope": self.choices.scope_for(record.scope)})
+
+    def pages(self) -> Iterator[list[Record]]:
+        page: list[Record] = []
+        room = PAGE_BYTES
+        for record in self.records():
+            needed = len(record.model_dump_json().encode())
+            if page and (len(page) == MAX_BATCH or needed > room):
+                yield page
+                page, room = [], PAGE_BYTES
+            page.append(record)
+            room -= needed
+        yield page
+
+    def tally(self, records: Iterable[Record]) -> None:
+        users = set()
+        for record in records:
+            users.add(record.scope)
+            self.count += 1
+            self.has_held |= isinstance(record, MessageRecord) and record.extraction == "held"
+        if self.choices.scope and len(users) > 1:
+            raise BadFile(f"it holds {len(users):,} users, and --scope would mix their memories. Leave --scope out.")
+        if NO_USER in users and not self.choices.scope:
+            raise BadFile("it names no user. Give --scope, or name the users' column with --column scope=NAME.")
+        self.scopes = set(map(self.choices.scope_for, users))
+        if any(len(scope) > MAX_NAME_CHARS for scope in self.scopes):
+            raise BadFile(f"a scope's name would be over {MAX_NAME_CHARS} characters. Shorten --prefix or --scope.")
+
+
+def open_source(path: Path, choices: Choices) -> Source:
+    if choices.scope == "":
+        raise BadFile("--scope is empty. Give it a name, or leave it out.")
+    _ = choices.zone, choices.named  # A bad option is reported once, not for each row.
+    with _opened(path, choices) as file:
+        first = file.read(_HEADER_CHARS).lstrip().splitlines()[:1]
+    with suppress(ValueError, RecursionError):
+        match json.loads("".join(first)):
+            case {"type": "export"} as header:
+                return _open_export(path, header, choices)
+    try:
+        return _open_foreign(path, choices)
+    except RecursionError:
+        raise BadFile("its JSON is nested too deeply.") from None
+
+
+@contextmanager
+def _opened(path: Path, choices: Choices) -> Iterator[TextIO]:
+    try:
+        if path.exists() and not path.is_file():  # It is read more than once.
+            raise BadFile("it is not a file. Save the data to a file, and give that.")
+        with path.open(encoding=choices.encoding) as file:
+            yield file
+    except OSError as error:
+        raise BadFile(f"it cannot be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise BadFile(
+            f"it is not {choices.encoding.removesuffix('-sig').upper()} text. Save it as CSV or JSON in UTF-8, "
+            "or give its encoding, such as --encoding cp1252 or --encoding utf-16."
+        ) from None
+    except LookupError:
+        raise BadFile("--encoding is not the name of an encoding. Try utf-8, cp1252 or utf-16.") from None
+
+
+def _open_export(path: Path, header: dict[str, Any], choices: Choices) -> Source:
+    """Read twice and never whole, since a tenant may not fit in memory."""
+    try:
+        exported_at = _Header.model_validate(header).exported_at
+    except ValidationError as error:
+        raise BadFile(f"line 1: {_cause(error)}.") from None
+    source = Source(choices, lambda: _exported(path, choices, []), exported_at)
+    source.tally(_exported(path, choices, source.problems))
+    return source
+
+
+def _exported(path: Path, choices: Choices, problems: list[str]) -> Iterator[Record]:
+    adapter: TypeAdapter[Record] = TypeAdapter(Record)
+    ended = False
+    with _opened(path, choices) as file:
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        number, _ = next(lines)
+        for number, line in lines:
+            if ended:  # What was forgotten since is judged by the header's time.
+                raise BadFile(f"line {number}: more follows the end of the export. Import one export at a time.")
+            if not (ended := bool(re.fullmatch(r'\s*\{\s*"type"\s*:\s*"end"\s*\}\s*', line))):
+                try:
+                    yield adapter.validate_json(line)
+                except ValidationError as error:
+                    problems.append(f"line {number}: {_cause(error)}.")
+    if not ended:
+        problems.append(f"line {number}: the export stops here without its end line, so it was cut short.")
+
+
+def _open_foreign(path: Path, choices: Choices) -> Source:
+    with _opened(path, choices) as file:
+        text = file.read()
+    if "\0" in text[:_HEADER_CHARS]:
+        raise BadFile("it is not UTF-8 text. Save it as CSV or JSON in UTF-8, or give --encoding, such as utf-16-le.")
+    converter, found, problems = Converter(choices), [], []
+    left_out: Counter[str] = Counter()
+    names: set[str] = set()
+    used: set[str] = set()
+    for row in unpack(json_rows(text) if re.match(r"\s*[\[{]", text) else csv_rows(text, choices), choices):
+        fields = Fields(row, choices)
+        if fields.word("kind") == "export" or (fields.word("kind") in ("message", "memory") and "scope" in row.cells):
+            raise BadFile(f"line {row.line}: this is from an export, which needs its header and one record a line.")
+        names.update(row.cells)
+        used.update(fields.columns.values())
+        try:
+            if row.problem:
+                raise ValueError(row.problem)
+            found.append((row.line, converter.record(fields, row.conversation)))
+        except LeftOut as sort:
+            left_out[str(sort)] += 1
+        except ValueError as error:
+            problems.append((row.line, _cause(error)))
+    if names and (absent := choices.named.keys() - set(map(plain, names)) - {plain(n) for n in _lists(choices)}):
+        raise BadFile(f"--column: there is no column {min(absent)}. Check its spelling.")
+    if any(record.scope != NO_USER for _, record in found):
+        problems += [(line, "it names no user, as other rows do") for line, r in found if r.scope == NO_USER]
+        found = [(line, record) for line, record in found if record.scope != NO_USER]
+
+    records = in_order(record for _, record in found)
+    source = Source(choices, lambda: records, problems=[f"line {line}: {cause}." for line, cause in sorted(problems)])
+    source.remarks = [f"Rows left out, {sort}: {number:,}." for sort, number in left_out.items()]
+    if unused := sorted(name[:40] for name in names - used if name):
+        source.remarks.append(f"Columns not used: {', '.join(unused[:20])}.")
+    source.tally(records)
+    return source
+
+
+def _lists(choices: Choices) -> list[str]:
+    return [name for name, meaning in choices.named.items() if meaning == "rows"]
+
+
+def _cause(error: ValueError) -> str:
+    """Never repeats the value, which may be a secret."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")]))
