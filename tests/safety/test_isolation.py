@@ -149,7 +149,7 @@ def test_no_route_or_tool_reaches_another_tenant_or_scope(service, state_of, dat
     assert state_of(them) == before
     assert "zebra" not in str(service.model.extract_requests[1:])
     assert [
-        key for key in service.redis.keys() if not re.fullmatch("threadkeep:[0-9a-f]+(:key)?:[0-9a-f]{64}", key)
+        key for key in service.redis.scan_iter() if not re.fullmatch("threadkeep:[0-9a-f]+(:key)?:[0-9a-f]{64}", key)
     ] == []
 
 

@@ -4,14 +4,11 @@ from threadkeep.usecases import forgetting
 
 def grow(service, total):
     """Copies the scope's first 500 messages, with their passages and backlog, as the API would take minutes to."""
-    for table, shifted in {
-        "messages": "'id', id || '.' || n",
-        "passages": "'spot', spot + 1000 * n",
-        "backlog": "",
-    }.items():
+    own_columns = {"messages": "'id', id || '.' || n,", "passages": "'spot', spot + 1000 * n,", "backlog": ""}
+    for table, changed in own_columns.items():
         service.sql(
             f"""insert into {table} select copy.* from {table} t, generate_series(1, {total // 500 - 1}) n,
-                jsonb_populate_record(t, jsonb_build_object({shifted + "," if shifted else ""} 'seq', seq + 500 * n)) copy"""
+                jsonb_populate_record(t, jsonb_build_object({changed} 'seq', seq + 500 * n)) copy"""
         )
     service.sql("update scopes set last_seq = %(n)s, message_count = %(n)s, passage_count = %(n)s", {"n": total})
 
