@@ -98,6 +98,7 @@ export async function render({ scope, changed }) {
         !answer.stored && notice("This exchange could not be stored."),
         caveats(answer),
         recalledList(answer),
+        !answer.profile && h("p.aside", "The profile, with the pinned memories, is in every prompt as well."),
       );
       changed();
     } catch (error) {
