@@ -149,6 +149,7 @@ def test_notifications_get_no_answer_alone_or_in_a_batch(service):
     [
         ("{", {}, 400, -32700),
         ("[]", {}, 400, -32600),
+        (json.dumps({"jsonrpc": "2.0", "method": "ping", "params": []}), {}, 400, -32600),
         (json.dumps(rpc("ping") | {"id": True}), {}, 400, -32600),
         (json.dumps(rpc("ping") | {"params": []}), {}, 400, -32602),
         (json.dumps(rpc("prompts/list")), {}, 200, -32601),

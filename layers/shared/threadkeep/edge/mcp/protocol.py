@@ -59,7 +59,9 @@ def _answer(message: object, headers: Mapping[str, str], scope: str | None) -> t
             except RpcError as error:
                 return error.answer(request_id)
             return 200, {"jsonrpc": "2.0", "id": request_id, "result": result}
-        case {"jsonrpc": "2.0", "method": str(), **rest} if "id" not in rest:
+        case {"jsonrpc": "2.0", "method": str(), **rest} if "id" not in rest and isinstance(
+            rest.get("params", {}), dict
+        ):
             return 202, None
     return RpcError(INVALID_REQUEST, 'body: send a JSON-RPC request, with "jsonrpc", "id" and "method".').answer()
 
