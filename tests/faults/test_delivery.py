@@ -143,6 +143,7 @@ def test_a_connection_that_was_idle_for_minutes_is_not_trusted(service, real_tim
 def test_writes_go_on_as_soon_as_a_read_only_database_is_writable_again(service, rig):
     with rig.down("database", fault="quota"):
         assert store(service, "First")["degraded"] == ["database"]
+        assert contents(service) == []  # This connection starts read-only, and stays so.
     assert store(service, "Second")["degraded"] == []
 
 

@@ -1,13 +1,13 @@
 """Random turns, replies, extractions, forgets, erases and faults, checked against a plain model.
 
-For a long run: FAULT_RUNS=250 pytest tests/faults/test_state_machine.py -s
+For a long run: FAULT_RUNS=250 FAULT_SEED=7 pytest tests/faults/test_state_machine.py -s
 """
 
 import itertools
 import os
 from dataclasses import dataclass
 
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -15,6 +15,7 @@ from tests.core.talk import history, memories, ok, prompt_text, recall, say, tex
 from tests.faults.rig import FAULTS, contents
 
 RUNS = int(os.environ.get("FAULT_RUNS", "4"))
+SEED = int(os.environ.get("FAULT_SEED", "1"))
 STEPS = 50
 THREADS = st.sampled_from(["main", "other"])
 PLACES = st.integers(0, 20)
@@ -185,7 +186,7 @@ def test_any_sequence_of_turns_forgets_and_faults_agrees_with_the_model(rig):
     options = settings(
         max_examples=RUNS, stateful_step_count=STEPS, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
     )
-    run_state_machine_as_test(lambda: Conversations(rig, checks), settings=options)
+    run_state_machine_as_test(seed(SEED)(lambda: Conversations(rig, checks)), settings=options)
     steps = len(checks) - 2 * len(set(checks))  # Each run is also checked before its first step and after its last.
     print(f"{steps} steps")
     assert steps >= RUNS * STEPS / 3

@@ -134,8 +134,8 @@ class Database:
             if (connection := self._reuse()) is not None:
                 try:
                     return self._execute(call, connection, statement, values)
-                except psycopg.OperationalError:
-                    # It may have died while the function was frozen. Repeating a routine does no harm.
+                except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction):
+                    # It may have died or gone stale while the function was frozen. Repeating a routine does no harm.
                     if not connection.closed or call.abandoned:
                         raise
             return self._execute(call, self._connect(), statement, values)

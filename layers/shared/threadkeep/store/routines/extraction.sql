@@ -1,7 +1,7 @@
 -- Hands out the scope's next batch under a lease. One extraction runs per scope at a time, so that each is shown
 -- what the one before it learned.
 create or replace function claim_batch(p_scope_id bigint, p_lease_seconds double precision) returns json
-language plpgsql set lock_timeout = '10s' as $$
+language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
 declare
     c_part_chars constant integer := 12000;
     s scopes;
@@ -71,7 +71,7 @@ $$;
 
 -- Stores the facts and takes their messages off the backlog together, unless anything that they rest on has changed.
 create or replace function commit_batch(p_claim jsonb, p_facts jsonb) returns boolean
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := lock_scope((select digest from scopes where id = (p_claim->>'scope_id')::bigint));
     v_seqs bigint[] := array(select jsonb_array_elements_text(p_claim->'seqs')::bigint);
@@ -112,7 +112,7 @@ end $$;
 -- Returns the seconds until the thread is tried again. Only an answer that the input may be to blame for counts
 -- against the messages; an outage never sets them aside.
 create or replace function fail_batch(p_claim jsonb, p_reason text, p_blame_input boolean) returns double precision
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_scope_id bigint := p_claim->>'scope_id';
     v_delay double precision;
@@ -137,7 +137,7 @@ begin
 end $$;
 
 create or replace function flush(p_scope bytea, p_imported boolean) returns json
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := lock_scope(p_scope);
 begin

@@ -1,6 +1,6 @@
 -- The bot's answers to these messages: the run of its messages that next follows each in its thread.
 create or replace function answers_to(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
-language plpgsql stable as $$
+language plpgsql stable set enable_sort = off as $$
 begin
     return array(
         select answer.seq
@@ -20,7 +20,7 @@ end $$;
 
 -- Takes messages and the answers to them out of every later prompt. They stay in scroll-back, marked.
 create or replace function hide_messages(p_scope_id bigint, p_seqs bigint[]) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_seqs bigint[] := p_seqs || answers_to(p_scope_id, p_seqs);
 begin
@@ -45,7 +45,7 @@ end $$;
 
 -- For a turn, just stored, that opens with the bot's messages.
 create or replace function hide_awaited_answer(s scopes, p_thread text, p_first bigint, p_count integer) returns void
-language plpgsql as $$
+language plpgsql set enable_sort = off as $$
 declare
     v_place_before bigint := (
         select earlier.place from messages first, lateral (
@@ -91,7 +91,7 @@ begin
 end $$;
 
 create or replace function drop_memories(p_scope_id bigint, p_seqs bigint[]) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_seq bigint;
 begin
@@ -107,7 +107,7 @@ end $$;
 
 -- Deletes messages and what was learned only from them.
 create or replace function drop_messages(p_scope_id bigint, p_seqs bigint[]) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_learned bigint[] := array(
         select distinct memory_seq from memory_sources where scope_id = p_scope_id and message_seq = any(p_seqs));
@@ -134,7 +134,7 @@ begin
 end $$;
 
 create or replace function forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamptz) returns json
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := lock_scope(p_scope);
     v_message_ids text[] := array(select jsonb_array_elements_text(p_messages));
@@ -160,7 +160,7 @@ end $$;
 
 -- Detaches the scope from its name, so that nothing can read it from here on; clear_erased then deletes its rows.
 create or replace function erase_scope(p_scope jsonb, p_at timestamptz) returns json
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, 'infinity');
 begin
@@ -175,7 +175,7 @@ end $$;
 
 -- Deletes a bounded part of an erased scope, newest first, and says whether all of it is gone.
 create or replace function clear_erased(p_scope_id bigint) returns boolean
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_last bigint;
     v_first bigint;

@@ -9,7 +9,8 @@ language sql stable as $$
         'quotes', coalesce(to_json((array_agg(
             json_build_object('id', source.id, 'text', link.quote, 'created_at', source.created_at) order by source.seq
         ) filter (where link.quote is not null))[:5]), '[]'))
-    from memory_sources link join messages source on source.scope_id = link.scope_id and source.seq = link.message_seq
+    from memory_sources link,
+         lateral (select * from messages where scope_id = link.scope_id and seq = link.message_seq limit 1) source
     where link.scope_id = m.scope_id and link.memory_seq = m.seq
 $$;
 
@@ -26,7 +27,7 @@ end $$;
 
 -- With p_turn, the note comes from a "remember that …" message, which is stored with it and becomes its source.
 create or replace function save_note(p_scope jsonb, p_note jsonb, p_turn jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_at timestamptz := p_note->>'accepted_at';
     v_fingerprint bytea := decode(p_note->>'fingerprint', 'hex');
@@ -72,7 +73,7 @@ begin
 end $$;
 
 create or replace function find_memory(p_tenant text, p_id text) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = off as $$
 begin
     return (select json_build_object('scope', s.name, 'author', m.author)
             from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
@@ -80,7 +81,7 @@ end $$;
 
 -- p_correction is null, or the new text with its fingerprint and passages.
 create or replace function update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamptz)
-returns json language plpgsql as $$
+returns json language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := lock_scope(p_scope);
     v_fingerprint bytea := decode(p_correction->>'fingerprint', 'hex');
@@ -114,7 +115,7 @@ begin
 end $$;
 
 create or replace function list_memories(p_scope bytea, p_all boolean, p_before bigint, p_limit integer) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
 begin

@@ -1,7 +1,7 @@
 -- The one way in for messages; the caller holds the scope's lock.
 -- p_turn is a `Turn` of models.py, with the passages of each message.
 create or replace function store_turn(s scopes, p_turn jsonb) returns jsonb
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_accepted_at timestamptz := p_turn->>'accepted_at';
     v_late boolean := p_turn->>'late';
@@ -137,7 +137,7 @@ end $$;
 -- With a known version, the caller wants to refill the cache. If nothing else was written since that version, it
 -- can extend the window that it has; otherwise it gets a fresh snapshot.
 create or replace function append_turn(p_scope jsonb, p_turn jsonb, p_known_version bigint) returns jsonb
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, (p_turn->>'accepted_at')::timestamptz);
     v_result jsonb := store_turn(s, p_turn);
@@ -167,7 +167,7 @@ $$;
 
 -- Newest first. Rows past the page's share of Lambda's payload limit come back as null, which ends the page.
 create or replace function list_messages(p_scope bytea, p_thread text, p_place bigint, p_seq bigint, p_limit integer)
-returns json language plpgsql stable as $$
+returns json language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
     v_thread_id bigint := (select id from threads where scope_id = v_scope_id and name = p_thread);
@@ -187,7 +187,7 @@ begin
         from (
             select m, n, t.name as thread, sum(octet_length(m.content)) over (order by n) - octet_length(m.content)
             from unnest(v_seqs) with ordinality page (seq, n)
-            join messages m on m.scope_id = v_scope_id and m.seq = page.seq
+            join messages m on m.scope_id = v_scope_id and m.seq = page.seq and m.seq = any(v_seqs)
             join threads t on t.id = m.thread_id
         ) page (m, n, thread, bytes_before));
 end $$;

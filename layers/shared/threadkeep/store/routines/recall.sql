@@ -9,9 +9,9 @@ begin
         ) unextracted);
 end $$;
 
--- Newest first.
+-- Newest first. Sorting is off here and below, or a plan made for the usual short thread would read all of a long one.
 create or replace function window_seqs(p_scope_id bigint, p_thread_id bigint) returns bigint[]
-language plpgsql stable as $$
+language plpgsql stable set enable_sort = off as $$
 declare
     v_size integer;
 begin
@@ -26,7 +26,7 @@ end $$;
 
 -- The pinned memories, oldest first; then, unless only those are wanted, the notes and the newest facts.
 create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_sort = off as $$
 declare
     v_pinned bigint[] := array(
         select seq from memories
@@ -51,8 +51,8 @@ begin
         select json_build_object('pinned_count', cardinality(v_pinned), 'memories', json_agg(json_build_object(
             'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
             'created_at', m.created_at, 'expires_at', m.expires_at) order by n))
-        from unnest(v_seqs[:50]) with ordinality chosen (seq, n)
-        join memories m on m.scope_id = p_scope_id and m.seq = chosen.seq);
+        from unnest(v_seqs[:50]) with ordinality chosen (seq, n),
+             lateral (select * from memories where scope_id = p_scope_id and seq = chosen.seq limit 1) m);
 end $$;
 
 -- What the cache holds. The longest messages are cut here, one character past what prompts show of them.
@@ -72,7 +72,7 @@ end $$;
 
 -- What must be known before a message is answered: was it sent before, and does its author have a list open?
 create or replace function exchange_state(p_scope bytea, p_exchange jsonb) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = off as $$
 begin
     return (
         select json_build_object(
@@ -84,7 +84,7 @@ begin
             'offer', (select offer from offers
                       where thread_id = t.id and author = coalesce(p_exchange->>'author', '') and expires_at > now()))
         from (select) one
-        left join scopes s on s.digest = p_scope
+        left join (select * from scopes where digest = p_scope limit 1) s on true
         left join threads t on t.scope_id = s.id and t.name = p_exchange->>'thread'
         left join messages m on m.scope_id = s.id and m.id = p_exchange->>'id');
 end $$;
@@ -93,7 +93,7 @@ end $$;
 -- caller's cached one is current.
 create or replace function recall(
     p_scope bytea, p_also jsonb, p_thread text, p_known_version bigint, p_query jsonb, p_vector text, p_exchange jsonb
-) returns json language plpgsql stable as $$
+) returns json language plpgsql stable set enable_seqscan = off as $$
 declare
     s scopes;
     v_window bigint[] := '{}';
@@ -124,7 +124,7 @@ begin
 end $$;
 
 create or replace function close_offer(p_scope bytea, p_thread text, p_author text) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 begin
     delete from offers o using threads t, scopes s
     where s.digest = p_scope and t.scope_id = s.id and t.name = p_thread and o.thread_id = t.id

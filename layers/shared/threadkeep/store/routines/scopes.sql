@@ -1,4 +1,5 @@
 -- Every write starts by locking its scope's row with lock_scope or open_scope.
+-- The routines that others call turn enable_seqscan off: a session keeps the plans that it made while a table was tiny.
 
 create or replace function microseconds(p_at timestamptz) returns bigint
 language sql stable as $$ select (extract(epoch from p_at) * 1000000)::bigint $$;
@@ -23,7 +24,7 @@ $$;
 
 -- Versions follow the clock where they can, so that a scope that was erased or restored never repeats one.
 create or replace function lock_scope(p_digest bytea) returns scopes
-language plpgsql set lock_timeout = '10s' as $$
+language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
 declare
     s scopes;
 begin
@@ -34,7 +35,7 @@ end $$;
 
 -- Locks the scope, and creates it if need be. Work accepted before the scope's last erasure is refused.
 create or replace function open_scope(p_scope jsonb, p_accepted_at timestamptz) returns scopes
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 declare
     v_digest bytea := decode(p_scope->>'digest', 'hex');
     s scopes := lock_scope(v_digest);
@@ -75,7 +76,7 @@ language sql stable as $$
 $$;
 
 create or replace function configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamptz)
-returns json language plpgsql as $$
+returns json language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, p_at);
 begin
@@ -94,7 +95,7 @@ language sql stable as $$
 $$;
 
 create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
-returns json language plpgsql stable as $$
+returns json language plpgsql stable set enable_seqscan = off as $$
 begin
     return (
         select coalesce(json_agg(json_build_object('position', s.name, 'row', scope_json(s)) order by s.name), '[]')
@@ -105,7 +106,7 @@ begin
 end $$;
 
 create or replace function list_threads(p_scope bytea, p_after text, p_limit integer) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = off as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
 begin
@@ -120,7 +121,7 @@ begin
 end $$;
 
 create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_seqscan = off as $$
 declare
     v_ids bigint[] := array(select id from scopes_of(p_tenant, p_name, p_prefix));
 begin
@@ -141,7 +142,7 @@ end $$;
 
 -- With no reason, clears the failure that this step left.
 create or replace function record_failure(p_scope_id bigint, p_step text, p_reason text) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
 begin
     if p_reason is null then
         update scopes set last_failure = null where id = p_scope_id and last_failure->>'step' = p_step;
