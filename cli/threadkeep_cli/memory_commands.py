@@ -155,7 +155,7 @@ def _delete(client: "Client", scope: str, is_memory: dict[str, bool], must_exist
 
 def _pick(items: list["Item"]) -> list["Item"]:
     for number, item in enumerate(items, 1):
-        print_entry(f"{number}. {_label(item)}  {item.id}", item.text)
+        print_entry(f"{number}. {_label(item)} {item.id}", item.text)
     if items and not is_typed():
         fail("Nothing was forgotten. Choose with --id.")
     by_number = {str(number): item for number, item in enumerate(items, 1)}
@@ -182,7 +182,7 @@ def memories(
         return
     for memory in found:
         marks = _marks(pinned=memory.pinned, replaced=memory.status == "replaced")
-        print_entry(f"{_label(memory)}{marks}  {memory.id}", memory.text)
+        print_entry(f"{_label(memory)}{marks} {memory.id}", memory.text)
     if not found:
         typer.echo("This scope has no memories.", err=True)
 
@@ -202,7 +202,7 @@ def history(
         return
     for message in found:
         who = f"{message.author or message.role} in {message.thread}{_marks(forgotten=message.forgotten)}"
-        print_entry(f"{message.created_at:%Y-%m-%d %H:%M} {who}  {message.id}", message.content)
+        print_entry(f"{message.created_at:%Y-%m-%d %H:%M} {who} {message.id}", message.content)
     if not found:
         typer.echo("There are no messages here.", err=True)
 

@@ -74,6 +74,7 @@ def test_a_copy_in_the_same_database_has_its_own_ids_and_history(service):
     copied = {memory["text"]: memory for memory in talk.memories(service, "copy", status="all")}
     assert copied["User lives in Porto"]["replaced_by"] == copied["User lives in Zürich"]["id"]
     assert copied["User lives in Porto"]["sources"] == ["porto"]
+    assert "Zürich" in talk.recall(service, "User lives in Zürich", "copy")["context"]
     forget(service, "User lives in Zürich", "copy")
     assert "User lives in Zürich" in talk.texts(service)
 

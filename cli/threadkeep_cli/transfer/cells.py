@@ -16,12 +16,12 @@ def is_empty(value: Any) -> bool:
 
 
 def name(value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise ValueError("must be text or a whole number")
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("must be text or a number")
     # Two users whose long ids were rounded alike would share a scope.
     if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", text := str(value).strip()):
         raise ValueError("was rounded by a spreadsheet; export it again with this column as text")
-    return text
+    return text.removesuffix(".0") if re.fullmatch(r"\d+\.0", text) else text  # As pandas writes a column with gaps.
 
 
 def text(value: Any) -> str:

@@ -11,7 +11,7 @@ from uuid import UUID
 from threadkeep.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
 from threadkeep.records import MemoryRecord, MessageRecord
 from threadkeep.schemas import MAIN_THREAD
-from threadkeep.text.cleaning import size, storable
+from threadkeep.text.cleaning import fold, size, storable
 from threadkeep.text.masking import mask_secrets
 from threadkeep_cli.transfer import cells
 from threadkeep_cli.transfer.rows import TEXT_FIELDS, Choices, Row
@@ -111,7 +111,7 @@ class Converter:
             common
             | {
                 "type": "memory",
-                "id": UUID(_digest(common["scope"], text, common["author"]), version=4),
+                "id": UUID(_digest(common["scope"], fold(text), common["author"]), version=4),
                 "kind": kind,
                 "text": text,
                 "pinned": bool(fields.get("pinned", cells.flag)),
@@ -133,11 +133,11 @@ class Converter:
             number = numbers.setdefault(conversation, len(numbers) + 1)
             thread = MAIN_THREAD if number == 1 else str(number)
         # With neither id nor time, one "yes" is told from another by all that was said before it.
-        mark = (
-            fields.get("id", lambda id: str(id).strip()) or common["created_at"] or self._last_ids.get((scope, thread))
+        own_id = fields.get("id", cells.name)
+        digest = _digest(
+            scope, thread, role, text, own_id or common["created_at"] or self._last_ids.get((scope, thread))
         )
-        digest = _digest(scope, thread, role, text, mark)
-        self._seen[digest] += "id" not in fields.columns
+        self._seen[digest] += own_id is None
         id = self._last_ids[scope, thread] = _digest(digest, self._seen[digest])
         message = {"type": "message", "id": id, "thread": thread, "role": role, "content": text}
         zone = self._choices.timezone if self._choices.timezone != "UTC" else None

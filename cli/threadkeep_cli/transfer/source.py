@@ -136,7 +136,7 @@ def _exported(path: Path, choices: Choices, problems: list[str]) -> Iterator[Rec
 def _open_foreign(path: Path, choices: Choices) -> Source:
     with _opened(path, choices) as file:
         text = file.read()
-    if "\0" in text[:_HEADER_CHARS]:
+    if "\0" in text[:2]:
         raise BadFile("it is not UTF-8 text. Save it as CSV or JSON in UTF-8, or give --encoding, such as utf-16-le.")
     converter, found, problems = Converter(choices), [], []
     left_out: Counter[str] = Counter()
@@ -144,7 +144,7 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
     used: set[str] = set()
     for row in unpack(json_rows(text) if re.match(r"\s*[\[{]", text) else csv_rows(text, choices), choices):
         fields = Fields(row, choices)
-        if fields.word("kind") == "export" or (fields.word("kind") in ("message", "memory") and "scope" in row.cells):
+        if row.cells.get("type") == "export" or row.cells.keys() & {"extraction", "standalone", "forgotten_at"}:
             raise BadFile(f"line {row.line}: this is from an export, which needs its header and one record a line.")
         names.update(row.cells)
         used.update(fields.columns.values())

@@ -45,7 +45,7 @@ def _find_header(lines: list[str], choices: Choices) -> tuple[int, str, list[str
                 found.append((len(fields), (number, delimiter, names)))
     if not found:
         raise BadFile(
-            "it is not JSON, and no header row names a column content, message, text, fact, memory or note. "
-            "Add the header, or name the column with --column content=NAME."
+            "it does not start with [ or { as JSON does, and no header row names a column content, message, text, "
+            "fact, memory or note. Remove what stands before the JSON, or name the column with --column content=NAME."
         )
     return max(found, key=lambda candidate: candidate[0])[1]

@@ -72,10 +72,11 @@ begin
     end loop;
 end $$;
 
--- One page. If more follows, it ends with a null row.
+-- One page. If more follows, it ends with a null row. Right after an import the planner takes the tables for empty,
+-- and would sort a whole thread for each answer instead of following its index.
 create or replace function export_records(
     p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
-) returns json language plpgsql stable as $$
+) returns json language plpgsql stable set enable_sort = off as $$
 declare
     s scopes;
     v_from jsonb;

@@ -64,7 +64,14 @@ declare
         from jsonb_array_elements(p_turn->'messages') with ordinality g (message, n)
         where not deleted_since(s, message->>'id', least(p_since, (p_turn->>'accepted_at')::timestamptz)));
     v_last_seq bigint := (select last_seq from scopes where id = s.id);
-    v_stored jsonb := store_turn(s, jsonb_set(p_turn, '{messages}', v_kept));
+    -- store_turn would take a message that is already here for a late retry, and move it in history.
+    v_new jsonb := (
+        select coalesce(jsonb_agg(message order by n), '[]')
+        from jsonb_array_elements(v_kept) with ordinality g (message, n)
+        where (select (t.name, m.role, m.content) = (p_turn->>'thread', message->>'role', message->>'content')
+               from messages m join threads t on t.id = m.thread_id
+               where m.scope_id = s.id and m.id = message->>'id') is not true);
+    v_stored jsonb := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
     v_id text;
     v_seq bigint;
 begin
@@ -151,7 +158,8 @@ begin
             on conflict (id) do nothing returning * into m;
         end loop;
         if not v_replaced then
-            perform index_memory(m, p_memory->'passages');
+            perform index_passages(
+                s.id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', p_memory->'passages')));
         end if;
     elsif v_replaced and not m.replaced and m.stated_at <= v_stated_at then  -- A later export of the same scope.
         update memories set replaced = true where scope_id = s.id and seq = m.seq;
@@ -175,11 +183,12 @@ begin
     return v_outcome;
 end $$;
 
--- One scope's part of a page, in one transaction.
+-- One scope's part of a page, in one transaction. Tables grow faster here than their statistics, so plans that were
+-- made for empty ones must still use the indexes.
 create or replace function import_records(
     p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
     p_exported_at timestamptz, p_at timestamptz
-) returns json language plpgsql as $$
+) returns json language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, p_at);
     v_since timestamptz := coalesce(p_exported_at, '-infinity');

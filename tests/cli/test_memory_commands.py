@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.core import talk
+from tests.core.talk import CLOSED_PORT, SCOPE
+from threadkeep_local.loopback import LoopbackServer, json_response
+from threadkeep_local.running import RunningDev, announce
+
+HOSTILE = "[bold]Hi[/nope] \x1b]0;title\x07\x1b[2J\x9b31m\rover"
+
+
+def test_a_note_is_saved_listed_recalled_and_forgotten(run, service):
+    note = run.json("remember", "-s", SCOPE, "I am allergic to peanuts", "--pin")
+    assert f"note, pinned {note['id']}\n  I am allergic to peanuts" in run("memories", "-s", SCOPE).stdout
+    assert "peanuts" in run("recall", "-s", SCOPE, "What can I eat?").stdout
+
+    assert note["id"] in run("forget", "-s", SCOPE, "peanuts", code=1).stdout
+    assert run.json("forget", "-s", SCOPE, "peanuts")["forgotten"] == []
+    run("forget", "-s", "user:43", "--id", note["id"], code=1)
+    assert run.json("status")["memories"] == 1
+    run("forget", "-s", SCOPE, "--id", note["id"])
+    assert talk.texts(service) == []
+
+
+def test_forget_deletes_only_what_is_picked(run, service, monkeypatch):
+    for text in ("My locker code is blue", "My locker is in the gym"):
+        talk.note(service, text)
+    first, second = (item["text"] for item in run.json("forget", "-s", SCOPE, "locker")["items"])
+    monkeypatch.setattr("threadkeep_cli.memory_commands.is_typed", lambda: True)
+    assert first in run("forget", "-s", SCOPE, "locker", input="7\n1\n").stdout
+    assert talk.texts(service) == [second]
+
+
+def test_chat_shows_what_was_recalled_and_keeps_the_turns(run, service):
+    talk.store(service, "My sister Marta lives in Porto", thread="earlier")
+    service.model.chat.always("In Porto.")
+    shown = run("chat", "-s", SCOPE, input="Where does my sister Marta live?\n\nThanks\n").stdout
+    assert shown.index("message: My sister Marta lives in Porto") < shown.index("bot> In Porto.")
+    assert [m["content"] for m in run.json("history", "-s", SCOPE, "-n", 2)] == ["Thanks", "In Porto."]
+
+
+def test_chat_without_a_model_still_stores_the_message_once(run, service):
+    service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    assert "no chat model" in run("chat", "-s", SCOPE, "Hello").stderr
+    assert [message["content"] for message in talk.history(service)] == ["Hello"]
+
+
+def test_erase_needs_a_yes(run, service):
+    talk.store(service, "Hello")
+    assert "--yes" in run("erase", "-s", SCOPE, input="y\n", code=1).stderr
+    assert "1 message and 0 memories" in run("status").stdout
+    assert run.json("erase", "-s", SCOPE, "--yes")["messages"] == 1
+    assert talk.history(service) == []
+
+
+def test_stored_text_cannot_drive_the_terminal(run, service):
+    talk.note(service, HOSTILE, author=HOSTILE, pinned=True)
+    talk.store(service, {"content": HOSTILE, "id": HOSTILE}, thread=HOSTILE)
+    service.model.chat.always(HOSTILE)
+    for command in (["memories"], ["history"], ["recall", "Hi"], ["chat", "Hi"], ["export", "-"]):
+        shown = run(*command, "-s", SCOPE).stdout_bytes.decode()
+        assert "[bold]Hi[/nope]" in shown
+        assert not set(shown) & set("\x1b\x07\x9b\r")
+
+
+@pytest.mark.parametrize(
+    ("environment", "text", "code", "cause"),
+    [
+        ({}, " ", 1, "text: is blank"),
+        ({"THREADKEEP_URL": "localhost:8787"}, "Hi", 1, "THREADKEEP_URL"),
+        ({"THREADKEEP_API_KEY": None}, "Hi", 3, "THREADKEEP_API_KEY"),
+        ({"THREADKEEP_URL": CLOSED_PORT}, "Hi", 4, "cannot be reached"),
+        ({"THREADKEEP_URL": None}, "Hi", 4, "threadkeep dev"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_its_exit_code(run, service, environment, text, code, cause):
+    service.configure(**environment)
+    (line,) = run("remember", "-s", SCOPE, text, code=code).stderr.splitlines()
+    assert cause in line
+
+
+def test_a_running_dev_is_found_and_its_key_goes_nowhere_else(offline, monkeypatch):
+    def serve(request):
+        seen.append(request.headers["authorization"])
+        return json_response(200, {"memories": [], "cursor": None})
+
+    seen = []
+    with LoopbackServer(serve) as dev, LoopbackServer(serve) as other, announce(RunningDev(dev.url, "local")):
+        offline("memories", "-s", SCOPE)
+        monkeypatch.setenv("THREADKEEP_URL", other.url)
+        offline("memories", "-s", SCOPE, code=3)
+    assert seen == ["Bearer local"]
+
+
+def test_starting_the_command_line_loads_no_heavy_library():
+    code = "import sys, threadkeep_cli.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"pydantic", "urllib3", "boto3", "psycopg", "openai"} & set(loaded)
