@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import cache
+from math import ceil
 from statistics import mean, median
 from typing import Any
 from zlib import crc32
@@ -81,12 +82,12 @@ class Talk:
         return [(query, vector_of(services, query)) for query in queries]
 
 
-def timed(services: Services, scope: str, query: Query, vector: str | None, **more: bool) -> tuple[float, set[int]]:
+def timed(services: Services, scope: str, query: Query, vector: str | None, **more: bool) -> tuple[float, set[str]]:
     """The statement's milliseconds, and the top 50 after ranking."""
     started = time.perf_counter()
     row = search(services, scope, query.parameters() | more, vector)
     took = (time.perf_counter() - started) * 1000
-    return took, {scored.candidate.spot for scored in rank(Found(query, row))[:50]}
+    return took, {scored.candidate.id for scored in rank(Found(query, row))[:50]}
 
 
 def bytes_per_message(services: Services, sql: Connection, talk: Talk) -> tuple[float, float]:
@@ -129,7 +130,7 @@ def fill(services: Services, sql: Connection, talk: Talk, small: list[Json], tab
     store(services, "template", talk.messages(SMALL, 50))
     for start in range(0, SMALL, 10):
         store(services, "small", small[start : start + 10])
-        copy_first_scope(sql, round((table - large) / SMALL / (SMALL / 10)))
+        copy_first_scope(sql, ceil((table - large) / SMALL / (SMALL / 10)))
     store(services, "large", talk.messages(large, 500))
     sql.execute("set maintenance_work_mem = '1GB'; set max_parallel_maintenance_workers = 0")
     sql.execute(index)

@@ -82,7 +82,8 @@ def test_small_talk_needs_no_embedding(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["hi, allergies?", "Thanks. Where do I live?", "night shifts", "good coffee", "ok 4471"]
+    "text",
+    ["hi, allergies?", "Thanks. Where do I live?", "night shifts", "good coffee", "ok 4471", "OK, is that good?"],
 )
 def test_a_courtesy_does_not_hide_a_question(text):
     assert not parsed(text).small_talk

@@ -48,11 +48,11 @@ class Signals(NamedTuple):
 # From benchmarks/fit_ranking.py, except exact_code and memory, which are rules.
 WEIGHTS = Signals(
     meaning=0.25,
-    words=0.3,
+    words=0.1,
     exact_code=30.0,
     all_words=1.5,
     like_the_best=0.45,
-    words_leading_up=0.78,
+    words_leading_up=0.75,
     words_nearby=0.86,
     meaning_nearby=0.48,
     answers_words=0.63,
@@ -174,12 +174,13 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
             previous.spot == candidate.spot - 1 > 0 and previous.traits & traits.ASKS and not has & traits.CONTINUES
         )
         size = log(len(candidate.text) + 12)
+        complete = telling > 0 and candidate.hits & telling == telling
         own_words = not has & traits.BY_ASSISTANT
         yield candidate, (
             meanings[n],
             words[n],
             (candidate.hits & codes).bit_count(),
-            telling > 0 and candidate.hits & telling == telling,
+            complete,
             likeness[n],
             worth(lead_hits[n]),
             worth(near_hits[n]),
@@ -197,7 +198,7 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
             has & traits.TELLS_WHEN > 0,
             has & traits.ASKS > 0,
             not own_words and not query.about_assistant,
-            has & traits.CONTINUES > 0 and not query.about_assistant,
+            has & traits.CONTINUES > 0 and not (query.about_assistant or (complete and own_words)),
             size - 5 if size > 5 else 0,
             5 - size if size < 5 else 0,
             candidate.spot < 0,

@@ -24,7 +24,7 @@ _FILLER = re.compile(
     r"""\b(?:
         a|again|ah|all|and|bot|bunch|everybody|everyone|folks|for|friend|good|guys|help(?:ed|ful|s)?|i|is|it|later|lot
       | many|mate|much|now|oh|really|s|so|soon|super|team|that|the|there|this|to|today|tomorrow|too|u|very|was|well
-      | work(?:ed|s)|wow|you|your
+      | work(?:ed|s)|wow|you|your|hope|re|are|doing|no|yes|yeah|exactly|what|needed|lovely|brilliant
     )\b""",
     re.VERBOSE,
 )
@@ -43,6 +43,8 @@ def is_small_talk(text: str) -> bool:
     rest, courtesies = _COURTESY.subn(" ", fold(text))
     if not courtesies:
         return not any(map(str.isalnum, text)) and "?" not in text
+    if "?" in text and re.search(r"\w", rest) and not re.search(r"(?i)\bhow|\bup\b", text):
+        return False  # "OK, is that good?"
     left = re.findall(r"\w+", _FILLER.sub(" ", rest))
     return not left or (len(left) == 1 and (name := _ADDRESSEE.search(text)) is not None and left[0] in fold(name[0]))
 
