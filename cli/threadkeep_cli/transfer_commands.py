@@ -150,6 +150,8 @@ def _extract(client: "Client", scopes: Iterable[str], yes: bool) -> dict[str, An
     if not waiting:
         typer.echo("No imported message is waiting to be extracted.", err=True)
         return dict(total)
+    if estimate.model is None:
+        fail("The file is imported, but the service has no chat model to extract with. Give it OPENAI_API_KEY.")
     price = f", or ${max(total['dollars'], 0.01):,.2f} at list price" if "dollars" in total else ""
     typer.echo(
         f"Extracting {counted(total['messages'], 'message')} with {one_line(estimate.model)} takes about "

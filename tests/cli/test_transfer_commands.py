@@ -106,6 +106,12 @@ def test_extraction_shows_its_cost_and_waits_for_a_yes(run, service):
     assert len(service.model.extract_requests) == 2
 
 
+def test_extraction_without_a_model_is_refused(run, service):
+    service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    assert "no chat model" in run("import", SAMPLES / "chatHistory.csv", "--extract", "--yes", code=1).stderr
+    assert run.json("status")["held"] == 3
+
+
 TABLE = "user_id,role,content,created_at\nana,user,Café,2026-03-14T09:30:00Z\n"
 
 

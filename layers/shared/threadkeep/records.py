@@ -141,7 +141,7 @@ class Imported(Shape):
 
 class ExtractionEstimate(Shape):
     messages: int
-    model: str
+    model: str | None = Field(description="Null when the service has no chat model.")
     calls: int
     input_tokens: int
     output_tokens: int

@@ -37,7 +37,7 @@ def estimate_extraction(services: Services, conversation: Conversation) -> Extra
     price = _PRICES.get(model)
     return ExtractionEstimate(
         messages=messages,
-        model=model,
+        model=model if services.model else None,
         calls=calls,
         input_tokens=tokens_in,
         output_tokens=tokens_out,
