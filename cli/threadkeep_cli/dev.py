@@ -46,6 +46,7 @@ def _summary(stack: "Stack", folder: Path) -> str:
     key = "your THREADKEEP_API_KEY" if os.environ.get("THREADKEEP_API_KEY") else stack.key
     no_model = "none. Recall works; for replies and extraction, set OPENAI_API_KEY or OPENAI_BASE_URL"
     rows = {
+        "Console": f"{stack.url}/console",
         "API key": key,
         "Chat model": stack.settings.get("THREADKEEP_CHAT_MODEL", "the default") if stack.has_chat_model else no_model,
         "Embeddings": stack.settings["THREADKEEP_EMBEDDING_MODEL"],

@@ -71,7 +71,7 @@ class _Connection(BaseHTTPRequestHandler):
         headers = join_repeated((name.lower(), value) for name, value in self.headers.items())
         self._send(self.server.app(Request(self.command, self.path, headers, body)))
 
-    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = _serve
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_TRACE = do_QUERY = _serve
 
     def _read_body(self) -> bytes:
         body = bytearray()

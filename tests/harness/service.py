@@ -126,4 +126,4 @@ class Service(Api, ExitStack):
         options = "-c search_path=threadkeep,public,extensions"
         with psycopg.connect(self.database_url, autocommit=True, row_factory=dict_row, options=options) as connection:
             cursor = connection.execute(query, params)
-            return cursor.fetchall() if cursor.description else []
+            return cursor.fetchall() if cursor.description is not None else []
