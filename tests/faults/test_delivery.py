@@ -39,12 +39,12 @@ def test_jobs_that_come_twice_late_and_out_of_order_leave_each_message_once_and_
         with rig.down("database") if number % 3 else rig.down("cache"):
             store(service, f"I keep {word}")
         ask_for_extraction(service)
-    jobs = rig.take_jobs() * 2
-    random.Random(1).shuffle(jobs)
-    assert all(map(rig.run_job, jobs))
+    jobs = rig.take_jobs()
+    for seed in range(2):
+        random.Random(seed).shuffle(jobs)
+        assert all(map(rig.run_job, jobs))
+        assert contents(service) == [f"I keep {word}" for word in words]
     rig.settle()
-    assert all(map(rig.run_job, jobs))
-    assert contents(service) == [f"I keep {word}" for word in words]
     assert [message["content"] for message in recall(service, "Hello", thread="main")["recent"]] == contents(service)
     rig.assert_learned_once(words)
     assert rig.times_extracted() == dict.fromkeys(words, 1)

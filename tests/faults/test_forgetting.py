@@ -206,6 +206,15 @@ def test_the_queued_answer_to_a_deleted_queued_message_is_hidden(service, rig, o
     assert_gone(service, rig)
 
 
+def test_a_repeated_erasure_is_not_finished_until_the_first_ones_rows_are_gone(service, rig):
+    store(service, "I keep wasps")
+    rig.database.refuse(after=1)
+    assert erase(service)["finished"] is False
+    rig.heal()
+    assert erase(service)["finished"] is True
+    assert "wasps" not in all_stored_text(service)
+
+
 def test_a_greeting_after_an_erasure_is_not_taken_for_an_old_answer(service, rig):
     store(service, {"id": "wasps", "content": "I keep wasps"})
     delete_message(service)

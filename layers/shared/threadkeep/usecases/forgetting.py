@@ -62,12 +62,13 @@ def erase(services: Services, scope: Scope, deadline: Deadline, outages: Outages
     seconds = deadline.left(at_most=10, keep=PURGE_SECONDS)
     result = services.db.call("erase_scope", seconds=seconds, scope=scope.row(), at=now())
     purge_cache(services, scope, result["purge"], outages)
-    finished = False
+    uncleared = result["uncleared"]
     with outages.tolerated("clear erased scope"):
-        finished = clear_erased(services, result["scope_id"], deadline)
-    if not finished and (seconds := deadline.left(at_most=turns.QUEUE_SECONDS)):
-        turns.finish(turns.send_learn_job(services, result["scope_id"], seconds), outages)
-    return ErasedCounts(messages=result["messages"], memories=result["memories"], finished=finished)
+        while uncleared and clear_erased(services, uncleared[0], deadline):
+            del uncleared[0]
+    if uncleared and (seconds := deadline.left(at_most=turns.QUEUE_SECONDS)):
+        turns.finish(turns.send_learn_job(services, uncleared[0], seconds), outages)
+    return ErasedCounts(messages=result["messages"], memories=result["memories"], finished=not uncleared)
 
 
 def clear_erased(services: Services, scope_id: int, deadline: Deadline) -> bool:

@@ -167,8 +167,10 @@ begin
     -- A request that was accepted while this one waited for the lock has read what is now erased.
     perform bury(array[s.digest], p_at + (clock_timestamp() - statement_timestamp()));
     update tombstones set shared = s.shared, learn = s.learn where digest = s.digest;
-    update scopes set digest = null, tenant = null, name = null, last_failure = null where id = s.id;
+    -- The hash stands in for the name, so that a repeated erasure finds what an earlier one has yet to clear.
+    update scopes set digest = null, tenant = null, name = encode(s.digest, 'hex'), last_failure = null where id = s.id;
     return json_build_object(
+        'uncleared', array(select id from scopes where tenant is null and name = encode(s.digest, 'hex') order by id desc),
         'scope_id', s.id, 'purge', require_purge(s), 'messages', s.message_count,
         'memories', (select count(*) from memories where scope_id = s.id));
 end $$;
