@@ -170,7 +170,7 @@ def test_a_function_that_starts_during_an_outage_admits_a_key_that_another_verif
     database.stall()
     service.configure()
     clock.now += 15 * 60 - 1
-    assert say(holder, "Hello")["stored"]
+    assert "database" in say(holder, "Hello")["degraded"]
     assert holder.post("/v1/recall", scope="user:43", query="tea").status == 403
     database.refuse()
     service.configure()

@@ -53,12 +53,14 @@ CREATE FUNCTION threadkeep.answered_by(m threadkeep.messages) RETURNS json
     AS $$$$;
 CREATE FUNCTION threadkeep.answers_to(p_scope_id bigint, p_seqs bigint[]) RETURNS bigint[]
     LANGUAGE plpgsql STABLE
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.append_turn(p_scope jsonb, p_turn jsonb, p_known_version bigint) RETURNS jsonb
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -140,6 +142,7 @@ CREATE FUNCTION threadkeep.chat_message_versions(p_scope bytea, p_id text) RETUR
 CREATE FUNCTION threadkeep.claim_batch(p_scope_id bigint, p_lease_seconds double precision) RETURNS json
     LANGUAGE plpgsql
     SET lock_timeout TO '10s'
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -159,24 +162,28 @@ CREATE FUNCTION threadkeep.claim_unembedded(p_scope_id bigint, p_embedding text,
     AS $$$$;
 CREATE FUNCTION threadkeep.clear_erased(p_scope_id bigint) RETURNS boolean
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.close_offer(p_scope bytea, p_thread text, p_author text) RETURNS void
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.commit_batch(p_claim jsonb, p_facts jsonb) RETURNS boolean
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamp with time zone) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -217,12 +224,14 @@ CREATE FUNCTION threadkeep.drawn_from(p_spots bigint[], p_terms integer[]) RETUR
     AS $$$$;
 CREATE FUNCTION threadkeep.drop_memories(p_scope_id bigint, p_seqs bigint[]) RETURNS void
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.drop_messages(p_scope_id bigint, p_seqs bigint[]) RETURNS void
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -241,12 +250,14 @@ CREATE FUNCTION threadkeep.erase_chat_events() RETURNS trigger
     AS $$$$;
 CREATE FUNCTION threadkeep.erase_scope(p_scope jsonb, p_at timestamp with time zone) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.exchange_state(p_scope bytea, p_exchange jsonb) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -259,12 +270,14 @@ CREATE FUNCTION threadkeep.expire_oldest(p_days double precision) RETURNS boolea
     AS $$$$;
 CREATE FUNCTION threadkeep.export_records(p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.fail_batch(p_claim jsonb, p_reason text, p_blame_input boolean) RETURNS double precision
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -277,6 +290,7 @@ CREATE FUNCTION threadkeep.find_key(p_digest bytea) RETURNS json
     AS $$$$;
 CREATE FUNCTION threadkeep.find_memory(p_tenant text, p_id text) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -287,9 +301,10 @@ CREATE FUNCTION threadkeep.finish_chat_event(p_key bytea) RETURNS void
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
-CREATE FUNCTION threadkeep.first_pass(p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_model smallint, p_vector anyelement, p_context anyelement, OUT spots bigint[], OUT best bigint[], OUT statistics json) RETURNS record
+CREATE FUNCTION threadkeep.first_pass(p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_all_notes boolean, p_model smallint, p_vector anyelement, p_context anyelement, OUT spots bigint[], OUT best bigint[], OUT statistics json) RETURNS record
     LANGUAGE plpgsql STABLE
     SET enable_seqscan TO 'off'
+    SET enable_nestloop TO 'off'
     SET plan_cache_mode TO 'force_generic_plan'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
@@ -297,12 +312,14 @@ CREATE FUNCTION threadkeep.first_pass(p_scope_ids bigint[], p_skip bigint[], p_q
     AS $$$$;
 CREATE FUNCTION threadkeep.flush(p_scope bytea, p_imported boolean) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamp with time zone) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -315,12 +332,14 @@ CREATE FUNCTION threadkeep.held_history(p_scope bytea, p_assistant_chars integer
     AS $$$$;
 CREATE FUNCTION threadkeep.hide_awaited_answer(s threadkeep.scopes, p_thread text, p_first bigint, p_count integer) RETURNS void
     LANGUAGE plpgsql
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.hide_messages(p_scope_id bigint, p_seqs bigint[]) RETURNS void
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -339,6 +358,7 @@ CREATE FUNCTION threadkeep.import_memory(s threadkeep.scopes, p_memory jsonb, p_
     AS $$$$;
 CREATE FUNCTION threadkeep.import_records(p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb, p_exported_at timestamp with time zone, p_at timestamp with time zone) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -467,24 +487,30 @@ CREATE FUNCTION threadkeep.list_keys(p_tenant text, p_after text, p_limit intege
     AS $$$$;
 CREATE FUNCTION threadkeep.list_memories(p_scope bytea, p_all boolean, p_before bigint, p_limit integer) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.list_messages(p_scope bytea, p_thread text, p_place bigint, p_seq bigint, p_limit integer) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
 CREATE FUNCTION threadkeep.list_threads(p_scope bytea, p_after text, p_limit integer) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -492,6 +518,7 @@ CREATE FUNCTION threadkeep.list_threads(p_scope bytea, p_after text, p_limit int
 CREATE FUNCTION threadkeep.lock_scope(p_digest bytea) RETURNS threadkeep.scopes
     LANGUAGE plpgsql
     SET lock_timeout TO '10s'
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -540,6 +567,7 @@ CREATE FUNCTION threadkeep.open_offer(p_thread_id bigint, p_turn jsonb) RETURNS 
     AS $$$$;
 CREATE FUNCTION threadkeep.open_scope(p_scope jsonb, p_accepted_at timestamp with time zone) RETURNS threadkeep.scopes
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -552,6 +580,7 @@ CREATE FUNCTION threadkeep.pending_purges() RETURNS json
     AS $$$$;
 CREATE FUNCTION threadkeep.profile(p_scope_id bigint, p_pinned_only boolean) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -567,6 +596,7 @@ CREATE FUNCTION threadkeep.read_key_seal() RETURNS text
     AS $$$$;
 CREATE FUNCTION threadkeep.recall(p_scope bytea, p_also jsonb, p_thread text, p_known_version bigint, p_query jsonb, p_vector text, p_exchange jsonb) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -579,6 +609,7 @@ CREATE FUNCTION threadkeep.record_deleted_messages() RETURNS trigger
     AS $$$$;
 CREATE FUNCTION threadkeep.record_failure(p_scope_id bigint, p_step text, p_reason text) RETURNS void
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -655,6 +686,7 @@ CREATE FUNCTION threadkeep.save_chat_posts(p_key bytea, p_scope bytea, p_posts j
     AS $$$$;
 CREATE FUNCTION threadkeep.save_note(p_scope jsonb, p_note jsonb, p_turn jsonb) RETURNS jsonb
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -724,6 +756,7 @@ CREATE FUNCTION threadkeep.stands_alone(p_model smallint, p_vector public.halfve
     AS $$$$;
 CREATE FUNCTION threadkeep.status(p_tenant text, p_name text, p_prefix text, p_embedding text) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -743,6 +776,7 @@ CREATE FUNCTION threadkeep.store_fact(s threadkeep.scopes, p_fact jsonb) RETURNS
     AS $$$$;
 CREATE FUNCTION threadkeep.store_turn(s threadkeep.scopes, p_turn jsonb) RETURNS jsonb
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -767,6 +801,7 @@ CREATE FUNCTION threadkeep.tombstone_for(p_scope bytea, p_kind text, p_id text) 
     AS $$$$;
 CREATE FUNCTION threadkeep.update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamp with time zone) RETURNS json
     LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -785,6 +820,7 @@ CREATE FUNCTION threadkeep.warn_chat_sender(p_key bytea, p_sender bytea) RETURNS
     AS $$$$;
 CREATE FUNCTION threadkeep.window_seqs(p_scope_id bigint, p_thread_id bigint) RETURNS bigint[]
     LANGUAGE plpgsql STABLE
+    SET enable_sort TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -936,56 +972,56 @@ CREATE TABLE threadkeep.tombstones (
     shared boolean DEFAULT false NOT NULL,
     learn boolean
 );
-INSERT INTO threadkeep.api_keys VALUES ('b71bd2a90bce', '\x4b223ae249b9511e8e3c853bdb38fd169778bf4ef45f8bba704b210bc03d9554', 'test data', 'acme', false, NULL, 'user:', '2027-01-02 07:42:43.967327+00', NULL);
-INSERT INTO threadkeep.api_keys VALUES ('c2eeeb99b433', '\xeb414f409f5688b36d4409a8abf7395a0c311f9c30bf9106a46d1c546a73def1', NULL, 'default', false, NULL, NULL, '2027-01-02 07:42:44.036207+00', '2027-01-02 07:42:44.060047+00');
-INSERT INTO threadkeep.backlog VALUES (1, 12, 3, '2027-01-02 07:42:43.854699+00', 'waiting', 0, 0);
-INSERT INTO threadkeep.backlog VALUES (1, 13, 3, '2027-01-02 07:42:43.854699+00', 'waiting', 0, 0);
-INSERT INTO threadkeep.cache_purges VALUES ('\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 1798875762719282);
-INSERT INTO threadkeep.cache_purges VALUES ('\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 1798875763871492);
-INSERT INTO threadkeep.cache_purges VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', 1798875763937984);
+INSERT INTO threadkeep.api_keys VALUES ('1751cb48ce53', '\xaa7455f1af48c2b58474464d9b4834f225a6ef0d75c43400bc463b3c11b04137', 'test data', 'acme', false, NULL, 'user:', '2027-01-02 08:00:06.462018+00', NULL);
+INSERT INTO threadkeep.api_keys VALUES ('cb5a2541b50c', '\xb1094007529d7ce1ccb3f529a16b3ac599532d41e61fa696510ece71bf3b5376', NULL, 'default', false, NULL, NULL, '2027-01-02 08:00:06.510137+00', '2027-01-02 08:00:06.512266+00');
+INSERT INTO threadkeep.backlog VALUES (1, 12, 3, '2027-01-02 08:00:06.411676+00', 'waiting', 0, 0);
+INSERT INTO threadkeep.backlog VALUES (1, 13, 3, '2027-01-02 08:00:06.411676+00', 'waiting', 0, 0);
+INSERT INTO threadkeep.cache_purges VALUES ('\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 1798876806341731);
+INSERT INTO threadkeep.cache_purges VALUES ('\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 1798876806421991);
+INSERT INTO threadkeep.cache_purges VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', 1798876806453709);
 INSERT INTO threadkeep.embedding_models OVERRIDING SYSTEM VALUE VALUES (1, 'local@16', 16, 0.5664399, 0.25481543);
-INSERT INTO threadkeep.key_seal VALUES (true, '33fb48c7-5481-4ac7-b000-67c6ee107ba6');
-INSERT INTO threadkeep.memories VALUES (1, 4, 'd9369c77-d887-494b-86c8-45d725c33e47', 'fact', 'Lives in Zürich.', '\xab17fbd719ffe5ed7806f9b72bc9a14d', NULL, false, false, false, NULL, '2027-01-02 07:42:42.324752+00', '2027-01-02 07:42:42.324752+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 2, '4324b218-91c3-4f80-8716-3b9bf5ca10aa', 'fact', 'Lives in Porto.', '\x0716c18bb5fcc98d7b6bac8170987830', NULL, false, false, true, 4, '2027-01-02 07:42:38.548692+00', '2027-01-02 07:42:38.548692+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 6, '9f68c092-64ad-409d-a578-bfc40a9fd48d', 'fact', 'Is allergic to peanuts.', '\xcc292c739056da07184865f8d40facbb', NULL, true, false, false, NULL, '2027-01-02 07:42:42.462368+00', '2027-01-02 07:42:42.462368+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 11, 'bd118709-0869-4e49-85f2-0017d7cf46cd', 'note', 'my sister is called 美咲.', '\xe6b37e5a75fe3529a420a176ab409415', NULL, false, false, false, NULL, '2027-01-02 07:42:43.781488+00', '2027-01-02 07:42:43.781488+00', NULL);
-INSERT INTO threadkeep.memories VALUES (2, 1, 'b66c8dc7-b84e-4ec3-b29b-8bc6e8c310f1', 'note', 'Staging is read-only on Fridays.', '\x5ef8617dc0d5ab868cd30e74a01bb5a3', 'kim', false, true, false, NULL, '2027-01-02 07:42:43.878517+00', '2027-01-02 07:42:43.878517+00', NULL);
-INSERT INTO threadkeep.memories VALUES (4, 1, '94148c53-b566-4faa-a0f2-ca24ca3f2eab', 'note', 'Prefers invoices by post.', '\x0678b02a185ba3f548e1b139bc1273f3', NULL, false, true, false, NULL, '2027-01-02 07:42:43.969306+00', '2027-01-02 07:42:43.969306+00', NULL);
+INSERT INTO threadkeep.key_seal VALUES (true, '9184f8e5-e23a-49e4-b418-0d144d8700a3');
+INSERT INTO threadkeep.memories VALUES (1, 4, 'bcc08fbd-b784-44f1-9e79-f04a09fd5dc8', 'fact', 'Lives in Zürich.', '\xab17fbd719ffe5ed7806f9b72bc9a14d', NULL, false, false, false, NULL, '2027-01-02 08:00:06.124015+00', '2027-01-02 08:00:06.124015+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 2, '6c7196ac-2d03-4d0c-b6d2-db19b790111b', 'fact', 'Lives in Porto.', '\x0716c18bb5fcc98d7b6bac8170987830', NULL, false, false, true, 4, '2027-01-02 08:00:05.745395+00', '2027-01-02 08:00:05.745395+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 6, '4c86df74-d000-458c-8154-efda01a6aa54', 'fact', 'Is allergic to peanuts.', '\xcc292c739056da07184865f8d40facbb', NULL, true, false, false, NULL, '2027-01-02 08:00:06.196659+00', '2027-01-02 08:00:06.196659+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 11, '083d399a-f4fa-405e-9673-ba7c92fdca6f', 'note', 'my sister is called 美咲.', '\xe6b37e5a75fe3529a420a176ab409415', NULL, false, false, false, NULL, '2027-01-02 08:00:06.390447+00', '2027-01-02 08:00:06.390447+00', NULL);
+INSERT INTO threadkeep.memories VALUES (2, 1, 'abc39808-9ef6-48a0-a08f-a08f87a24c0d', 'note', 'Staging is read-only on Fridays.', '\x5ef8617dc0d5ab868cd30e74a01bb5a3', 'kim', false, true, false, NULL, '2027-01-02 08:00:06.425679+00', '2027-01-02 08:00:06.425679+00', NULL);
+INSERT INTO threadkeep.memories VALUES (4, 1, '48040551-418f-412d-a559-e9f23e8f69ef', 'note', 'Prefers invoices by post.', '\x0678b02a185ba3f548e1b139bc1273f3', NULL, false, true, false, NULL, '2027-01-02 08:00:06.463827+00', '2027-01-02 08:00:06.463827+00', NULL);
 INSERT INTO threadkeep.memory_sources VALUES (1, 2, 1, 'I live in Porto.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 4, 3, 'I moved to Zürich.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 6, 5, 'Peanuts make me ill.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 11, 9, 'my sister is called 美咲.');
-INSERT INTO threadkeep.messages VALUES (1, 1, 1, 1798875758548692, '2027-01-02 07:42:38.548692+00', true, false, false, '3e4a3846a63a41779b007a1d2f58b9f1', 'user', NULL, NULL, 'I live in Porto.');
-INSERT INTO threadkeep.messages VALUES (1, 3, 1, 1798875762324752, '2027-01-02 07:42:42.324752+00', true, false, false, '21e578f6973a4461bafaf464b2d57ba1', 'user', NULL, NULL, 'I moved to Zürich.');
-INSERT INTO threadkeep.messages VALUES (1, 5, 2, 1798875762462368, '2027-01-02 07:42:42.462368+00', true, false, false, '51922608b71a4c75b0e6872a1985fef8', 'user', NULL, NULL, 'Peanuts make me ill.');
-INSERT INTO threadkeep.messages VALUES (1, 7, 2, 1798875762588766, '2027-01-02 07:42:42.588766+00', true, false, true, '5db767e600264fcf9b084a4bab0958a6', 'user', NULL, NULL, 'I smoke.');
-INSERT INTO threadkeep.messages VALUES (1, 9, 1, 1798875763781488, '2027-01-02 07:42:43.781488+00', false, true, false, '6d7f5f5f12244912a5bc43cda2d6688a', 'user', NULL, NULL, 'Remember that my sister is called 美咲.');
-INSERT INTO threadkeep.messages VALUES (1, 10, 1, 1798875763781488, '2027-01-02 07:42:43.781488+00', false, true, false, '0f8948a5f54b69c0b57d8fdae04e25d6', 'assistant', NULL, NULL, 'Noted.');
-INSERT INTO threadkeep.messages VALUES (1, 12, 3, 1798875763841265, '2027-01-02 07:42:43.841265+00', true, false, false, '03c03fcd87bf40ec95d15a0b6b1d3f16', 'user', 'kim', NULL, 'My bicycle is green.');
-INSERT INTO threadkeep.messages VALUES (1, 13, 3, 1798875763841265, '2027-01-02 07:42:43.841265+00', true, false, false, 'ba6e0a9dadee47cf9caaf2604dbcf3ae', 'assistant', NULL, NULL, 'A fine colour.');
-INSERT INTO threadkeep.messages VALUES (2, 2, 4, 1798875763908922, '2027-01-02 07:42:43.908922+00', false, false, false, '90b2f81a21094fd6904d0c0c5466c970', 'user', NULL, NULL, 'Good morning, all.');
-INSERT INTO threadkeep.migrations VALUES (1, '2027-01-02 07:42:37.811178+00');
-INSERT INTO threadkeep.passages VALUES (16777217, 1, 1, '2027-01-02 07:42:38.548692+00', 0, 0, 16, 33, 1, false, '{-753980241,496929922}', '[0.20800781,-0.19677734,0.21044922,0.20739746,0.13354492,0.05419922,-0.17211914,0.10992432,-0.016708374,-0.17028809,0.31958008,-0.64453125,-0.40722656,0.011787415,0.10998535,-0.20812988]');
-INSERT INTO threadkeep.passages VALUES (16777218, 1, 3, '2027-01-02 07:42:42.324752+00', 0, 0, 18, 1, 1, false, '{1866348408,566274317}', '[0.4387207,0.1920166,0.48608398,0.1239624,0.5307617,-0.06738281,-0.105773926,0.044708252,-0.050201416,-0.40039062,0.1038208,-0.020629883,-0.13049316,0.0017127991,0.03225708,-0.16601562]');
-INSERT INTO threadkeep.passages VALUES (-2, 1, 4, '2027-01-02 07:42:42.324752+00', 0, 0, 16, 1024, 1, false, '{-753980241,566274317}', '[0.12768555,0.27441406,0.2775879,-0.034088135,0.46948242,0.18041992,0.20617676,0.08721924,0.035003662,-0.5522461,0.09234619,-0.29589844,-0.29248047,-0.09100342,-0.111450195,-0.13537598]');
-INSERT INTO threadkeep.passages VALUES (33554433, 1, 5, '2027-01-02 07:42:42.462368+00', 0, 0, 20, 1, 1, false, '{-1346299259,-1697876370,-1257562011}', '[-0.13110352,0.0637207,0.23217773,0.3034668,-0.004764557,-0.00012397766,0.29663086,0.45922852,-0.0034542084,0.124572754,-0.2631836,-0.014472961,0.17590332,-0.5878906,0.265625,-0.04067993]');
-INSERT INTO threadkeep.passages VALUES (-3, 1, 6, '2027-01-02 07:42:42.462368+00', 0, 0, 23, 1028, 1, false, '{1604012527,-1346299259}', '[0.042938232,0.13500977,0.14660645,0.16772461,-0.0039711,0.11407471,0.5053711,0.42749023,-0.34716797,0.16589355,-0.032592773,0.062561035,-0.121154785,-0.5239258,0.16760254,0.09643555]');
-INSERT INTO threadkeep.passages VALUES (-5, 1, 11, '2027-01-02 07:42:43.781488+00', 0, 0, 23, 513, 1, false, '{-1532654596,1284386622,1371788695,-1549127130,-1234112159}', '[-0.012741089,0.17590332,0.25610352,0.088134766,-0.41967773,-0.18774414,0.28710938,-0.36499023,0.24182129,-0.032196045,0.21398926,-0.4152832,0.19543457,-0.3425293,-0.0546875,0.18017578]');
-INSERT INTO threadkeep.passages VALUES (-6, 2, 1, '2027-01-02 07:42:43.878517+00', 0, 1441891441, 32, 544, 1, false, '{1115460457,408371559,2104369972,817018432}', '[0.30126953,0.010948181,0.08239746,-0.11199951,0.115234375,0.1517334,-0.41210938,-0.3552246,-0.119628906,0.17199707,-0.08013916,0.3383789,-0.057373047,0.10449219,0.21118164,-0.5776367]');
-INSERT INTO threadkeep.passages VALUES (-7, 4, 1, '2027-01-02 07:42:43.969306+00', 0, 0, 25, 516, 1, false, '{1607540892,1432397132,-628462451}', '[-0.29077148,0.4501953,-0.10394287,-0.09454346,-0.55029297,-0.07183838,-0.08093262,0.24780273,0.34692383,0.003955841,-0.10662842,0.34375,-0.21520996,0.04827881,-0.13024902,-0.041656494]');
-INSERT INTO threadkeep.passages VALUES (50331649, 1, 12, '2027-01-02 07:42:43.841265+00', 0, 1441891441, 20, 1, 1, false, '{-1732573973,1352330785}', '[0.087524414,0.47216797,0.20324707,-0.10498047,0.20153809,-0.097595215,0.46411133,0.040222168,0.30371094,-0.022338867,-0.097351074,-0.16894531,0.40454102,0.028411865,0.23962402,0.31176758]');
-INSERT INTO threadkeep.passages VALUES (50331650, 1, 13, '2027-01-02 07:42:43.841265+00', 0, 0, 14, 128, 1, false, '{1051284626,-430552855}', '[-0.07269287,0.13146973,-0.17321777,-0.19726562,-0.23217773,0.101989746,0.80029297,-0.23986816,-0.105529785,0.05834961,-0.08892822,0.16223145,0.024551392,-0.032318115,-0.24853516,0.18359375]');
-INSERT INTO threadkeep.removals OVERRIDING SYSTEM VALUE VALUES (1, 1, 'memory', '\xafb876d03101d39a5ce762e26562f753', '2027-01-02 07:42:42.588766+00', '2027-01-02 07:42:42.717744+00');
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (4, '\x30a60cd23653f35013a6f49ac55b1b12ecd6e1be42ee2b582077207a898bacee', 'acme', 'user:42', false, NULL, 1798875763983700, 0, 1, 0, 1, 0, 0, NULL, NULL, '2027-01-02 07:42:43.983174+00', 1, NULL);
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (1, '\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 'default', 'user:42', false, NULL, 1798875763854988, 1798875763812596, 7, 1798875762719282, 13, 1798875763841265, 8, NULL, NULL, '2027-01-02 07:42:38.587291+00', 8, NULL);
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (2, '\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 'default', 'team', true, NULL, 1798875763912979, 1798875763883734, 1, 0, 2, 1798875763908922, 1, NULL, NULL, '2027-01-02 07:42:43.870807+00', 1, NULL);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (2, 1, 'health', '2027-01-02 07:42:42.591481+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (1, 1, 'main', '2027-01-02 07:42:43.812226+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (3, 1, 'waiting', '2027-01-02 07:42:43.854699+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (4, 2, 'main', '2027-01-02 07:42:43.912683+00', 0, NULL, 0);
-INSERT INTO threadkeep.tombstones VALUES ('\xcec2916745c8088bb48e011d63a377085d7c79e36e74f497a26ec24ecc729fa6', '2027-01-02 07:42:42.588766+00', false, NULL);
-INSERT INTO threadkeep.tombstones VALUES ('\x4f399936063141315f8d9f448e129db337699d094a28d64fffd55b2540b88187', '2027-01-02 07:42:42.717744+00', false, NULL);
-INSERT INTO threadkeep.tombstones VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', '2027-01-02 07:42:43.936312+00', false, NULL);
+INSERT INTO threadkeep.messages VALUES (1, 1, 1, 1798876805745395, '2027-01-02 08:00:05.745395+00', true, false, false, 'fc764e8f86eb4e2b9c8b9c333fb4886c', 'user', NULL, NULL, 'I live in Porto.');
+INSERT INTO threadkeep.messages VALUES (1, 3, 1, 1798876806124015, '2027-01-02 08:00:06.124015+00', true, false, false, 'cb8f999745c64ede83b97e279cee226f', 'user', NULL, NULL, 'I moved to Zürich.');
+INSERT INTO threadkeep.messages VALUES (1, 5, 2, 1798876806196659, '2027-01-02 08:00:06.196659+00', true, false, false, 'a4338ec41e47453fb4a20b837c168833', 'user', NULL, NULL, 'Peanuts make me ill.');
+INSERT INTO threadkeep.messages VALUES (1, 7, 2, 1798876806254262, '2027-01-02 08:00:06.254262+00', true, false, true, 'd464f611f8354d1aa9126f86c3715bc5', 'user', NULL, NULL, 'I smoke.');
+INSERT INTO threadkeep.messages VALUES (1, 9, 1, 1798876806390447, '2027-01-02 08:00:06.390447+00', false, true, false, 'ed589467db834598b3569f954eb5e895', 'user', NULL, NULL, 'Remember that my sister is called 美咲.');
+INSERT INTO threadkeep.messages VALUES (1, 10, 1, 1798876806390447, '2027-01-02 08:00:06.390447+00', false, true, false, 'f2fe5eaee93d517c052846ea73a02a73', 'assistant', NULL, NULL, 'Noted.');
+INSERT INTO threadkeep.messages VALUES (1, 12, 3, 1798876806410943, '2027-01-02 08:00:06.410943+00', true, false, false, '71450c19da374a21bfc1298610bd47de', 'user', 'kim', NULL, 'My bicycle is green.');
+INSERT INTO threadkeep.messages VALUES (1, 13, 3, 1798876806410943, '2027-01-02 08:00:06.410943+00', true, false, false, '9764d2ea9db84248ae116630769eec88', 'assistant', NULL, NULL, 'A fine colour.');
+INSERT INTO threadkeep.messages VALUES (2, 2, 4, 1798876806438314, '2027-01-02 08:00:06.438314+00', false, false, false, 'ebf06939ba9942c8ba3a1a78ca52bba6', 'user', NULL, NULL, 'Good morning, all.');
+INSERT INTO threadkeep.migrations VALUES (1, '2027-01-02 07:57:44.172479+00');
+INSERT INTO threadkeep.passages VALUES (16777217, 1, 1, '2027-01-02 08:00:05.745395+00', 0, 0, 16, 33, 1, false, '{-753980241,496929922}', '[0.20800781,-0.19677734,0.21044922,0.20739746,0.13354492,0.05419922,-0.17211914,0.10992432,-0.016708374,-0.17028809,0.31958008,-0.64453125,-0.40722656,0.011787415,0.10998535,-0.20812988]');
+INSERT INTO threadkeep.passages VALUES (16777218, 1, 3, '2027-01-02 08:00:06.124015+00', 0, 0, 18, 1, 1, false, '{1866348408,566274317}', '[0.4387207,0.1920166,0.48608398,0.1239624,0.5307617,-0.06738281,-0.105773926,0.044708252,-0.050201416,-0.40039062,0.1038208,-0.020629883,-0.13049316,0.0017127991,0.03225708,-0.16601562]');
+INSERT INTO threadkeep.passages VALUES (-2, 1, 4, '2027-01-02 08:00:06.124015+00', 0, 0, 16, 1024, 1, false, '{-753980241,566274317}', '[0.12768555,0.27441406,0.2775879,-0.034088135,0.46948242,0.18041992,0.20617676,0.08721924,0.035003662,-0.5522461,0.09234619,-0.29589844,-0.29248047,-0.09100342,-0.111450195,-0.13537598]');
+INSERT INTO threadkeep.passages VALUES (33554433, 1, 5, '2027-01-02 08:00:06.196659+00', 0, 0, 20, 1, 1, false, '{-1346299259,-1697876370,-1257562011}', '[-0.13110352,0.0637207,0.23217773,0.3034668,-0.004764557,-0.00012397766,0.29663086,0.45922852,-0.0034542084,0.124572754,-0.2631836,-0.014472961,0.17590332,-0.5878906,0.265625,-0.04067993]');
+INSERT INTO threadkeep.passages VALUES (-3, 1, 6, '2027-01-02 08:00:06.196659+00', 0, 0, 23, 1028, 1, false, '{1604012527,-1346299259}', '[0.042938232,0.13500977,0.14660645,0.16772461,-0.0039711,0.11407471,0.5053711,0.42749023,-0.34716797,0.16589355,-0.032592773,0.062561035,-0.121154785,-0.5239258,0.16760254,0.09643555]');
+INSERT INTO threadkeep.passages VALUES (-5, 1, 11, '2027-01-02 08:00:06.390447+00', 0, 0, 23, 513, 1, false, '{-1532654596,1284386622,1371788695,-1549127130,-1234112159}', '[-0.012741089,0.17590332,0.25610352,0.088134766,-0.41967773,-0.18774414,0.28710938,-0.36499023,0.24182129,-0.032196045,0.21398926,-0.4152832,0.19543457,-0.3425293,-0.0546875,0.18017578]');
+INSERT INTO threadkeep.passages VALUES (-6, 2, 1, '2027-01-02 08:00:06.425679+00', 0, 1441891441, 32, 544, 1, false, '{1115460457,408371559,2104369972,817018432}', '[0.30126953,0.010948181,0.08239746,-0.11199951,0.115234375,0.1517334,-0.41210938,-0.3552246,-0.119628906,0.17199707,-0.08013916,0.3383789,-0.057373047,0.10449219,0.21118164,-0.5776367]');
+INSERT INTO threadkeep.passages VALUES (-7, 4, 1, '2027-01-02 08:00:06.463827+00', 0, 0, 25, 516, 1, false, '{1607540892,1432397132,-628462451}', '[-0.29077148,0.4501953,-0.10394287,-0.09454346,-0.55029297,-0.07183838,-0.08093262,0.24780273,0.34692383,0.003955841,-0.10662842,0.34375,-0.21520996,0.04827881,-0.13024902,-0.041656494]');
+INSERT INTO threadkeep.passages VALUES (50331649, 1, 12, '2027-01-02 08:00:06.410943+00', 0, 1441891441, 20, 1, 1, false, '{-1732573973,1352330785}', '[0.087524414,0.47216797,0.20324707,-0.10498047,0.20153809,-0.097595215,0.46411133,0.040222168,0.30371094,-0.022338867,-0.097351074,-0.16894531,0.40454102,0.028411865,0.23962402,0.31176758]');
+INSERT INTO threadkeep.passages VALUES (50331650, 1, 13, '2027-01-02 08:00:06.410943+00', 0, 0, 14, 128, 1, false, '{1051284626,-430552855}', '[-0.07269287,0.13146973,-0.17321777,-0.19726562,-0.23217773,0.101989746,0.80029297,-0.23986816,-0.105529785,0.05834961,-0.08892822,0.16223145,0.024551392,-0.032318115,-0.24853516,0.18359375]');
+INSERT INTO threadkeep.removals OVERRIDING SYSTEM VALUE VALUES (1, 1, 'memory', '\xafb876d03101d39a5ce762e26562f753', '2027-01-02 08:00:06.254262+00', '2027-01-02 08:00:06.341349+00');
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (4, '\x30a60cd23653f35013a6f49ac55b1b12ecd6e1be42ee2b582077207a898bacee', 'acme', 'user:42', false, NULL, 1798876806470282, 0, 1, 0, 1, 0, 0, NULL, NULL, '2027-01-02 08:00:06.469883+00', 1, NULL);
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (1, '\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 'default', 'user:42', false, NULL, 1798876806411795, 1798876806399701, 7, 1798876806341731, 13, 1798876806410943, 8, NULL, NULL, '2027-01-02 08:00:05.759911+00', 8, NULL);
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (2, '\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 'default', 'team', true, NULL, 1798876806439081, 1798876806426395, 1, 0, 2, 1798876806438314, 1, NULL, NULL, '2027-01-02 08:00:06.421549+00', 1, NULL);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (2, 1, 'health', '2027-01-02 08:00:06.254947+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (1, 1, 'main', '2027-01-02 08:00:06.399356+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (3, 1, 'waiting', '2027-01-02 08:00:06.411676+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (4, 2, 'main', '2027-01-02 08:00:06.438959+00', 0, NULL, 0);
+INSERT INTO threadkeep.tombstones VALUES ('\xcec2916745c8088bb48e011d63a377085d7c79e36e74f497a26ec24ecc729fa6', '2027-01-02 08:00:06.254262+00', false, NULL);
+INSERT INTO threadkeep.tombstones VALUES ('\x4f399936063141315f8d9f448e129db337699d094a28d64fffd55b2540b88187', '2027-01-02 08:00:06.341349+00', false, NULL);
+INSERT INTO threadkeep.tombstones VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', '2027-01-02 08:00:06.452627+00', false, NULL);
 SELECT pg_catalog.setval('threadkeep.embedding_models_id_seq', 1, true);
 SELECT pg_catalog.setval('threadkeep.memory_spots', -7, true);
 SELECT pg_catalog.setval('threadkeep.removals_id_seq', 1, true);
