@@ -27,7 +27,8 @@ create table passages (
 
 create sequence memory_spots increment -1;
 
-create index passages_by_seq on passages (scope_id, seq);
+-- With the scope first, the planner would read a large scope whole through this index, not in part through the next.
+create index passages_by_seq on passages (seq, scope_id);
 -- These two hold few distinct keys, and so take about 7 bytes a row.
 create index passages_by_scope on passages (scope_id, indexed, model);
 -- Its condition always holds; it keeps the planner from choosing this index for a search within one scope.
