@@ -58,7 +58,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9.]*"
-    Description: How similar to a message a note must be to be recalled, from 0 to 1.
+    Description: The greatest cosine distance at which a note is recalled. Empty calibrates it for the model.
   QuietSeconds:
     Type: Number
     Default: 600
@@ -68,12 +68,12 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
-    Description: The age at which stored text is erased. Empty keeps everything.
+    Description: The age at which stored text, pinned notes included, is erased. Empty keeps everything.
   RateLimit:
     Type: String
     Default: ""
     AllowedPattern: "[0-9]*"
-    Description: The request limit of each API key.
+    Description: Requests a minute for each key, on each instance. 0 turns it off.
   GatewayRateLimit:
     Type: Number
     Default: 100

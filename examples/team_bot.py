@@ -21,7 +21,7 @@ def answer(memory: Client, model: OpenAI, scope: str, thread: str, author: str, 
     if reply := memory.command(scope, text, thread=thread, author=author).reply:
         return reply
     # The prompt holds the pinned notes, the thread so far, what was recalled and the message, with secrets masked.
-    prompt = memory.recall(scope, text, thread=thread).prompt
+    prompt = memory.recall(scope, text, thread=thread, author=author).prompt
     completion = model.chat.completions.create(
         model=os.environ.get("BOT_MODEL", "gpt-6-luna"),
         messages=[PERSONA, *(message.model_dump() for message in prompt)],

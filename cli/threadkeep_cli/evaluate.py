@@ -39,8 +39,7 @@ def _score_extraction(path: Path | None, as_json: bool) -> None:
 
     cases, services, outcomes = _load(extraction.load_cases, path or extraction.BUILT_IN), Services(), []
     try:
-        if (model := services.model) is None:
-            fail("No chat model is set. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server.", UNAVAILABLE)
+        model = services.required_model()
         with progress("Extracting", len(cases)) as advance:
             for case in cases:
                 outcomes.append(extraction.run_case(model, case, services.bot.extract_focus))

@@ -36,10 +36,7 @@ def list_keys(
 ) -> None:
     """List the keys, oldest first."""
     with connected() as client:
-        pages = [client.request("GET", "/v1/keys", query={"tenant": tenant, "limit": 500})]
-        while cursor := pages[-1]["cursor"]:
-            pages.append(client.request("GET", "/v1/keys", query={"tenant": tenant, "limit": 500, "cursor": cursor}))
-    keys = sorted((key for page in pages for key in page["keys"]), key=lambda key: key["created_at"])
+        keys = [key.model_dump(mode="json") for key in sorted(client.keys(tenant=tenant), key=lambda k: k.created_at)]
     if as_json:
         typer.echo(json.dumps(keys))
         return
@@ -60,7 +57,7 @@ def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="The key's i
     if not KEY_ID.fullmatch(key_id):  # It may be a secret, so it is neither repeated nor sent.
         fail("ID: this is not a key's id. See `threadkeep keys list`.")
     with connected() as client:
-        client.request("DELETE", f"/v1/keys/{key_id}")
+        client.revoke_key(key_id)
     typer.echo(f"Revoked {key_id}. It stops working within a minute.")
 
 

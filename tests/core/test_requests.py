@@ -87,3 +87,9 @@ def test_json_is_read_whatever_curl_or_windows_make_of_it(service):
 
 def test_an_unknown_route_gets_our_error_shape(service):
     assert service.get("/v1/nothing").json["error"]["code"] == "not_found"
+
+
+@pytest.mark.parametrize(("path", "allowed"), [("/v1/reply", "POST"), ("/v1/memories/1", "PATCH, DELETE")])
+def test_a_wrong_method_is_told_the_right_ones(service, path, allowed):
+    answer = service.get(path)
+    assert (answer.status, answer.headers["Allow"]) == (405, allowed)

@@ -28,6 +28,12 @@ def _fits_a_page(text: str) -> str:
     return text
 
 
+def _not_a_number(value: Any) -> Any:
+    if isinstance(value, int | float):
+        raise ValueError("is not an ISO 8601 time; write it like 2027-01-31T09:30:00Z")
+    return value
+
+
 def _plausible(moment: datetime) -> datetime:
     if not 1899 <= moment.year <= 2201:
         raise ValueError("must lie between the years 1900 and 2200")
@@ -40,7 +46,7 @@ def _known_version(version: int) -> int:
     return version
 
 
-Time = Annotated[AwareDatetime, AfterValidator(_plausible)]
+Time = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
 Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
 MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), BeforeValidator(_mended)]
 

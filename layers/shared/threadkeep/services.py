@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadkeep import settings
-from threadkeep.errors import Misconfigured
+from threadkeep.errors import Misconfigured, NoModel
 from threadkeep.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 from threadkeep.settings import BotSettings, EmbeddingSettings, ModelSettings
 
@@ -90,6 +90,11 @@ class Services:
         from threadkeep.clients.chat_model import ChatModel
 
         return ChatModel(config, key)
+
+    def required_model(self) -> "ChatModel":
+        if self.model is None:
+            raise NoModel("No chat model is set. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server.")
+        return self.model
 
     def close(self) -> None:
         if "db" in self.__dict__:

@@ -104,12 +104,13 @@ class Client:
         query: str,
         *,
         thread: str | None = None,
+        author: str | None = None,
         also: Sequence[str] | None = None,
         timezone: str | None = None,
         max_tokens: int | None = None,
     ) -> Recalled:
         """What matters for a message, as `context` to paste and as a ready `prompt`."""
-        where = {"scope": scope, "thread": thread, "also": also, "timezone": timezone}
+        where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
         return self._post(Recalled, "/v1/recall", **where, query=query, max_tokens=max_tokens)
 
     def command(

@@ -17,7 +17,7 @@ from threadkeep.deadline import MEMORY_SECONDS, Deadline
 from threadkeep.edge import caller
 from threadkeep.edge.auth import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
-from threadkeep.errors import InvalidInput, NotFound, TooLarge
+from threadkeep.errors import InvalidInput, MethodNotAllowed, NotFound, TooLarge
 from threadkeep.models import now
 from threadkeep.schemas import Json
 
@@ -29,7 +29,7 @@ MAX_VALUES = 100_000
 MAX_ANSWER_BYTES = 6_000_000
 GATEWAY_SECONDS = 29
 _TOO_DEEP = f"body: it is nested over {MAX_DEPTH} levels deep. Flatten it."
-_OPEN_PATHS = ("/health", "/openapi.json", "/console")
+OPEN_PATHS = ("/health", "/openapi.json", "/console")
 
 
 def new_router() -> APIGatewayHttpRouter:
@@ -51,12 +51,21 @@ def new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
         # A path starts with the part of the request and, in a query, the name of the route's argument.
         raise invalid_fields([p | {"loc": p["loc"][2 if p["loc"][0] == "query" else 1 :]} for p in problems])
 
-    def refuse_route(_: NotFoundError) -> None:
-        raise NotFound("No route has this method and path. See /openapi.json.")
+    def refuse_route(_: NotFoundError) -> Response[str]:
+        from threadkeep.edge.openapi import methods_of
+
+        if not (allowed := methods_of(resolver.current_event.path)):
+            raise NotFound("No route has this path. See /openapi.json.")
+        return wrong_method(f"This path takes {allowed}.", allowed)
 
     resolver.exception_handler(RequestValidationError)(refuse_fields)
     resolver.not_found(refuse_route)
     return resolver
+
+
+def wrong_method(message: str, allowed: str) -> Response[str]:
+    answer = error_answer(MethodNotAllowed(message))
+    return Response(answer["statusCode"], body=answer["body"], headers=answer["headers"] | {"Allow": allowed})
 
 
 def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
@@ -80,7 +89,7 @@ def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
 
 def _admit(event: Json, context: LambdaContext) -> Any:
     path = event["rawPath"]
-    if path in _OPEN_PATHS or path.startswith("/console/"):
+    if path in OPEN_PATHS or path.startswith("/console/"):
         return None
     accepted_at, deadline = now(), Deadline(MEMORY_SECONDS)
     time_limit = Deadline(min(GATEWAY_SECONDS, context.get_remaining_time_in_millis() / 1000) - 0.5)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from threadkeep.errors import InvalidInput, ThreadkeepError, Unauthorized
+from threadkeep.errors import InvalidInput, NoModel, ThreadkeepError, Unauthorized
 from threadkeep.schemas import Json
 from threadkeep.telemetry import log_failure, metric
 
@@ -33,7 +33,8 @@ def error_answer(error: Exception) -> Json:
     known = (
         error if isinstance(error, ThreadkeepError) else ThreadkeepError("An internal error occurred; see the logs.")
     )
-    if known.status >= 500:
+    # Running without a chat model is the owner's choice, not a fault to be alarmed about.
+    if known.status >= 500 and not isinstance(known, NoModel):
         log_failure("request", error)
         metric("Errors")
     headers = {"Content-Type": "application/json"}

@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+import re
 from functools import cache
 from importlib import import_module
 
@@ -9,7 +10,7 @@ from aws_lambda_powertools.event_handler.api_gateway import Route
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
 from threadkeep.edge import routes
-from threadkeep.edge.http import _OPEN_PATHS, new_resolver
+from threadkeep.edge.http import OPEN_PATHS, new_resolver
 from threadkeep.edge.openapi_protocols import MCP_BODY, MCP_RESPONSES, PROVIDER_RESPONSES, webhook_paths
 from threadkeep.schemas import ErrorBody, Json
 
@@ -36,6 +37,14 @@ _GATEWAY_ERROR = {
     "required": ["message"],
 }
 _ASK_THE_MODEL = ("/v1/reply", "/v1/chat/completions")
+
+
+def methods_of(path: str) -> str:
+    """As the Allow header lists them; empty if no function serves the path."""
+    for template, operations in document()["paths"].items():
+        if re.fullmatch("[^/]+".join(map(re.escape, re.split(r"{\w+}", template))), path):
+            return ", ".join(operations).upper()
+    return ""
 
 
 @cache
@@ -77,7 +86,7 @@ def _mend(operation: Json, route: Route) -> None:
     responses.pop("422", None)
     if "204" in responses:
         responses["204"] = {"description": "Done."}
-    if route.openapi_path in _OPEN_PATHS:
+    if route.openapi_path in OPEN_PATHS:
         operation["security"] = []
     else:
         operation["responses"] = dict(sorted((_error_responses(_statuses(route)) | responses).items()))

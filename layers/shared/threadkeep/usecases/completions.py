@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
-from threadkeep.errors import Erased, NoModel
+from threadkeep.errors import Erased
 from threadkeep.models import Conversation, new_id, now
 from threadkeep.schemas import Degraded, Json, NewMessage, Reply
 from threadkeep.services import Services
@@ -126,8 +126,7 @@ def _ask_model(
     *,
     repeats_last: bool,
 ) -> "Relayed":
-    if (model := services.model) is None:
-        raise NoModel("No chat model is set. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server.")
+    model = services.required_model()
     unsent = transcript.unsent(found.snapshot.window, repeats_last=repeats_last)
     prompts = []
     # The client fits its own messages to the model's context, and our window must not be what overflows it.

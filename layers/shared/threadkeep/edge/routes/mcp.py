@@ -2,11 +2,10 @@ import json
 
 from aws_lambda_powertools.event_handler import Response
 
-from threadkeep.edge.http import new_router
-from threadkeep.edge.http_errors import error_answer
+from threadkeep.edge.http import new_router, wrong_method
 from threadkeep.edge.mcp.protocol import PARSE_ERROR, RpcError, answer_post
 from threadkeep.edge.name_headers import ScopeHeader
-from threadkeep.errors import InvalidInput, MethodNotAllowed
+from threadkeep.errors import InvalidInput
 
 router = new_router()
 
@@ -27,5 +26,4 @@ def post_mcp(scope: ScopeHeader = None) -> Response[str]:
 
 @router.route("/mcp", method=["GET", "DELETE"], include_in_schema=False)
 def refuse_mcp_session() -> Response[str]:
-    answer = error_answer(MethodNotAllowed("This MCP server has no stream to open and no session to end. Use POST."))
-    return Response(answer["statusCode"], body=answer["body"], headers=answer["headers"] | {"Allow": "POST"})
+    return wrong_method("This MCP server has no stream to open and no session to end. Use POST.", "POST")
