@@ -50,6 +50,15 @@ def test_jobs_that_come_twice_late_and_out_of_order_leave_each_message_once_and_
     assert rig.times_extracted() == dict.fromkeys(words, 1)
 
 
+def test_a_burst_of_turns_does_not_flood_the_queue_and_needs_no_sweep(service, rig):
+    words = [f"pet{number}" for number in range(40)]
+    for word in words:
+        store(service, f"I keep {word}")
+    assert len(service.queued()) == 16
+    service.drain()
+    assert status(service)["unembedded"] == 0 and set(rig.times_extracted()) == set(words[:28])
+
+
 def test_a_write_that_commits_unknown_to_its_caller_is_kept_once(service, rig):
     say(service, "I keep ants")
     rig.database.lose_answer(after=1)

@@ -72,6 +72,17 @@ def test_an_answer_that_was_being_written_does_not_bring_it_back(service, rig, r
     assert_gone(service, rig)
 
 
+@pytest.mark.parametrize("scope_exists", [False, True])
+def test_an_answer_that_was_being_written_does_not_bring_back_a_queued_message(service, rig, scope_exists):
+    if scope_exists:
+        say(service, "Hello")
+    with rig.down("database"):
+        say(service, "I keep wasps", id="wasps")
+    service.model.chat.then(lambda _: delete_message(service) and "You keep wasps.")
+    say(service, "Which insects are mine?")
+    assert_gone(service, rig)
+
+
 def test_an_answer_that_was_written_after_a_forget_stays_in_the_window(service, rig, remove):
     remove()
     for outage in ("cache", "database"):

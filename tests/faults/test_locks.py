@@ -7,6 +7,7 @@ from tests.faults.rig import contents
 
 
 def test_the_sweeper_and_the_embedder_pass_over_the_rows_that_a_forget_holds(service, rig):
+    service.sql(f"alter database {service.database_url.rpartition('/')[2]} set lock_timeout = '2s'")
     store(service, "The embedder is calibrated on its first use", scope="other")
     service.drain()
     store(service, {"id": "a", "content": "I keep ants"}, "I keep bees")

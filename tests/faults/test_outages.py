@@ -113,6 +113,17 @@ def test_no_mix_of_hanging_and_slow_services_makes_a_reply_more_than_3_seconds_l
         assert replied["stored"] == (not {"database", "queue"} <= set(hanging)), states
 
 
+@pytest.mark.parametrize("queue", ["slow", "hang"])
+def test_a_database_that_hangs_only_on_the_write_leaves_time_to_queue_the_turn(service, rig, clock, in_time, queue):
+    say(service, "Good morning")
+    clock.slow = set(MEMORY)
+    rig.database.stall(after=1)
+    if queue == "hang":
+        rig.queue.stall()
+    replied = in_time(say, service, "What should I cook tonight?")
+    assert (replied["stored"], replied["degraded"]) == (queue == "slow", ["database"])
+
+
 @pytest.mark.parametrize(
     "said",
     [

@@ -38,6 +38,7 @@ def test_a_warm_reply_makes_two_database_round_trips_two_cache_requests_and_one_
     expected = {"database": 2, "cache": 2, "embedder": 1, "model": 1, "queue": 1}
     for _ in range(8):  # Past the fifth call, at which psycopg would prepare a statement.
         assert counted(say, "Which insects live with me?", also=["team"]) == expected
+        service.drain()
     service.redis.flushall()
     assert counted(say, "Which insects live with me?") == expected
 

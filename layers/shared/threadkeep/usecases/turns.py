@@ -151,6 +151,9 @@ def with_free_ids(turn: Turn, taken: Sequence[str]) -> Turn:
 
 def nudge(services: Services, stored: Json, deadline: Deadline) -> Pending[None] | None:
     """Tell the worker, if what was stored gives it something to do."""
+    # A scope with many passages waiting for vectors has jobs on their way, and the first will do this as well.
+    if stored.get("behind") and services.embedding:
+        return None
     if stored.get("due") or (stored.get("work") and services.embedding):
         return send_learn_job(services, stored["scope_id"], deadline.left(at_most=NUDGE_SECONDS))
     return None

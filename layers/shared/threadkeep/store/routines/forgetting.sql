@@ -147,6 +147,7 @@ begin
     -- Also for a message that is not here: it may be waiting on the queue.
     perform bury(array(select tombstone_for(p_scope, 'message', unnest(v_message_ids))), p_at);
     if s.id is null then  -- The cache may hold the queued messages all the same.
+        perform bury(array[tombstone_for(p_scope, 'forget', '')], now());
         s.digest := p_scope;
         s.version := microseconds(now());
         return json_build_object('count', 0, 'purge', require_purge(s));
@@ -154,7 +155,7 @@ begin
     perform hide_versions(s, v_versions, p_at);
     perform drop_memories(s.id, v_versions);
     perform delete_messages(s, v_messages);
-    update scopes set forgot_version = version where id = s.id and v_memories || v_messages <> '{}';
+    update scopes set forgot_version = version where id = s.id and (v_memories <> '{}' or v_message_ids <> '{}');
     return json_build_object('count', cardinality(v_memories) + cardinality(v_messages), 'purge', require_purge(s));
 end $$;
 

@@ -84,6 +84,10 @@ begin
     v_result := jsonb_build_object(
         'scope_id', s.id, 'stored', v_count - coalesce(cardinality(v_deleted), 0), 'work', v_learn and not v_command);
     if v_learn and not v_command then
+        v_result := v_result || jsonb_build_object('behind', (
+            select count(*) = 16 from (
+                select from passages where scope_id = s.id and indexed = any('{f,t}') and model = 0 limit 16
+            ) unembedded));
         perform index_passages(s.id, (
             select jsonb_agg(jsonb_build_object('seq', s.last_seq + n, 'passages', m->'passages'))
             from jsonb_array_elements(v_new) with ordinality new (m, n)));
@@ -148,7 +152,7 @@ begin
         return v_result;
     end if;
     v_thread_id := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
-    if v_whole and s.previous_version = p_known_version then
+    if v_whole and s.previous_version = p_known_version and s.forgot_version <= p_known_version then
         return v_result || jsonb_build_object(
             'version', s.version, 'shared', s.shared, 'window_size', window_size(s.id, v_thread_id));
     end if;

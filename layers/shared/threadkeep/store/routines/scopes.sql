@@ -43,8 +43,9 @@ begin
     while s.id is null loop
         insert into scopes (digest, tenant, name, shared, learn, forgot_version)
         select v_digest, p_scope->>'tenant', p_scope->>'name', coalesce(t.shared, false), t.learn,
-               microseconds(least(coalesce(t.buried_at, 'epoch'), now()))
+               microseconds(least(greatest(t.buried_at, forgot.buried_at, 'epoch'), now()))
         from (select) one left join tombstones t on t.digest = v_digest
+        left join tombstones forgot on forgot.digest = tombstone_for(v_digest, 'forget', '')
         on conflict do nothing;
         s := lock_scope(v_digest);
     end loop;
