@@ -9,6 +9,7 @@ from threadkeep.usecases.outages import Outages
 
 CACHE_SECONDS = 0.5
 LONGEST_WINDOW = 18
+_KEPT_CHARS = WINDOW_MESSAGE_BYTES + 1  # One past what prompts show, so that they can tell that it was cut.
 # With less time than this, a cache that is well would be reported as down.
 _SHORTEST_SECONDS = 0.1
 
@@ -40,7 +41,7 @@ def with_turn(before: Snapshot, turn: Turn, window_size: int = LONGEST_WINDOW) -
     """A queued turn joins the cached window too, so that the conversation goes on while Postgres is down."""
     known = {message.id for message in before.window}
     added = [
-        Message(**new.model_dump() | {"content": new.content[: WINDOW_MESSAGE_BYTES + 1]}, thread=turn.thread)
+        Message(**new.model_dump(exclude={"content"}), content=new.content[:_KEPT_CHARS], thread=turn.thread)
         for new in turn.messages[-window_size:]
         if new.id not in known
     ]
