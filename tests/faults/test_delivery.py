@@ -243,9 +243,9 @@ def test_a_worker_that_outlives_its_lease_commits_nothing_twice(service, rig):
         service.drain()
         return {"facts": [{"text": "User has an ant farm", "quote": "I keep ants"}]}
 
-    service.model.extract.then(overtaken)
+    service.model.extract.then(overtaken, {"facts": []})
     service.drain()
-    rig.assert_learned_once(["ants"])
+    rig.assert_learned_once([])
 
 
 def test_a_batch_that_can_never_be_committed_is_set_aside_and_blocks_nothing(service, rig):

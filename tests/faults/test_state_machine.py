@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from tests.core.talk import history, memories, ok, prompt_text, recall, say, texts
 from tests.faults.rig import FAULTS, contents
+from threadkeep.usecases import answers
 
 RUNS = int(os.environ.get("FAULT_RUNS", "4"))
 SEED = int(os.environ.get("FAULT_SEED", "1"))
@@ -110,7 +111,7 @@ class Conversations(RuleBasedStateMachine):
         word = self.new_word()
         replied = say(self.service, f"remember that {word} is red", scope=self.scope, thread=thread, id=word)
         if replied["stored"]:
-            self.said.append(Said(word, f"remember that {word} is red", replied["reply"], f"{word} is red"))
+            self.said.append(Said(word, f"remember that {word} is red", answers.NOTED, f"{word} is red"))
 
     @precondition(lambda self: self.is_up("database"))
     @rule(place=PLACES)
