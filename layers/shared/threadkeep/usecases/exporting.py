@@ -2,15 +2,17 @@
 
 from datetime import datetime
 
+from pydantic import AwareDatetime
+
 from threadkeep.access import Access
 from threadkeep.errors import NotFound
 from threadkeep.fields import Name
-from threadkeep.records import PAGE_BYTES, VERSION, ExportPage, ExportQuery, Time
+from threadkeep.records import PAGE_BYTES, VERSION, ExportPage, ExportQuery
 from threadkeep.services import Services
 from threadkeep.usecases.paging import Serial, decode_cursor, encode_cursor
 
 # When the export began, then a scope and the last of its removals, messages and memories that went out.
-_Cursor = tuple[Time, tuple[Name, Serial, Serial, Serial]]
+_Cursor = tuple[AwareDatetime, tuple[Name, Serial, Serial, Serial]]
 
 
 def export_page(services: Services, access: Access, query: ExportQuery, at: datetime, seconds: float) -> ExportPage:
