@@ -34,9 +34,9 @@ begin
         if r.kind = 'memory' then
             perform bury(array[tombstone_for(s.digest, 'memory', encode(r.hash, 'hex'))], r.at);
             v_memories := (
-                select jsonb_agg(id) from memories
-                where scope_id = s.id and fingerprint = r.hash and (replaced or not replaced)  -- Each has its index.
-                  and created_at = r.created_at and stated_at <= r.at);
+                select jsonb_agg(id) from (  -- Each half has its index.
+                    select * from memories where replaced union all select * from memories where not replaced
+                ) m where scope_id = s.id and fingerprint = r.hash and created_at = r.created_at and stated_at <= r.at);
             if v_memories is not null then
                 v_count := v_count + (forget(s.digest, v_memories, '[]', r.at)->>'count')::integer;
             end if;
@@ -71,10 +71,13 @@ declare
         where (select (t.name, m.role, m.content) = (p_turn->>'thread', message->>'role', message->>'content')
                from messages m join threads t on t.id = m.thread_id
                where m.scope_id = s.id and m.id = message->>'id') is not true);
-    v_stored jsonb := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
+    v_stored jsonb := '{"stored": 0}';
     v_id text;
     v_seq bigint;
 begin
+    if v_new <> '[]' then
+        v_stored := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
+    end if;
     if v_stored ? 'conflicts' then
         perform refuse(409, format(
             'id: %s is taken in this scope by a message with another thread, role or content. '
@@ -184,11 +187,11 @@ begin
 end $$;
 
 -- One scope's part of a page, in one transaction. Tables grow faster here than their statistics, so plans that were
--- made for empty ones must still use the indexes.
+-- made for empty ones must still use the indexes. Planning anew for each record would take half of the time.
 create or replace function import_records(
     p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
     p_exported_at timestamptz, p_at timestamptz
-) returns json language plpgsql set enable_seqscan = off as $$
+) returns json language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     s scopes := open_scope(p_scope, p_at);
     v_since timestamptz := coalesce(p_exported_at, '-infinity');
