@@ -31,8 +31,8 @@ def test_among_thousands_of_memories_few_are_drawn_and_an_old_version_is_still_f
     note(service, "The very first note")
     teach(service, "I live in Porto", "Lives in Porto")
     service.sql(
-        "insert into memories (scope_id, seq, kind, text, fingerprint, created_at, stated_at) "
-        "select s.id, next_seq(s.id), 'note', 'Note ' || n, n::text::bytea, now(), now() "
+        "insert into memories (scope_id, seq, kind, passages, text, fingerprint, created_at, stated_at) "
+        "select s.id, next_seq(s.id), 'note', '[]', 'Note ' || n, n::text::bytea, now(), now() "
         "from scopes s, generate_series(1, 5200) n where s.name = %s",
         [SCOPE],
     )

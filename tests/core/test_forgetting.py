@@ -75,11 +75,48 @@ def test_a_deleted_message_takes_what_was_learned_only_from_it(service):
     assert service.delete("/v1/messages", scope=SCOPE, id="b").status == 404
 
 
-def test_deleting_the_source_of_a_change_does_not_make_the_old_fact_current(service):
+def test_deleting_the_source_of_a_change_undoes_the_change(service):
     move_house(service)
     ok(service.delete("/v1/messages", scope=SCOPE, id="oslo"), 204)
-    assert [(m["text"], m["status"]) for m in memories(service, status="all")] == [("User lives in Porto", "replaced")]
-    assert "Oslo" not in ask(service)
+    assert [(m["text"], m["status"]) for m in memories(service, status="all")] == [("User lives in Porto", "current")]
+    prompt = ask(service)
+    assert "Oslo" not in prompt and "outdated" not in prompt
+    assert "Porto" in ok(service.post("/v1/forget", scope=SCOPE, query="Porto"))["items"][0]["text"]
+
+
+def test_undoing_a_change_does_not_double_what_was_said_anew(service):
+    move_house(service)
+    note(service, "User lives in Porto")
+    ok(service.delete("/v1/messages", scope=SCOPE, id="oslo"), 204)
+    new, old = memories(service, status="all")
+    assert (new["status"], old["replaced_by"]) == ("current", new["id"])
+
+
+def test_an_answer_that_repeats_a_note_can_be_forgotten_where_nothing_is_learned(service):
+    service.configure(THREADKEEP_NOTE_WRITERS="*")
+    ok(service.patch("/v1/scopes", scope=SCOPE, shared=True))
+    say(service, "remember that Zoë is on leave for treatment in March", author="ana")
+    service.model.chat.then("Zoë is away for her treatments.", "Lunch is at noon.")
+    say(service, "Who is away in spring?", author="ben")
+    say(service, "When is lunch?", author="ben")
+    listed = say(service, "forget Zoe's treatment", author="ana")["items"]
+    assert [item["kind"] for item in listed] == ["note", "message"]
+    say(service, "all", author="ana")
+    say(service, "Anything else?", author="cy")
+    assert "Zoë" not in prompt_text(service) and "noon" in prompt_text(service)
+
+
+def test_forget_lists_a_persons_own_words_first_and_nothing_unrelated(service):
+    for n in range(8):
+        store(service, f"My ex Marco called again, time {n}", bot(f"Sorry that Marco called, time {n}"))
+    store(service, "I like pizza", "My sister is visiting", "The phone rang all day")
+    service.drain()
+    listed = say(service, "forget Marco")
+    assert [item["text"].split()[0] for item in listed["items"]] == ["My"] * 8 + ["Sorry"] * 2
+    assert "may be more" in listed["reply"]
+    say(service, "all")
+    assert "Marco" not in ask(service)
+    assert [item["text"] for item in say(service, "forget my sister")["items"]] == ["My sister is visiting"]
 
 
 def test_a_message_that_was_waiting_cannot_teach_a_forgotten_fact_again(service):

@@ -224,3 +224,19 @@ def test_everything_works_on_postgres_without_pgvector(service):
     assert "bees" in context and "behind the shed" in context
     assert service.sql("select 1 from pg_extension where extname = 'vector'") == []
     assert (service.model.embedding_requests, status(service)["unembedded"]) == ([], 0)
+
+
+def test_of_memories_that_disagree_the_one_last_said_comes_last(service):
+    for state in ("frozen", "open again", "frozen"):
+        note(service, f"Staging is {state}")
+    say(service, "Can I use staging?")
+    for text in (prompt_text(service), recall(service, "Can I use staging?")["context"]):
+        assert text.index("open again") < text.index("frozen")
+
+
+def test_a_restated_fact_is_shown_with_the_day_when_it_was_last_said(service):
+    for day in ("2025-01-05", "2026-12-30"):
+        teach(service, {"content": "I am in Rome", "created_at": f"{day}T12:00:00Z"}, "User is in Rome")
+    found = recall(service, "Am I in Rome?")
+    assert "[2026-12-30] User is in Rome" in found["context"]
+    assert "[2026-12-30] User is in Rome" in found["prompt"][0]["content"]

@@ -111,3 +111,11 @@ def test_the_context_never_exceeds_its_budget(service, max_tokens):
     found = recall(service, "café", max_tokens=max_tokens)
     assert len(found["context"].encode()) <= 4 * max_tokens
     assert found["pinned_left_out"] == (max_tokens == 1)
+
+
+def test_a_large_budget_is_filled(service):
+    service.configure(THREADKEEP_EMBEDDING_MODEL="none")
+    store(
+        service, *[f"On day {n} I watered the tomatoes, and then I sat in the garden for a while" for n in range(450)]
+    )
+    assert len(recall(service, "tomatoes", max_tokens=8000)["context"]) > 30_000

@@ -168,7 +168,7 @@ class Quote(Shape):
     created_at: datetime
 
 
-class ProfileEntry(Shape):
+class _Remembered(Shape):
     id: str
     kind: Literal["fact", "note"]
     text: str
@@ -178,7 +178,11 @@ class ProfileEntry(Shape):
     expires_at: datetime | None = Field(description="When a passing state leaves the profile.")
 
 
-class Memory(ProfileEntry):
+class ProfileEntry(_Remembered):
+    stated_at: datetime = Field(description="When it was last said.")
+
+
+class Memory(_Remembered):
     status: Literal["current", "replaced"]
     sources: list[str]
     quotes: list[Quote] = Field(description="The words that it came from, in up to 5 of its sources.")

@@ -46,7 +46,7 @@ SENTENCES = (*(note for note, _ in PAIRS), *(question for _, question in PAIRS),
 
 
 class Calibration(NamedTuple):
-    note_cutoff: float  # A cosine distance.
+    note_cutoff: float  # A cosine distance; 0 for a model that cannot tell the pairs apart.
     deviation: float  # Of the distances between unrelated texts.
 
 
@@ -60,4 +60,6 @@ def calibrate(vectors: Sequence[Sequence[float]]) -> Calibration:
     for n, note in enumerate(vectors[: len(PAIRS)]):
         for q, question in enumerate(vectors[len(PAIRS) :]):
             (related if n == q else unrelated).append(1 - sum(map(mul, note, question)))
-    return Calibration((quantiles(unrelated, n=100)[0] + median(related)) / 2, pstdev(unrelated))
+    hundredths = quantiles(unrelated, n=100)
+    separates = median(related) < hundredths[9]
+    return Calibration((hundredths[0] + median(related)) / 2 if separates else 0, pstdev(unrelated))

@@ -55,6 +55,7 @@ class Found:
         override = query.embedding.note_cutoff if query.embedding else None
         self._cutoff: float = (model["note_cutoff"] or 0) if override is None else override
         self._overridden = override is not None
+        self._trusts_vectors = self._overridden or (self._cutoff > 0 and not query.beyond_the_model)
         self._continued: set[int] = set()
         if result["last_text"]:
             self._match_notes_with(result["last_text"])
@@ -84,10 +85,10 @@ class Found:
         if candidate.hits & self.rare_codes or candidate.spot in self._continued:
             return True
         shared = (candidate.hits & self.query.telling).bit_count()
-        if candidate.similarity is None:
+        if candidate.similarity is None or not self._trusts_vectors:
             lent = (candidate.hits >> len(self.query.terms)).bit_count()
             # One word in common is chance in a long message, and enough in a short one.
-            return (shared > 0 and 4 * shared >= min(self.query.telling.bit_count(), 12)) or lent > 1
+            return (shared > 0 and 6 * shared >= min(self.query.telling.bit_count(), 18)) or lent > 1
         if shared and not self._overridden:
             leeway += 0.5
         return 1 - candidate.similarity / SIMILARITY_SCALE <= self._cutoff + leeway * self._model_deviation

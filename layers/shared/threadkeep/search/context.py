@@ -21,9 +21,10 @@ _A_SENTENCE = 80
 
 
 def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo) -> str:
-    """One line, with the date and the author."""
+    """One line, with the author and the day when it was last said."""
+    said_at = memory.stated_at if isinstance(memory, ProfileEntry) else memory.created_at
     author = f" {inert(memory.author)}:" if memory.author else ""
-    return f"[{memory.created_at.astimezone(zone):%Y-%m-%d}]{author} {inert(memory.text)}"
+    return f"[{said_at.astimezone(zone).date()}]{author} {inert(memory.text)}"
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class _Budget:
         return self._selection()
 
     def _selection(self) -> Selection:
-        """Messages stand under their day, in the order in which they were said."""
+        """All stand in the order in which they were said, messages under their day."""
         lines = []
         in_order = sorted(self._messages.values(), key=lambda m: (m.day, m.passages[0].said_at, m.passages[0].spot))
         for day, messages in groupby(in_order, key=lambda message: message.day):
@@ -88,7 +89,8 @@ class _Budget:
                 message.item.text = _joined(sorted(message.passages))
                 lines.append(f"{message.label}: {inert(message.item.text)}")
         best_first = sorted(self._items, key=lambda item: -item.score)
-        return Selection(best_first, self._zone, self._memory_lines, "\n".join(lines))
+        oldest_first = sorted(self._memory_lines.items(), key=lambda line: self._memories[line[0]].candidate.said_at)
+        return Selection(best_first, self._zone, dict(oldest_first), "\n".join(lines))
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate

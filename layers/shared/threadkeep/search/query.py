@@ -11,7 +11,7 @@ from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
-from threadkeep.search.words import fold, is_code, is_telling, term_id, terms
+from threadkeep.search.words import fold, is_code, is_foreign, is_telling, term_id, terms
 from threadkeep.settings import EmbeddingSettings
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
@@ -47,6 +47,8 @@ class Query:
     about_assistant: bool
     follow_up: bool
     small_talk: bool
+    beyond_the_model: bool
+    """The local model knows only English, and finds any two texts of another language alike."""
 
     @property
     def text_to_embed(self) -> str | None:
@@ -89,6 +91,7 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         about_assistant=_ABOUT_ASSISTANT.search(folded) is not None,
         follow_up=not small_talk and is_follow_up(folded, len(chosen)),
         small_talk=small_talk,
+        beyond_the_model=embedding is not None and embedding.model == "local" and is_foreign(folded),
     )
 
 

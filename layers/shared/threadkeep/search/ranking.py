@@ -6,7 +6,7 @@ from math import log
 from operator import mul
 from typing import NamedTuple
 
-from threadkeep.schemas import Item, Json
+from threadkeep.schemas import Item
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, Found
 from threadkeep.search.query import Query
@@ -117,22 +117,13 @@ def rank(found: Found) -> list[Scored]:
     return sorted(scored, key=_merit, reverse=True)
 
 
-def closest(query: Query, row: Json) -> list[Item]:
-    """The memories and messages to offer someone who wants to forget, each once, memories first.
-
-    Only what a text says itself counts here, not who said it or what stands around it.
-    """
-    found = Found(query, row)
-    related = [
+def own_merit(found: Found) -> list[Scored]:
+    """Best first, by what a text says itself, and not by who said it or what stands around it."""
+    scored = [
         Scored(signals[0] + 3 * signals[1] + 30 * signals[2], (*signals[:3], *[0] * (len(signals) - 3)), candidate)
         for candidate, signals in _signals(found)
-        if found.is_related(candidate, leeway=1) or (candidate.hits and not query.telling)
     ]
-    best: dict[tuple[bool, str], Item] = {}
-    for scored in sorted(related, key=_merit, reverse=True):
-        best.setdefault((scored.candidate.spot > 0, scored.candidate.id), scored.item())
-    memories = [item for item in best.values() if item.kind != "message"]
-    return memories[:5] + [item for item in best.values() if item.kind == "message"][:5]
+    return sorted(scored, key=_merit, reverse=True)
 
 
 def _merit(scored: Scored) -> tuple[float, float]:

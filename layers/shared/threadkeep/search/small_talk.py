@@ -43,6 +43,8 @@ def is_small_talk(text: str) -> bool:
     rest, courtesies = _COURTESY.subn(" ", fold(text))
     if not courtesies:
         return not any(map(str.isalnum, text)) and "?" not in text
+    if re.search(r"(?i)\bup (?:tomorrow|later)", text):
+        return False  # "What's up tomorrow?"
     if "?" in text and re.search(r"\w", rest) and not re.search(r"(?i)\bhow|\bup\b", text):
         return False  # "OK, is that good?"
     left = re.findall(r"\w+", _FILLER.sub(" ", rest))

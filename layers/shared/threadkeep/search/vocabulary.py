@@ -13,8 +13,16 @@ STOP_WORDS = _words("""
     too up ve very was we were what when where which who whom why will with would you your yours
 """)
 
+OTHER_LANGUAGES = _words("""
+    al como con cual cuando del donde el en es esta la las los para por que quien se su un una
+    au avec ce dans de des du est et je le les nous ou pas pour quand quel quelle qui quoi sont sur une vous
+    auf das dem den der die ein eine fur ich im ist mit nicht sind und von wann wer wie wir wo zu
+    che com da della di em il nao non os per qual um uma
+    в где и как кто мы на не по с что это я
+""")
+
 # Searched for, but sharing one of these does not make a note relevant.
-EVERYDAY_WORDS = _words("""
+EVERYDAY_WORDS = OTHER_LANGUAGES | _words("""
     after again always another anyone anything ask back bad because before best better big call come day different done
     down end even ever every everyone explain find first get give go good great help hour idea keep kind know last let
     like little long look lot make many maybe mean minute month more most much must name need never new next now number
@@ -22,11 +30,7 @@ EVERYDAY_WORDS = _words("""
     start still sure take tell thing think three through time today tomorrow tonight try two under until us use want way
     week well while without work write year yes yesterday
     ago chat discuss happen mention past remember remind talk
-    al como con cual cuando del donde el en es esta la las los para por que quien se su un una
-    au avec ce dans de des du est et je le les nous ou pas pour quand quel quelle qui quoi sont sur une vous
-    auf das dem den der die ein eine fur ich im ist mit nicht sind und von wann wer wie wir wo zu
-    che com da della di do em il nao non os per qual um uma
-    в где и как кто мы на не по с что это я
+    ah eg er ha hi hm ie mr ms nd oh ok pm rd st th ty ur vs ya yo
 """)
 
 # Forms that a suffix stemmer cannot relate: people ask "what did I buy" about "I bought".

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import Stemmer  # type: ignore[import-not-found]
 
-from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, STOP_WORDS
+from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, OTHER_LANGUAGES, STOP_WORDS
 
 # Accents, and the optional vowel points of Hebrew and Arabic. Other scripts' marks are part of the spelling.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0655]")
@@ -49,6 +49,12 @@ def terms(text: str) -> dict[str, str]:
     return found
 
 
+def is_foreign(folded: str) -> bool:
+    """Whether it looks more like another language than like English."""
+    words = re.findall(r"\w+", folded)
+    return sum(w in OTHER_LANGUAGES or not w.isascii() for w in words) > sum(w in STOP_WORDS for w in words)
+
+
 def is_code(term: str) -> bool:
     """An order number, an error code, an address: something that only an exact match can find."""
     return term[0] == "#"
@@ -61,7 +67,7 @@ def term_id(term: str) -> int:
 
 def is_telling(term: str, word: str) -> bool:
     """Whether the term shows by itself what a text is about, unlike an everyday word or a scrap of one."""
-    scrap = len(term) == 1 or (len(term) == 2 and term.isascii()) or _GRAMMAR.search(term)
+    scrap = len(term) == 1 or (len(term) == 2 and term.isdigit()) or _GRAMMAR.search(term)
     return not (scrap or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
 
 

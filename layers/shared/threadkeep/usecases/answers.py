@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.fields import MAX_NOTE_CHARS
 from threadkeep.schemas import Item, Memory
+from threadkeep.search.closest import LISTED_MESSAGES
 
 NOTED = "Noted."
 NOTE_QUEUED = "I can't reach my memory right now. If you may add notes here, I'll save this one when it is back."
@@ -39,6 +40,8 @@ def memory_list(memories: Sequence[Memory], has_more: bool, zone: ZoneInfo) -> s
 
 def forget_list(items: Sequence[Item], zone: ZoneInfo) -> str:
     lines = [f"{number}. {_entry(item, zone)}" for number, item in enumerate(items, 1)]
+    if sum(item.kind == "message" for item in items) == LISTED_MESSAGES:
+        lines.append("There may be more, so ask me again afterwards.")
     return "\n".join(["Which should I forget?", *lines, "", pick_again(len(items))])
 
 

@@ -24,6 +24,12 @@ class Fitted:
     def ids(self) -> set[str]:
         return {entry.id for entry in self.entries}
 
+    @property
+    def lines_in_order(self) -> list[str]:
+        """Pinned first, then oldest first: of two entries that disagree, the model is told that the later holds."""
+        pairs = zip(self.entries, self.lines, strict=True)
+        return [line for _, line in sorted(pairs, key=lambda pair: (not pair[0].pinned, pair[0].stated_at))]
+
 
 def fit_profile(profiles: Sequence[Profile], now: datetime, zone: ZoneInfo) -> Fitted:
     """`profiles` is the scope's own, then those of the scopes read beside it."""

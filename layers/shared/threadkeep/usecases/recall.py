@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from threadkeep.models import Conversation, ExchangeState, Profile, Snapshot
 from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt
 from threadkeep.schemas import DEFAULT_RECALL_TOKENS, ChatMessage, Item, Json, Recalled
+from threadkeep.search.closest import closest, like_patterns
 from threadkeep.search.context import Selection, select
 from threadkeep.search.query import Query, parse_query
-from threadkeep.search.ranking import closest
 from threadkeep.services import Services
 from threadkeep.text.cleaning import cut, size
 from threadkeep.text.masking import mask_secrets
@@ -37,7 +37,7 @@ class Recollection:
 
     @property
     def context(self) -> str:
-        return "\n".join(filter(None, [*self.pinned.lines, self.selection.render()]))
+        return "\n".join(filter(None, [*self.pinned.lines_in_order, self.selection.render()]))
 
     @property
     def recalled_beyond_profile(self) -> str:
@@ -46,7 +46,7 @@ class Recollection:
     def prompt(self, max_tokens: int) -> list[ChatMessage]:
         conversation = self.conversation
         return build_prompt(
-            profile=self.profile.lines,
+            profile=self.profile.lines_in_order,
             window=self.snapshot.window,
             recalled=self.recalled_beyond_profile,
             message=self.message,
@@ -75,7 +75,8 @@ def gather(
     row = None
     with outages.tolerated("recall"):
         seconds = deadline.left(keep=STORING_SECONDS)
-        row = _search(services, conversation, query, vector, seconds, cached.version or None, exchange)
+        wanted = query.parameters(max(max_tokens, DEFAULT_RECALL_TOKENS) * BYTES_PER_TOKEN)
+        row = _search(services, conversation, wanted, vector, seconds, cached.version or None, exchange)
     if row is None and not conversation.thread:
         cached = caching.finish_read(caching.start_read(services, conversation, None), outages)
 
@@ -122,7 +123,14 @@ def find_closest(services: Services, conversation: Conversation, text: str, outa
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
     vector = _embed(services, alone, query, outages)
     seconds = alone.deadline.left(keep=STORING_SECONDS)
-    return closest(query, _search(services, alone, query, vector, seconds, None, None)["found"])
+    found = _search(services, alone, query.parameters(), vector, seconds, None, None)["found"]
+    unlearned = services.db.call(
+        "unlearned_messages",
+        seconds=alone.deadline.left(keep=STORING_SECONDS),
+        scope=alone.scope.digest,
+        patterns=like_patterns(query),
+    )
+    return closest(query, found, unlearned)
 
 
 def _embed(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
@@ -136,7 +144,7 @@ def _embed(services: Services, conversation: Conversation, query: Query, outages
 def _search(
     services: Services,
     conversation: Conversation,
-    query: Query,
+    query: Json,
     vector: str | None,
     seconds: float,
     known_version: int | None,
@@ -152,7 +160,7 @@ def _search(
         also=list(others),
         thread=conversation.thread,
         known_version=known_version,
-        query=query.parameters(),
+        query=query,
         vector=vector,
         exchange=exchange,
     )

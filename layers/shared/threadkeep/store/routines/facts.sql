@@ -45,14 +45,14 @@ begin
         limit 1;
     end if;
     if m.seq is null then
-        insert into memories (scope_id, seq, kind, text, fingerprint, author, pinned, replaced, replaced_by,
+        insert into memories (scope_id, seq, kind, text, fingerprint, passages, author, pinned, replaced, replaced_by,
                               created_at, stated_at, expires_at)
-        values (s.id, next_seq(s.id), 'fact', p_fact->>'text', v_fingerprint, v_source.author,
+        values (s.id, next_seq(s.id), 'fact', p_fact->>'text', v_fingerprint, p_fact->'passages', v_source.author,
                 (p_fact->>'pinned')::boolean, v_newer is not null, v_newer,
                 v_source.created_at, v_stated_at, (p_fact->>'expires_at')::timestamptz)
         returning * into m;
         if not m.replaced then
-            perform index_memory(m, p_fact->'passages');
+            perform index_memory(m);
         end if;
     elsif v_stated_at >= m.stated_at and not m.replaced then
         update memories
@@ -60,7 +60,8 @@ begin
             pinned = pinned or (kind = 'fact' and (p_fact->>'pinned')::boolean),
             expires_at = case when kind = 'fact' then
                 coalesce((p_fact->>'expires_at')::timestamptz, case when expires_at > v_stated_at then expires_at end) end
-        where scope_id = s.id and seq = m.seq;
+        where scope_id = s.id and seq = m.seq returning * into m;
+        perform redate_memory(m);
     end if;
     insert into memory_sources select s.id, m.seq, unnest(v_sources), p_fact->>'quote' on conflict do nothing;
 

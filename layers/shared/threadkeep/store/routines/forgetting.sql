@@ -124,13 +124,30 @@ begin
           and not exists (select from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)));
 end $$;
 
--- As drop_messages, and hides the answers to them.
+-- As if the messages had never been sent: their answers are hidden, and what they replaced is current again.
 create or replace function delete_messages(s scopes, p_seqs bigint[]) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_versions bigint[] := versions_of(s.id, array(
+        select memory_seq from memory_sources where scope_id = s.id and message_seq = any(p_seqs)));
+    m memories;
 begin
     perform await_answers(s, p_seqs);
     perform hide_messages(s.id, answers_to(s.id, p_seqs));
     perform drop_messages(s.id, p_seqs);
+    for m in
+        select * from memories where scope_id = s.id and seq = any(v_versions) and replaced and replaced_by is null
+        order by stated_at desc
+    loop
+        -- If it has been said anew since, it stays history.
+        update memories
+        set (replaced, replaced_by) = (select count(*) > 0, min(seq) from memories
+                                       where scope_id = s.id and fingerprint = m.fingerprint and not replaced)
+        where scope_id = s.id and seq = m.seq returning * into m;
+        if not m.replaced then
+            perform index_memory(m);
+        end if;
+    end loop;
 end $$;
 
 create or replace function forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamptz) returns json

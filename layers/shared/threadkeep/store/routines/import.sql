@@ -152,17 +152,16 @@ begin
         -- Only an export's ids are kept: others may be hashes of the text, and would show who else has stored it.
         m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
-            insert into memories (scope_id, seq, id, kind, text, fingerprint, author, pinned, standalone, replaced,
-                                  created_at, stated_at, expires_at)
+            insert into memories (scope_id, seq, id, kind, text, fingerprint, passages, author, pinned, standalone,
+                                  replaced, created_at, stated_at, expires_at)
             values (s.id, next_seq(s.id), coalesce(m.id, gen_random_uuid()), p_memory->>'kind', p_memory->>'text',
-                    v_fingerprint, p_memory->>'author', (p_memory->>'pinned')::boolean,
+                    v_fingerprint, p_memory->'passages', p_memory->>'author', (p_memory->>'pinned')::boolean,
                     (p_memory->>'standalone')::boolean, v_replaced, (p_memory->>'created_at')::timestamptz,
                     v_stated_at, (p_memory->>'expires_at')::timestamptz)
             on conflict (id) do nothing returning * into m;
         end loop;
         if not v_replaced then
-            perform index_passages(
-                s.id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', p_memory->'passages')));
+            perform index_memory(m);
         end if;
     elsif v_replaced and not m.replaced and m.stated_at <= v_stated_at then  -- A later export of the same scope.
         update memories set replaced = true where scope_id = s.id and seq = m.seq;

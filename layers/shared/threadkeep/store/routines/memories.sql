@@ -18,11 +18,18 @@ $$;
 create or replace function memories_changed(p_scope_id bigint) returns void
 language sql as $$ update scopes set memories_version = memories_version + 1 where id = p_scope_id $$;
 
-create or replace function index_memory(m memories, p_passages jsonb) returns void
+create or replace function index_memory(m memories) returns void
 language plpgsql as $$
 begin
     perform drop_passages(m.scope_id, array[m.seq]);
-    perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', p_passages)));
+    perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', m.passages)));
+end $$;
+
+-- Recall dates a memory by when it was last said.
+create or replace function redate_memory(m memories) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    update passages set said_at = m.stated_at where scope_id = m.scope_id and seq = m.seq and said_at <> m.stated_at;
 end $$;
 
 -- With p_turn, the note comes from a "remember that …" message, which is stored with it and becomes its source.
@@ -54,17 +61,16 @@ begin
     end if;
 
     insert into memories as known
-        (scope_id, seq, kind, text, fingerprint, author, pinned, standalone, created_at, stated_at)
-    values (s.id, next_seq(s.id), 'note', p_note->>'text', v_fingerprint, p_note->>'author',
+        (scope_id, seq, kind, text, fingerprint, passages, author, pinned, standalone, created_at, stated_at)
+    values (s.id, next_seq(s.id), 'note', p_note->>'text', v_fingerprint, p_note->'passages', p_note->>'author',
             (p_note->>'pinned')::boolean, p_turn is null, v_at, v_at)
     on conflict (scope_id, fingerprint) where not replaced do update
     set kind = 'note', pinned = known.pinned or excluded.pinned, standalone = known.standalone or excluded.standalone,
         stated_at = greatest(known.stated_at, excluded.stated_at), expires_at = null,
-        text = case known.kind when 'note' then known.text else excluded.text end
+        text = case known.kind when 'note' then known.text else excluded.text end,
+        passages = case known.kind when 'note' then known.passages else excluded.passages end
     returning * into m;
-    if m.text = p_note->>'text' then
-        perform index_memory(m, p_note->'passages');
-    end if;
+    perform index_memory(m);
     if v_source is not null then
         insert into memory_sources values (s.id, m.seq, v_source, p_note->>'text') on conflict do nothing;
     end if;
@@ -105,10 +111,12 @@ begin
         update memories set fingerprint = v_fingerprint, standalone = true, stated_at = p_at, expires_at = null
         where scope_id = s.id and seq = m.seq;
     end if;
-    update memories set text = coalesce(p_correction->>'text', text), pinned = coalesce(p_pinned, pinned)
+    update memories
+    set text = coalesce(p_correction->>'text', text), passages = coalesce(p_correction->'passages', passages),
+        pinned = coalesce(p_pinned, pinned)
     where scope_id = s.id and seq = m.seq returning * into m;
     if p_correction is not null then
-        perform index_memory(m, p_correction->'passages');
+        perform index_memory(m);
     end if;
     perform memories_changed(s.id);
     return json_build_object('scope_id', s.id, 'memory', memory_json(m), 'purge', require_purge(s));

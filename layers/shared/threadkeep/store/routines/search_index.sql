@@ -18,7 +18,7 @@ language sql stable as $$
     select id, author, content, created_at, case role when 'assistant' then 128 else 0 end, false
     from messages where scope_id = p_scope_id and seq = p_seq
     union all
-    select id::text collate "C", author, text, created_at, case kind when 'note' then 512 else 1024 end,
+    select id::text collate "C", author, text, stated_at, case kind when 'note' then 512 else 1024 end,
            coalesce(expires_at < now(), false)
     from memories where scope_id = p_scope_id and seq = p_seq
     limit 1

@@ -5,11 +5,12 @@ create table memories (
     kind text not null check (kind in ('fact', 'note')),
     text text not null,
     fingerprint bytea not null,  -- A hash of the folded text.
+    passages jsonb not null,  -- As index_passages takes them, so that a replaced memory can become current again.
     author text,
     pinned boolean not null default false,
     standalone boolean not null default false,  -- Saved or corrected directly, so it outlives its sources.
     replaced boolean not null default false,
-    replaced_by bigint,  -- Null also when the replacement went with a deleted message.
+    replaced_by bigint,
     created_at timestamptz not null,
     stated_at timestamptz not null,  -- When it was last said; decides which of two facts is the newer.
     expires_at timestamptz,
