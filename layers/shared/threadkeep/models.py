@@ -1,8 +1,9 @@
 """What the use cases pass among themselves, to the store and to the queue."""
 
+import base64
 import hashlib
 import json
-import uuid
+import os
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -23,7 +24,8 @@ def now() -> datetime:
 
 
 def new_id() -> str:
-    return uuid.uuid4().hex
+    """100 random bits. Short, because each message stores its id twice."""
+    return base64.b32encode(os.urandom(15)).decode().lower()[:20]
 
 
 def answer_id(message_id: str) -> str:

@@ -1,5 +1,6 @@
 """Fill the budget with what was found, and write it out."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -11,6 +12,8 @@ from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, Drawn, Found
 from threadkeep.search.query import Query
 from threadkeep.search.ranking import Scored, rank
+from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
+from threadkeep.search.words import terms
 from threadkeep.text.cleaning import inert, size
 
 MAX_NOTES = 5
@@ -18,6 +21,7 @@ _DAY_HEADING_BYTES = len("[2000-01-01]\n")
 _GAP = "…"
 _A_CLAUSE = 15
 _A_SENTENCE = 80
+_NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+|\b\d{2,}\b")
 
 
 def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo) -> str:
@@ -137,6 +141,9 @@ class _Budget:
         unquoted = len(passage.text) - sum(memory.quoted or len(passage.text) for memory in known)
         if not known or unquoted > (_A_CLAUSE if unmatched else _A_SENTENCE) or unmatched & self._found.rare_codes:
             return False
+        texts = [self._memories[memory.id].candidate.text for memory in known if memory.id in self._memories]
+        if texts and _particulars(passage.text) - terms(" ".join(texts)).keys():
+            return False
         for memory in known:
             if memory.id in self._memories:
                 self._offer_memory(self._memories[memory.id])
@@ -146,6 +153,12 @@ class _Budget:
         if fits := cost <= self._room:
             self._room -= cost
         return fits
+
+
+def _particulars(text: str) -> set[str]:
+    """The terms of its names and numbers, which a fact may have left out. Days turn into dates, so they are not."""
+    named = terms(" ".join(_NAME_OR_NUMBER.findall(text)))
+    return {term for term, word in named.items() if word not in WEEKDAYS and word not in MONTHS}
 
 
 def _speaker(passage: Candidate) -> str:

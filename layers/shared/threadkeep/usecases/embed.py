@@ -1,6 +1,5 @@
 """Give vectors to the passages that lack one from the current model."""
 
-import json
 from typing import TYPE_CHECKING
 
 from threadkeep.deadline import Deadline
@@ -57,9 +56,13 @@ def _embed_and_store(services: Services, embedder: "Embedder", scope_id: int, ba
 
 def _add_model(services: Services, embedder: "Embedder", deadline: Deadline) -> int:
     """Calibrates a model on its first use, and returns its dimensions."""
+    from pgvector import Vector
+
     from threadkeep.search.calibration import SENTENCES, calibrate
 
-    vectors = [json.loads(vector or "[]") for vector in _vectors(embedder, list(SENTENCES), deadline)]
+    vectors = [
+        Vector.from_text(text).to_list() if text else [] for text in _vectors(embedder, list(SENTENCES), deadline)
+    ]
     if len(set(map(len, vectors))) != 1 or not vectors[0]:
         raise EmbeddingsUnavailable("The embedder refused plain sentences.")
     services.db.call(

@@ -37,7 +37,8 @@ create table backlog (
     foreign key (scope_id, seq) references messages on delete cascade
 ) with (autovacuum_vacuum_scale_factor = 0.05);
 
-create index backlog_by_state on backlog (state, scope_id, thread_id, seq);
+-- Without seq, each thread's key is stored once, which saves 60 bytes a message.
+create index backlog_by_state on backlog (state, scope_id, thread_id);
 
 -- What "forget …" listed, until the same person picks from it or says something else.
 create table offers (
