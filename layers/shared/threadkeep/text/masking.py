@@ -44,32 +44,50 @@ _WEBHOOK_URL = r"""(?ax) (?: hooks\.slack\.com/(?:services|workflows|triggers) |
 _SIGNED_URL = r"(?ai)[?&](?:sig|key|x-(?:amz|goog)-signature)=(?P<value>[\w%+/=-]{16,}+)"
 _AUTHORIZATION = r"""(?aix) \b (?: bearer | authorization["']?:\ ?["']?(?:basic|token|bot) )
     \ (?P<value>[\w.~+/-]{8,}+={0,2})"""
-_COMMAND_LINE = r"""(?x) (?: \bcurl\ [^\n]{0,200}?(?:-u|--user)\ ["']?[^\s:]{1,64}:
-    | \bmysql\w{0,5}\ [^\n]{0,200}?(?<=\ )-p["']? | \bsshpass\ -p\ ?["']? | \bredis-cli\ [^\n]{0,200}?(?<=\ )-a\ ["']? )
-    (?P<value>[^\s"'`]{3,256}+)"""
+_OPTIONS = r"(?:\ -(?![pPw])[\w-]{1,40}+(?:[\ =](?!-)\S{1,128}+)?+){0,8}+"
+_ARGUMENTS = rf"{_OPTIONS}(?:\ [^\s&|;-]\S{{0,128}}+)?+{_OPTIONS}"
+_COMMAND_LINE = rf"""(?x) (?: \bcurl\ [^\n]{{0,200}}?(?:-u|--user)\ ["']?[^\s:]{{1,64}}:
+    | \bmysql\w{{0,5}}\ [^\n]{{0,200}}?(?<=\ )-p | \bsshpass\ -p\ ? | \bredis-cli\ [^\n]{{0,200}}?(?<=\ )-a\ (?=\S)
+    | \b(?: (?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf)\ login | mongo(?:sh|dump|restore)? )
+      {_ARGUMENTS}\ -p[\ =]?(?!-)
+    | \b(?:sqlcmd|zip|unzip){_ARGUMENTS}\ -P\ ?(?!-) | \bldap[a-z]{{3,6}}{_ARGUMENTS}\ -w\ ?(?!-) )
+    ["']? (?P<value> (?<=")[^"\n]{{3,256}}+(?=") | (?<=')[^'\n]{{3,256}}+(?=') | [^\s"'`]{{3,256}}+ )"""
+_PIPED_PASSWORD = r"""\becho (?:-n )?["']?(?P<value>[^\s"'|]{3,256}+)["']? ?\|[^\n]{1,200}?--password-stdin"""
 _SQL_PASSWORD = r"(?i)\b(?:identified by|(?:with|encrypted|login) password) '(?P<value>[^'\n]{1,256})'"
 _RECOVERY_PHRASE = r"""(?ix) \b(?:seed|recovery|mnemonic)\ (?:phrase|words)(?:\ is|\ are)?:?\s{1,3}["“]?
     (?P<value>[a-z]{3,8}(?:,?\ [a-z]{3,8}\b){11,23})"""
 
 # A value is quoted, or runs to the next space or separator.
 _BARE_CHARACTER = r"""(?:(?!&\w{1,32}=|[,;]\w{1,32}[=\ ])[^\s"`])"""
+# Chinese, Japanese and Korean put no space after a value, so there it ends where their script starts again.
+_CJK = secret_values.CJK
+_LATIN_CHARACTER = rf"(?:(?!{_CJK}){_BARE_CHARACTER})"
 _JUDGED = 100  # A longer value is judged by its start, and then masked to its end.
-_VALUE = rf"""(?: (?P<quote>["'`“‘]) (?P<quoted>[^\n]{{1,{_JUDGED}}}?) (?:(?P=quote)|[”’])
-    | ["'`“‘]? (?P<bare>{_BARE_CHARACTER}{{1,{_JUDGED}}}+) )"""
-_LINK = r"""(?: (?P<sign> ["'*`\]]{0,3} [ \t]{0,8} (?::=|=>|->|=(?!=)|[:：](?!:)) (?:\*\*(?=\ ))? [ \t]{0,8} | > )
-    | (?P<verb> (?:\ (?:for|to|of|on|at|in)(?:\ [^\s:=]{1,48}){1,5}?)?
-        (?: (?:\ (?:is|was|will\ be|ist|es|est|é|è)|['’]s)(?:\ (?:now|still|just|actually))?(?:\ (?:set|changed)\ to)?:?
-          | (?:\ has\ been)?\ (?:changed|reset|set)\ to | : | \ [-–—=] ) \s{1,4} )
-    | (?P<space>\ (?:to\ )?|\r?\n) )"""
-_PASSWORD_NAMES = (
-    "password|passwd|passphrase|passcode|passwort|kennwort|contraseña|mot de passe|senha|wachtwoord"
-    "|пароль|密码|パスワード"
+_VALUE = rf"""(?: (?P<quote>["'`“‘「]) (?P<quoted>[^\n]{{1,{_JUDGED}}}?) (?:(?P=quote)|[”’」])
+    | ["'`“‘「]? (?P<bare> {_LATIN_CHARACTER}{{1,{_JUDGED}}}+
+        | (?={_CJK}{{1,8}}[A-Za-z0-9]{{4}}) (?<=[:：=\s]) {_BARE_CHARACTER}{{1,{_JUDGED}}}+ ) )"""
+_CJK_VERB = r"\ ?(?:(?:就|还|還)?是|(?:改|设置?|設置?)?(?:为|為|成)了?|[はがを는은])[:：、]?\ ?"
+_FOREIGN_VERB = "ist|lautet|war|es|era|est|était|c['’]est|é|è|это"
+_FOREIGN_PREPOSITION = "für|vom|del?|du|d[oa]|pour|para|voor|van|от|для"
+_LINK = rf"""(?: (?P<sign> ["'*`\]]{{0,3}} [ \t]{{0,8}} (?::=|=>|->|=(?!=)|[:：](?!:))
+        (?:\*\*(?=\ ))? [ \t]{{0,8}} | > )
+    | (?P<cjk_verb> {_CJK_VERB} )
+    | (?P<verb> (?:\ (?:for|to|of|on|at|in|{_FOREIGN_PREPOSITION})(?:\ [^\s:=]{{1,48}}){{1,5}}?)?
+        (?: (?:\ (?:is|was|will\ be|(?P<foreign_verb>{_FOREIGN_VERB}))|['’]s)
+            (?:\ (?:now|still|just|actually))?(?:\ (?:set|changed)\ to)?:?
+          | (?:\ has\ been)?\ (?:changed|reset|set)\ to | : | \ [-–—=] ) \s{{1,4}} )
+    | (?P<space>\ (?:to\ )?|\r?\n|(?<={_CJK})) )"""
+_FOREIGN_NAMES = (
+    "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль|密码|密碼|口令|パスワード|暗証番号|비밀번호"
 )
+_PASSWORD_NAMES = f"password|passwd|passphrase|passcode|{_FOREIGN_NAMES}"
+_CJK_KEY_NAMES = "密钥|密鑰|令牌|トークン|キー|토큰"
 _PASSWORD = rf"(?ix) (?:{_PASSWORD_NAMES.replace(' ', '[ ]')}|(?<![a-z])(?:pwd|pw)|(?<=[_.-])pass|\bpass(?=[:=]))"
-_KEY = r"""(?ix) (?: token | secret | credentials? | (?<![a-z])(?:key|auth)
+_KEY = rf"""(?ix) (?: {_CJK_KEY_NAMES} | token | secret | credentials? | (?<![a-z])(?:key|auth)
     | (?:api|access|secret|private|account|signing|encryption|master|license|auth|app|client)key )"""
-_PIN = r"""(?ix) \b(?:pin|passcode|cvv|cvc)(?:\ (?:code|number))?(?:\ (?:for|to|of|on)(?:\ \w{1,24}){1,4}?)?
-    (?:\ is:?|\ ?[:=])\ ?(?P<value>\d{3,8})\b"""
+_PIN = rf"""(?aix) \b(?:pin|passcode|cvv|cvc)(?:\ (?:code|number)|码|コード)?
+    (?:\ (?:for|to|of|on)(?:\ [^\s.,:=]{{1,24}}){{1,4}}?)?
+    (?:\ (?:is|{_FOREIGN_VERB}):?|\ ?[:：=]|{_CJK_VERB})\ ?(?P<value>\d{{3,8}})\b"""
 
 _Span = tuple[int, int]
 
@@ -96,7 +114,7 @@ def _named_value(match: re.Match[str]) -> tuple[str, _Span]:
 def _locate_key(match: re.Match[str]) -> _Span | None:
     value, span = _named_value(match)
     before = match.string[max(0, match.start() - 32) : match.start()]
-    if match["space"] and not secret_values.is_random(value):
+    if match["space"] is not None and not secret_values.is_random(value):
         return None
     name = before + match.string[match.start() : match.end("name")]
     return span if secret_values.is_key(value, name) else None
@@ -109,7 +127,7 @@ def _locate_password(match: re.Match[str]) -> _Span | None:
     before = match.string[max(0, match.start() - 32) : match.start()]
     if re.search(r"(?i)\bhashed[ _]?$", before):
         return None
-    if match["space"] and not re.search(r"--[\w-]*$", before):
+    if match["space"] is not None and not re.search(r"--[\w-]*$", before):
         return span if secret_values.is_unmistakable_password(value) else None
     if match["quoted"]:
         return None if secret_values.is_label_text(value) else span
@@ -119,7 +137,12 @@ def _locate_password(match: re.Match[str]) -> _Span | None:
         return span
     if match["space"] or match["sign"] == "=":
         return span if secret_values.is_word_password(value) else None
-    length = secret_values.spoken_password_length(match.string[span[0] : span[0] + 120])
+    rest = match.string[span[0] : span[0] + 120]
+    if match["cjk_verb"] or re.search(_CJK, match["name"]):
+        return span if secret_values.is_word_password_in_cjk(value, rest) else None
+    if match["foreign_verb"] or re.fullmatch(_FOREIGN_NAMES, match["name"].lower()):
+        return span if secret_values.is_foreign_word_password(value, rest, bool(match["sign"])) else None
+    length = secret_values.spoken_password_length(rest)
     return (span[0], span[0] + length) if length else None
 
 
@@ -145,12 +168,13 @@ _RULES = (
     _Rule(("hooks",), _WEBHOOK_URL, _value_if(secret_values.is_random)),
     _Rule(("sig=", "key=", "signature="), _SIGNED_URL, _value_if(secret_values.is_random)),
     _Rule(("bearer", "authorization"), _AUTHORIZATION, _value_if(secret_values.is_credential)),
-    _Rule(("curl ", "mysql", "sshpass", "redis-cli"), _COMMAND_LINE, _value_if(secret_values.is_literal)),
+    _Rule((" -",), _COMMAND_LINE, _value_if(secret_values.is_argument)),
+    _Rule(("--password-stdin",), _PIPED_PASSWORD, _value_if(secret_values.is_literal)),
     _Rule(("identified by", "password '"), _SQL_PASSWORD, _value_if(secret_values.is_literal)),
     _Rule(("seed ", "recovery ", "mnemonic "), _RECOVERY_PHRASE, _value_if(secret_values.is_word_list)),
     _Rule(("pin", "passcode", "cv"), _PIN, _value_if(bool)),
     _Rule(("pass", "pw", *_PASSWORD_NAMES.split("|")), _named(_PASSWORD), _locate_password),
-    _Rule(("key", "token", "secret", "credential", "auth"), _named(_KEY), _locate_key),
+    _Rule(("key", "token", "secret", "credential", "auth", *_CJK_KEY_NAMES.split("|")), _named(_KEY), _locate_key),
 )
 
 _compiled = cache(re.compile)
@@ -166,7 +190,7 @@ def _spans(text: str) -> Iterator[_Span]:
             if match.start() >= done and (span := rule.locate(match)):
                 start, done = span
                 if len(match.groupdict().get("bare") or "") == _JUDGED:
-                    rest = _compiled(rf"(?:(?!'){_BARE_CHARACTER})*+").match(text, done)
+                    rest = _compiled(rf"(?:(?!'){_LATIN_CHARACTER})*+").match(text, done)
                     done = rest.end() if rest else done
                 yield start, done
 

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise, takewhile
 
+CJK = r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]"
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -37,7 +39,7 @@ _CODE = rf"""(?x) ^[A-Za-z_][\w.]*[(\[] | ^[A-Za-z_]+(?:\.[A-Za-z_]+)+$ | ^\w+:/
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # A measure, a date, an algorithm or a compound adjective: "12-character", "SHA256", "base64-encoded".
 _TECHNICAL_TERM = r"""(?ix) \d{1,3}(?:[-+–]\d{0,3}|-[a-z-]+|[a-z]{1,2}) | \d{4}-\d\d-\d\d
-    | (?:sha|md|rsa|aes|[hre]s|ed|base|argon|pbkdf|oauth|utf)-?\d{1,5}(?:id)? | \w+-(?:only|[a-z]+ed)"""
+    | (?:sha|md|rsa|aes|[hre]s|ed|base|argon|pbkdf|oauth|utf)-?\d{1,5}(?:id)? | \w+-(?:only|[a-z]+ed) | 1password"""
 _SECRET_NAME = r"""(?ix) (?: secret | (?:api|access|secret|private|account|signing|encryption|master|auth|app|client
     |service|admin|role|license|bot|refresh|session|bearer)[ _.-]?(?:key|token) | (?-i:_TOKEN) ) $"""
 _PUBLIC_NAME = r"""(?ix) (?: public|publishable|primary|foreign|partition|sort|cache|idempotency|object|s3|ssh|host
@@ -50,6 +52,11 @@ def is_placeholder(value: str) -> bool:
 
 def is_literal(value: str) -> bool:
     return not is_placeholder(value)
+
+
+def is_argument(value: str) -> bool:
+    """False of the prose in "docker login -p is insecure" and "the -p flag"."""
+    return is_literal(value) and value not in _FUNCTION_WORDS and value not in ("flag", "option", "argument")
 
 
 def is_code(value: str) -> bool:
@@ -117,6 +124,18 @@ def _describes(word: str) -> bool:
 
 def is_word_password(value: str) -> bool:
     return len(value) >= 4 and not _describes(value)
+
+
+def is_word_password_in_cjk(value: str, rest: str) -> bool:
+    """A Latin word that ends the clause. One that is followed by more, as in "Bitwardenで管理", is talked about."""
+    ends_clause = re.match(r"[.,]?\s*(?:$|\n)|[。，、！]|です|だ|입니다|이에요|예요", rest[len(value) :])
+    return bool(ends_clause) and value.isascii() and is_word_password(value)
+
+
+def is_foreign_word_password(value: str, rest: str, after_colon: bool) -> bool:
+    """Only English adjectives are known here, so elsewhere it takes a colon or a capital to mark a plain word."""
+    is_marked = after_colon or (value[:1].isupper() and value not in ("Pflicht", "Pflichtfeld"))
+    return is_marked and spoken_password_length(rest) == len(value)
 
 
 def is_label_text(quoted: str) -> bool:
