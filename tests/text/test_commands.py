@@ -22,10 +22,40 @@ seeded = settings(derandomize=True, max_examples=300, deadline=None, database=No
         ("remember that time sheets are due on Friday", "time sheets are due on Friday"),
         ("remember that the board is at https://example.com/b?id=4", "the board is at https://example.com/b?id=4"),
         ("/remember standup is at 9", "standup is at 9"),
+        ("remember that staging is read-only on Fridays, ok?", "staging is read-only on Fridays"),
+        ("Remember that I'm vegan, will you?", "I'm vegan"),
+        ("Thanks! Remember that I'm vegan", "I'm vegan"),
+        ("Great, thank you 🙏 By the way, please remember that I'm vegan", "I'm vegan"),
+        ("Don't forget that I'm vegan", "I'm vegan"),
+        ("remember Ana is on call", "Ana is on call"),
+        ('remember that the hint is "first pet?"', 'the hint is "first pet?"'),
     ],
 )
 def test_a_request_to_remember_is_a_note(message, text):
     assert parse_command(message) == Remember(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time in lieu must be approved by Ana",
+        "time with family matters",
+        "time we spend on call is paid",
+        "book that Kim lent me is due on Monday",
+        "restaurant we talked about closes at 9",
+        "recipe you gave me needs more salt",
+        "the recipe you gave me worked",
+        "last week we moved to Oslo",
+        "yesterday I ran 5k",
+        "Ana and I got married",
+        "Ana said we won",
+        "Kim thinks I moved",
+        "on Fridays we deploy",
+        "the backup is ok",
+    ],
+)
+def test_a_statement_that_starts_like_a_reminiscence_is_a_note(text):
+    assert parse_command(f"remember that {text}") == Remember(text)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +67,12 @@ def test_a_request_to_remember_is_a_note(message, text):
         ("forget everything about my ex", "my ex"),
         ("Could you forget my old job, please?", "my old job"),
         ("forget: staging", "staging"),
+        ("forget: the diet, what a mess", "the diet, what a mess"),
+        ("forget my address, I moved", "my address, I moved"),
+        ("forget the Friday rule, it no longer applies", "the Friday rule, it no longer applies"),
+        ("forget the trip to Paris, France", "the trip to Paris, France"),
+        ("forget the visit to Dr. Lee on May 3, 2027", "the visit to Dr. Lee on May 3, 2027"),
+        ("Thanks. Forget my address, ok?", "my address"),
         ("delete the note about staging", "staging"),
     ],
 )
@@ -49,12 +85,12 @@ def test_a_request_to_forget_names_what_to_look_for(message, query):
     [
         (ListMemories(), ["what do you remember?", "What do you know about me", "list my memories", "/memories"]),
         (EraseAll(), ["forget everything", "Erase all my data!", "please forget everything you know about me"]),
-        (Pick((2,)), ["2", "#2", "forget 2", " 2. ", "number 2 please"]),
+        (Pick((2,)), ["2", "#2", "forget 2", "forget: 2", " 2. ", "number 2 please"]),
         (Pick((1, 3)), ["1 and 3", "1,3", "1, 3", "delete #1 & #3", "1 3 1"]),
         (Pick((1, 2, 3)), ["1-3", "1 to 3", "1, 2, and 3"]),
         (Pick((), everything=True), ["all", "All of them", "forget all", "both"]),
         (Confirm(), ["yes", "Yes, please", "CONFIRM"]),
-        (Cancel(), ["no", "None", "cancel", "never mind", "No, thanks."]),
+        (Cancel(), ["no", "None", "forget: none", "cancel", "never mind", "No, thanks."]),
     ],
 )
 def test_short_commands_are_read_as_people_type_them(command, messages):
@@ -84,6 +120,21 @@ def test_short_commands_are_read_as_people_type_them(command, messages):
         "forget that",
         "forget I asked",
         "Forget the diet, let's order pizza",
+        "Forget the diet. Give me a cake recipe",
+        "Forget the salad, I'd rather have soup",
+        "forget Paris, where else should I go?",
+        "forget Paris, Rome is better",
+        "Forget the gym, I'm too tired",
+        "forget the budget and show me the best laptops",
+        "Remember that recipe you gave me last week",
+        "Remember that restaurant we talked about",
+        "Remember that little Italian place we went to two years ago.",
+        "Can you remember that book you recommended?",
+        "Remember that place in Rome",
+        "Give me a recipe. Remember that I'm vegan",
+        "Thanks, I'll remember that tip",
+        "remember to breathe",
+        "no, all",
         "forget-me-nots are blue",
         "I forget",
         "don't forget the milk",

@@ -12,7 +12,7 @@ class SlashCommand(NamedTuple):
 SLASH_COMMANDS = {
     "ask": SlashCommand("Talk to the bot", "", "message"),
     "remember": SlashCommand("Save a note", "remember: ", "note"),
-    "forget": SlashCommand("Find something to forget, or pick its number", "forget ", "what"),
+    "forget": SlashCommand("Find something to forget, or pick its number", "forget: ", "what"),
     "memories": SlashCommand("List what is remembered here", "what do you remember?"),
     "erase": SlashCommand("Erase everything that is remembered about you", "forget everything"),
 }

@@ -1,10 +1,13 @@
 """Tell the memory commands from ordinary chat.
 
-A command skips the model and is never recalled, so a doubtful message counts as chat.
+A command skips the model, so questions and figures of speech count as chat. A doubtful statement counts as a note:
+a junk note can be seen and forgotten, and a lost one cannot.
 """
 
 import re
 from dataclasses import dataclass
+
+from threadkeep.text.figures_of_speech import changes_the_subject, is_reminiscence
 
 
 @dataclass(frozen=True)
@@ -49,24 +52,30 @@ Command = Remember | Forget | ListMemories | EraseAll | Pick | Confirm | Cancel
 _SHORT = 120  # No fixed phrase is longer, so the patterns for them never see more.
 _LONGEST_QUERY = 500
 
+_PLEASANTRIES = r"""(?ix) (?: (?: (?:many\ )?thanks(?:\ a\ lot|\ again|\ so\ much)? | thank\ you(?:\ (?:so|very)\ much)?
+      | thx | ty | cheers | (?:that['’]s\ |sounds\ )?(?:great|good|perfect|cool|nice|awesome|fine) | got\ it | alright
+      | all\ right | right | sure | yes | yeah | yep | no | sorry | oops | wait | actually | well | so | but
+      | just | always | hello | hey | hi | ok | okay | oh | ah | also | and | btw | by\ the\ way | fyi | p\.?s
+      | important | good\ (?:morning|afternoon|evening) | (?:one\ more|one\ last|another)\ thing
+      | for\ (?:the\ future|next\ time) | from\ now\ on ) \b [^\w/]{1,8}+ ){1,4}+"""
 _OPENING = r"""(?ix) (?: (?:hey|hi|ok|okay|oh|also|and|btw|now|please|pls|plz|kindly) [,!]? \s{1,4} ){0,3}
     (?P<request> (?:can|could|would|will)\ you\ (?:please\ )? | i(?:\ want|\ need|['’]d\ like)\ you\ to\ )? /?"""
-_REMEMBER = r"""(?ix) remember (?:
+_REMEMBER = r"""(?ix) (?: remember | (?:don['’]?t|do\ not|never)\ forget(?=\ that\ |:) ) (?:
       (?P<marked> (?:\ (?:this|that|the\ following))? (?: [ \t]{0,4}[:：] | \ [-–—]\s | [ \t]{0,4}\r?\n ) )
     | \s{1,4}that,?\s
     | ,?\s{1,4}(?=(?:i|i['’]m|i['’]ve|my|we|we['’]re|our)\s) (?P<unmarked>)
     | \s (?P<bare>) )"""
-_QUESTION_WORD = r"(?i)(?:when|what|where|who|why|how|if|whether|me|us|this|that|it)\b"
-# "Remember that time we got lost" points at a shared past; "remember that time sheets are due" does not.
-_REMINISCENCE = r"""(?ix) (?:one\ )? (?:time|day|night|place|thing|guy|girl|trip|song|movie|book|story)
-    \ (?:when|where|we|i|you|that|in|at|with|from)\b"""
+_QUESTION_WORD = r"(?i)(?:when|what|where|which|who|whose|why|how|if|whether|me|us|this|that|it)\b"
+_STATEMENT = r"(?i)(?!to )(?:\S{1,40} ){1,6}?(?:is|are|has|must) "
+_TAG_QUESTION = r"""(?ix) (?: [,.;!]\ ?(?:all\ ?right|right|yeah|yes|got\ it|understood|(?:will|would|can|could)\ you)
+    | [,.;!]\ ?ok(?:ay)? | ,?\ (?:please|pls) ) \ ?\?{1,3}$"""
+_QUOTATION = r"""["“][^"“”\n]{1,200}["”]|(?<!\w)['‘][^'‘’\n]{1,200}['’](?!\w)"""
 _FORGET = r"(?i)forget(?:\s{0,4}:|\s)\s*+(?:(?:everything|all|anything|what you know) (?=about ))?(?:(?:about|that)\s)?"
 _DELETE = r"(?i)(?:delete|remove|erase) (?:the|your|my|that) (?:note|memory|fact)s? (?:about|that|on) "
 _DISMISSAL = r"""(?ix) (?: (?:it|that|this|them|him|her|me\ not|all\ (?:of\ )?(?:that|this)|everything\ else
       | (?:what|everything)\ i\ (?:just\ )?said | i\ (?:asked|said\ (?:anything|that|it)|mentioned\ it) )
     (?: \s*+(?:$|[,.;:!?…–—-]) | \ (?:then|for\ now|lol|and|let['’]?s|please|man|anyway|already)\b )
     | it\b | [,.;:!?…] )"""
-_SECOND_THOUGHT = r"(?i)[,;.!–—] ?(?:let['’]?s|let us|what|how|can you|just|tell me|i['’]ll|i want|we['’]ll)\b"
 
 _ABOUT_ME = r"(?: (?:that )?you (?:know|remember|have))?(?: (?:about|on) me)?"
 _PHRASES: tuple[tuple[str, Command], ...] = (
@@ -86,7 +95,8 @@ _PHRASES: tuple[tuple[str, Command], ...] = (
     (r"(?:(?:forget|delete|remove) )?(?:all(?: of them)?|them all|both(?: of them)?)", Pick((), everything=True)),
     (r"(?:yes|y|yep|yeah|confirm|confirmed|i confirm)(?: (?:confirm|do it|erase(?: it| everything)?))?", Confirm()),
     (
-        r"no|n|nope|no thanks|none(?: of (?:them|these|those))?|neither|cancel|never ?mind|nvm|keep (?:it|them)",
+        r"no|n|nope|no thanks|(?:forget )?(?:none(?: of (?:them|these|those))?|neither)|cancel|never ?mind|nvm"
+        r"|keep (?:it|them)",
         Cancel(),
     ),
 )
@@ -97,6 +107,15 @@ _PICK = rf"(?:(?:forget|delete|remove) )?{_NUMBER}(?:(?: ?[-–&] ?| to | and | 
 def parse_command(message: str) -> Command | None:
     """The command that a message gives, or None for chat."""
     message = message.strip()
+    command = _parse(message)
+    if command or not (pleasantries := re.match(_PLEASANTRIES, message)):
+        return command
+    command = _parse(message[pleasantries.end() :])
+    # "No, all" and "wait, yes" are too unclear to delete by.
+    return None if isinstance(command, Pick | Confirm | Cancel) else command
+
+
+def _parse(message: str) -> Command | None:
     opening = re.match(_OPENING, message)
     body = message[opening.end() :] if opening else message
     requested = bool(opening and opening["request"])
@@ -107,7 +126,9 @@ def parse_command(message: str) -> Command | None:
 def _fixed_phrase(body: str) -> Command | None:
     if len(body) > _SHORT:
         return None
-    phrase = " ".join(body.lower().replace("’", "'").replace(",", " ").split()).rstrip(".!? ")
+    phrase = " ".join(body.lower().replace("’", "'").replace(",", " ").replace("forget:", "forget ").split()).rstrip(
+        ".!? "
+    )
     phrase = phrase.removesuffix(" please")
     for pattern, command in _PHRASES:
         if re.fullmatch(pattern, phrase):
@@ -127,17 +148,19 @@ def _remember(body: str, requested: bool, explicit: bool) -> Remember | None:
         return None
     if match["marked"]:
         return Remember(text)
-    if re.match(_REMINISCENCE, text):
+    text = re.sub(_TAG_QUESTION, "", text).rstrip()
+    bare = match["bare"] is not None
+    if not explicit and is_reminiscence(text):
         return None
-    if match["bare"] is not None and (not explicit or re.match(_QUESTION_WORD, text)):
+    if bare and (re.match(_QUESTION_WORD, text) or not (explicit or (re.match(_STATEMENT, text) and not requested))):
         return None
     if requested and (explicit or match["unmarked"] is None):
         text = text.removesuffix("?").rstrip()
-    # A question, alone or after a reminder, wants an answer. The "?" of a URL is not one.
-    if not text or re.search(r"[?？](?:$|[\s!)\"”])", text):
+    # A question, alone or after a reminder, wants an answer. The "?" of a URL or a quotation is not one.
+    if not text or re.search(r"[?？](?:$|[\s!)\"”])", re.sub(_QUOTATION, "", text)):
         return None
     # "Remember I'm vegan, so suggest a dinner" reminds the bot in passing.
-    if match["unmarked"] is not None and not explicit and re.search(r"[,.;!]\s|\n| (?:so|when) ", text):
+    if (bare or match["unmarked"] is not None) and not explicit and re.search(r"[,.;!]\s|\n| (?:so|when) ", text):
         return None
     return Remember(text)
 
@@ -151,6 +174,8 @@ def _forget(body: str) -> Forget | None:
     if re.match(_DISMISSAL, query) or re.match(_DISMISSAL, after_verb.removeprefix(":")):
         return None
     query = re.sub(r"(?i),? please$", "", query.rstrip(".!? "))
-    if not query or query.lower() == "about" or re.search(_SECOND_THOUGHT, query):
+    query = re.sub(_TAG_QUESTION, "", query + "?").removesuffix("?")
+    is_plain_request = ":" in match[0] or not match[0].lower().startswith("forget")
+    if not query or query.lower() == "about" or (not is_plain_request and changes_the_subject(query)):
         return None
     return Forget(query)
