@@ -9,6 +9,9 @@ from tests.fakes.slack import SlackApi
 from tests.fakes.telegram import TelegramApi
 from tests.fakes.whatsapp import WhatsAppApi
 from threadkeep.chat import senders
+from threadkeep.platforms.slack import mentions
+from threadkeep.platforms.slack.send import _bot_id
+from threadkeep.platforms.telegram.send import _username
 
 
 def _platform(people, stand_in):
@@ -75,3 +78,6 @@ def forget_deduplication(service):
 @pytest.fixture(autouse=True)
 def _fresh_worker():
     senders._admissions.cache_clear()
+    _bot_id.cache_clear()
+    _username.cache_clear()
+    mentions._seen.clear()

@@ -14,6 +14,7 @@ class PlatformApi(LoopbackServer):
     """`posts` holds the bodies that were accepted, and `refused` the reasons why others broke the platform's rules.
 
     `next_posts` takes faults for the coming posts: a Response, a callable that returns one, or None for no fault.
+    `optional_methods`, if set, is the Response to every call but the one that posts.
     """
 
     def __init__(self):
@@ -21,6 +22,7 @@ class PlatformApi(LoopbackServer):
         self.posts = []
         self.refused = []
         self.attempts = 0
+        self.optional_methods = None
         self.next_posts = deque()
 
     def serve(self, request):

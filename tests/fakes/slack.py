@@ -33,6 +33,10 @@ class SlackApi(PlatformApi):
             return self.refusal("invalid_auth")
         if target.path == "/chat.postMessage":
             return self.take_post(request, _broken_rule, json_response(200, {"ok": True}))
+        if self.optional_methods:
+            return self.optional_methods
+        if target.path == "/auth.test":
+            return json_response(200, {"ok": True, "user_id": self.bot})
         if target.path == "/users.info" and query["user"] in self.names:
             return json_response(200, {"ok": True, "user": {"profile": {"display_name": self.names[query["user"]]}}})
         if target.path == "/conversations.replies":

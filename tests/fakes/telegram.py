@@ -46,6 +46,8 @@ class TelegramApi(PlatformApi):
         if bot != f"/bot{self.token}":
             return _error(401, "Unauthorized")
         body = json.loads(request.body)
+        if self.optional_methods and method != "sendMessage":
+            return self.optional_methods
         match method:
             case "sendMessage":
                 return self.take_post(request, _broken_rule, _ok({"message_id": len(self.posts)}))

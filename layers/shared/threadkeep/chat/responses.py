@@ -41,6 +41,24 @@ def spoken_text(event: ChatEvent) -> str:
     return f"(Forwarded, written by someone else:)\n{event.text}" if event.forwarded else event.text
 
 
+def answers_an_offer(services: Services, conversation: Conversation, event: ChatEvent) -> bool:
+    """Also true once the pick is made, for a worker that died before it could say so."""
+    state = _exchange_state(services, conversation, Incoming.read(event.text, event.message_id))
+    return state is not None and (state.offer is not None or state.answer is not None)
+
+
+def _exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState | None:
+    """None while Postgres is down."""
+    exchange = turns.exchange_row(conversation, incoming.id, incoming.text)
+    try:
+        row = services.db.call(
+            "exchange_state", seconds=conversation.deadline.left(), scope=conversation.scope.digest, exchange=exchange
+        )
+    except DatabaseUnavailable:
+        return None
+    return ExchangeState.model_validate(row)
+
+
 def _answer(
     services: Services, conversation: Conversation, event: ChatEvent, claim: Claim, seconds: float
 ) -> Answer | None:
@@ -71,7 +89,7 @@ def _command_answer(outcome: CommandOutcome, shared: bool) -> Answer:
     if outcome.reply == answers.NOTE_QUEUED and not shared:
         return Answer(answers.NOTED)
     if not outcome.items:
-        return Answer(outcome.reply)
+        return Answer(outcome.reply, asks_for_yes=outcome.reply == answers.CONFIRM_ERASE)
     picks = [(f"Forget {number}", str(number)) for number in range(1, len(outcome.items) + 1)]
     return Answer(outcome.reply, buttons=[*picks, ("None", "none")], offer=_list_name(i.id for i in outcome.items))
 
@@ -85,14 +103,8 @@ def _press(services: Services, conversation: Conversation, event: ChatEvent) -> 
     if event.shared and not services.bot.may_write_shared(event.sender):
         return Answer(answers.not_a_writer(event.sender))
     incoming = Incoming.read(event.text, event.message_id)
-    exchange = turns.exchange_row(conversation, incoming.id, incoming.text)
-    try:
-        row = services.db.call(
-            "exchange_state", seconds=conversation.deadline.left(), scope=conversation.scope.digest, exchange=exchange
-        )
-    except DatabaseUnavailable:
+    if (state := _exchange_state(services, conversation, incoming)) is None:
         return Answer(answers.OUT_OF_REACH)
-    state = ExchangeState.model_validate(row)
     if state.answer is not None:
         return Answer(state.answer)
     is_open = state.offer is not None and _list_name(choice.id for choice in state.offer.choices) == event.offer

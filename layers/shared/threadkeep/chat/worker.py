@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from threadkeep.chat import notices, senders
 from threadkeep.chat.changes import apply_change
 from threadkeep.chat.delivery import deliver
-from threadkeep.chat.responses import respond
+from threadkeep.chat.responses import answers_an_offer, respond
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
 from threadkeep.errors import DatabaseUnavailable, Unavailable
 from threadkeep.models import DEFAULT_TENANT, Conversation, Scope, now
@@ -88,6 +88,8 @@ class _Work:
         event = self.event
         if not (event.addressed or event.is_change or self.allowed):
             return None
+        if event.needs_offer and not answers_an_offer(self.services, self.conversation, event):
+            return None
         counted = self.allowed and event.kind in ("message", "edit")
         # A deletion applies even if the bot has yet to answer in the thread.
         only_in_thread = None if event.addressed or event.kind in ("deletion", "move") else event.thread
@@ -99,15 +101,18 @@ class _Work:
                 raise DatabaseUnavailable(error.message, retry_after=5 + _age(event)) from error
             log_failure("claim chat event", error)
         with self.conversation.deadline.paused():
-            if not event.addressed and not self.sender.has_joined(event):
-                return None
-        return Claim(admitted=counted and senders.admit_without_database(event.sender))
+            joined = event.addressed or self.sender.has_joined(event)
+        if joined is None:
+            raise DatabaseUnavailable("Only Postgres knows if the bot is in this thread.", retry_after=5 + _age(event))
+        return Claim(admitted=counted and senders.admit_without_database(event.sender)) if joined else None
 
     def _answer(self, claim: Claim) -> None:
         if (posts := claim.posts) is None:
             started = now()
             if (answer := self._write(claim)) is None:
                 return
+            if hint := self.sender.how_to_reply(self.event, answer):
+                answer = replace(answer, text=f"{answer.text}\n{hint}")
             posts = self.sender.compose(self.event, answer)
             # Word of an erasure is the one answer that may be kept after it.
             self.record.save(posts, now() if answer.text == answers.ERASED else started)

@@ -28,6 +28,7 @@ class ChatEvent:
     address: dict[str, str] = field(default_factory=dict)  # What the platform's own code needs in order to answer.
     revision: str = ""  # Tells apart the edits of a message, or the presses of its buttons.
     addressed: bool = True  # If not, it is answered only in a thread that the bot has joined.
+    needs_offer: bool = False  # It is for the bot only if its sender has a list open to pick from.
     has_media: bool = False
     forwarded: bool = False  # Someone else's words: neither a command nor a fact about the sender.
     sender_alias: str = ""

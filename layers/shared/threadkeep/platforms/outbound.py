@@ -25,6 +25,7 @@ class Answer:
     is_markdown: bool = False  # A model writes Markdown; notes and notices are shown letter for letter.
     buttons: Sequence[tuple[str, str]] = ()  # Each one's label, and what pressing it says.
     offer: str = ""
+    asks_for_yes: bool = False
 
     def spans(self) -> list[Span]:
         return parse_markdown(self.text) if self.is_markdown else [Span(self.text)]
@@ -85,9 +86,13 @@ class Sender(ABC):
         """For a platform whose mentions hold ids alone."""
         return text
 
-    def has_joined(self, event: ChatEvent) -> bool:
-        """Ask the platform whether the bot has written in the event's thread."""
+    def has_joined(self, event: ChatEvent) -> bool | None:
+        """Ask the platform whether the bot has written in the event's thread. None if it does not say."""
         return False
+
+    def how_to_reply(self, event: ChatEvent, answer: Answer) -> str:
+        """A line to add to a question, where a plain message may not reach the bot."""
+        return ""
 
     @abstractmethod
     def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:

@@ -9,7 +9,8 @@ _PING, _COMMAND = 1, 2
 _PONG, _DEFERRED_REPLY = 1, 5
 _DIRECT_WITH_THE_BOT = 1
 _PUBLIC_THREADS = (10, 11)  # A private thread has fewer readers than its channel, so it is a scope of its own.
-_STRING_OPTION = 3
+_DIRECT_CHANNEL = 1
+_INSTALLED_BY_A_USER = "1"
 
 
 def receive(request: WebhookRequest) -> Receipt:
@@ -33,18 +34,31 @@ def _verify(request: WebhookRequest) -> None:
         raise NotSigned from None
 
 
+def _guild(interaction: Payload) -> str:
+    return interaction["guild_id"].id or interaction["guild"]["id"].id or interaction["channel"]["guild_id"].id
+
+
+def _is_direct(interaction: Payload) -> bool:
+    if interaction["context"].number:
+        return interaction["context"].value == _DIRECT_WITH_THE_BOT
+    # `context` is optional. Only an app that a user has installed can be called in other people's direct messages.
+    may_be_elsewhere = interaction["authorizing_integration_owners"][_INSTALLED_BY_A_USER]
+    is_group = interaction["channel"]["type"].value not in (None, _DIRECT_CHANNEL)
+    return not (_guild(interaction) or interaction["member"] or is_group or may_be_elsewhere)
+
+
 def _read(interaction: Payload) -> ChatEvent:
     user = (interaction["member"]["user"] or interaction["user"])["id"].id
     channel = interaction["channel_id"].id or interaction["channel"]["id"].id
     address = {"application": interaction["application_id"].id, "token": interaction["token"].text}
-    direct = interaction["context"].value == _DIRECT_WITH_THE_BOT
+    direct = _is_direct(interaction)
     complete = user and (direct or channel) and interaction["id"].id and all(address.values())
     if interaction["type"].value != _COMMAND or not complete:
         raise Unreadable
     parent = interaction["channel"]["parent_id"].id if interaction["channel"]["type"].value in _PUBLIC_THREADS else ""
-    place = f"{interaction['guild_id'].id or 'group'}:{parent or channel}"
+    place = f"{_guild(interaction) or 'group'}:{parent or channel}"
     options = interaction["data"]["options"].items
-    argument = " ".join(option["value"].text for option in options if option["type"].value == _STRING_OPTION)
+    argument = " ".join(option["value"].text for option in options)
     return ChatEvent(
         platform="discord",
         kind="message",

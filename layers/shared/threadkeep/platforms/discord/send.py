@@ -35,6 +35,10 @@ def _write(spans: Sequence[Span]) -> str:
 class DiscordSender(Sender):
     answer_within = 15 * 60
 
+    def how_to_reply(self, event: ChatEvent, answer: Answer) -> str:
+        example = "/forget 1" if answer.offer else "/ask yes" if answer.asks_for_yes else ""
+        return example and f"I hear only commands here, so send that as in {example}"
+
     def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
         return [
             {"content": _write(part), "allowed_mentions": {"parse": []}, "flags": _SUPPRESS_EMBEDS}

@@ -10,6 +10,7 @@ from threadkeep.platforms.inbound import NotSigned, Payload, Receipt, WebhookReq
 from threadkeep.settings import secret
 
 REPLAY_WINDOW_SECONDS = 300
+_REPEATS_KNOWN_SECONDS = 7 * 24 * 3600
 _WRITTEN_BY_PEOPLE = ("", "file_share", "thread_broadcast", "me_message")
 
 
@@ -38,8 +39,7 @@ def _events(payload: Payload) -> list[ChatEvent]:
         return []
     subtype = event["subtype"].text
     if subtype not in ("message_changed", "message_deleted"):
-        # An edit fires app_mention once more; message_changed tells the same story better.
-        message = None if event["edited"] else _read(payload, event)
+        message = None if event["edited"] and not _may_add_mention(payload) else _read(payload, event)
         return [message] if message and (message.addressed or event["thread_ts"]) else []
 
     # Every change is passed on: only the store knows whether some earlier version was for the bot.
@@ -59,6 +59,23 @@ def _events(payload: Payload) -> list[ChatEvent]:
     return [after, edit] if newly_mentioned else [edit]
 
 
+def _may_add_mention(payload: Payload) -> bool:
+    """An edit fires app_mention once more. Without the bot's id, only that shows an edit that adds the mention.
+
+    It is passed on while the worker would still know a message that it has answered.
+    """
+    event = payload["event"]
+    written, edited = (ts.id.partition(".")[0] for ts in (event["ts"], event["edited"]["ts"]))
+    is_recent = written.isdecimal() and edited.isdecimal() and int(edited) - int(written) < _REPEATS_KNOWN_SECONDS
+    return event["type"].text == "app_mention" and not _bot(payload) and is_recent
+
+
+def _bot(payload: Payload) -> str:
+    """Empty if the event names no installation, or a person's."""
+    installations = payload["authorizations"].items
+    return next((each["user_id"].id for each in installations if each["is_bot"].value is not False), "")
+
+
 def _is_direct(event: Payload) -> bool:
     kind = event["channel_type"].text
     return kind == "im" if kind else event["channel"].id.startswith("D")
@@ -69,15 +86,14 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
     event, installation = payload["event"], payload["authorizations"].first
     # In a channel shared between workspaces, `team_id` can be the other side's.
     team = installation["team_id"].id or installation["enterprise_id"].id or payload["team_id"].id
-    bot, user, channel, ts = installation["user_id"].id, message["user"].id, event["channel"].id, message["ts"].id
+    bot, user, channel, ts = _bot(payload), message["user"].id, event["channel"].id, message["ts"].id
     is_person = user not in (bot, "USLACKBOT") and not message["bot_id"]
     if not (team and user and channel and ts and is_person and message["subtype"].text in _WRITTEN_BY_PEOPLE):
         return None
     direct = _is_direct(event)
     parent = message["thread_ts"].id
-    is_mention = event["type"].text == "app_mention"
-    own_mention = rf"<@{re.escape(bot)}(?:\|[^<>]*)?>" if bot else r"^<@\w+>" if is_mention else r"(?!)"
-    text, mentions = re.subn(rf"{own_mention}[,:]? ?", "", message["text"].text)
+    text = message["text"].text
+    mentioned = dict.fromkeys(re.findall(r"<@(\w{1,32})[|>]", text))
     return ChatEvent(
         platform="slack",
         kind="message",
@@ -87,21 +103,26 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
         message_id=ts,
         sender=f"slack:{user}",
         text=_plain(text).strip(),
-        address={"channel": channel, "thread_ts": parent if direct else parent or ts, "bot": bot},
-        addressed=direct or is_mention or mentions > 0,
+        address={
+            "channel": channel,
+            "thread_ts": parent if direct else parent or ts,
+            "bot": bot,
+            "mentioned": " ".join(mentioned),
+        },
+        addressed=direct or event["type"].text == "app_mention" or bot in mentioned,
         has_media=bool(message["files"]),
     )
 
 
 def _plain(text: str) -> str:
-    """Slack's control sequences as a person reads them."""
+    """Slack's control sequences as a person reads them. Mentions are left for the worker."""
     spelled = re.sub(r"<([^<>|]*)(?:\|([^<>]*))?>", lambda match: _spell(match[1], match[2] or ""), text)
     return spelled.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def _spell(target: str, label: str) -> str:
     if target.startswith("@"):
-        return target
+        return f"<{target}>"
     if target.startswith("#"):
         return f"#{label}" if label else target
     if target.startswith("!"):

@@ -5,12 +5,14 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from urllib.parse import urlencode
 
 from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.inbound import Payload
 from threadkeep.platforms.markdown import WORD_JOINER, Span, write_marked
 from threadkeep.platforms.outbound import Answer, PlatformError, Post, Sender, call
+from threadkeep.platforms.slack.mentions import bot_from_mentions, resolve_mentions
 from threadkeep.platforms.splitting import split
 from threadkeep.settings import required_secret, setting
 from threadkeep.text.cleaning import storable
@@ -38,7 +40,22 @@ def _write(spans: Sequence[Span]) -> str:
     return re.sub(r"(?<![\w/])@(?=(?:here|channel|everyone)\b)", "@" + WORD_JOINER, escaped)
 
 
+@cache
+def _bot_id(bot_token: str) -> str:
+    """The token is the cache's key."""
+    return _api("auth.test")["user_id"].id
+
+
 class SlackSender(Sender):
+    def prepare(self, event: ChatEvent) -> ChatEvent | None:
+        if event.kind not in ("message", "edit"):
+            return event
+        if not (bot := event.address["bot"]):
+            with suppress(PlatformError):
+                bot = _bot_id(required_secret("SLACK_BOT_TOKEN"))
+        bot = bot or bot_from_mentions(event)
+        return None if event.sender == f"slack:{bot}" else resolve_mentions(event, bot)
+
     def name_people(self, text: str) -> str:
         """The id stays beside the name, as it is what the speakers are labelled with."""
         mentioned = dict.fromkeys(re.findall(r"@([UW][A-Z0-9]{1,20})\b", text))
@@ -49,10 +66,15 @@ class SlackSender(Sender):
                     text = f"@{name} ({user})".join(re.split(rf"@{user}\b", text))
         return storable(text)
 
-    def has_joined(self, event: ChatEvent) -> bool:
-        thread = _api("conversations.replies", channel=event.address["channel"], ts=event.thread, limit="1")
-        parent = thread["messages"].first
-        return event.address["bot"] in [user.id for user in (parent["user"], *parent["reply_users"].items) if user]
+    def has_joined(self, event: ChatEvent) -> bool | None:
+        try:
+            thread = _api("conversations.replies", channel=event.address["channel"], ts=event.thread, limit="1")
+        except PlatformError:
+            return None
+        parent, bot = thread["messages"].first, event.address["bot"]
+        if not (parent and bot):
+            return None
+        return bot in [user.id for user in (parent["user"], *parent["reply_users"].items)]
 
     def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
         place = {name: event.address[name] for name in ("channel", "thread_ts") if event.address[name]}

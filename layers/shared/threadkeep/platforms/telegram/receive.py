@@ -5,6 +5,7 @@ from dataclasses import replace
 from threadkeep.platforms.events import MAIN_THREAD, ChatEvent
 from threadkeep.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal
 from threadkeep.settings import secret
+from threadkeep.text.commands import Cancel, Pick, parse_command
 
 _MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
 
@@ -15,7 +16,8 @@ def receive(request: WebhookRequest) -> Receipt:
     edited = update["edited_message"]
     event = _read(update["message"] or edited)
     if event and edited:
-        event = replace(event, kind="edit", revision=update["update_id"].number) if event.text else None
+        is_stored = event.text and not event.needs_offer
+        event = replace(event, kind="edit", revision=update["update_id"].number) if is_stored else None
     return Receipt([event] if event else ())
 
 
@@ -48,4 +50,9 @@ def _read(message: Payload) -> ChatEvent | None:
         return replace(event, kind="move", text=f"telegram:{new_chat}")
     # Only the worker knows the bot's name, so this passes whatever could be meant for it.
     may_be_for_the_bot = direct or replied_to_bot or "@" in event.text or event.text.startswith("/")
-    return event if may_be_for_the_bot and (event.text or event.has_media) else None
+    if may_be_for_the_bot:
+        return event if event.text or event.has_media else None
+    # A plain "yes", or a number in reply to a person, is more likely said to someone else.
+    to_a_person = replied_to and message["reply_to_message"]["message_id"].number != (topic or None)
+    may_pick = not (to_a_person or event.forwarded) and isinstance(parse_command(event.text), Pick | Cancel)
+    return replace(event, addressed=True, needs_offer=True) if may_pick else None

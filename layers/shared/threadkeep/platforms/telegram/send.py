@@ -1,6 +1,7 @@
 """Telegram's Bot API."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,13 +9,15 @@ from functools import cache
 from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.inbound import Payload
 from threadkeep.platforms.markdown import WORD_JOINER, Span
-from threadkeep.platforms.outbound import Answer, Post, Sender, call
+from threadkeep.platforms.outbound import Answer, PlatformError, Post, Sender, call
 from threadkeep.platforms.slash_commands import SLASH_COMMANDS, spell_out
 from threadkeep.platforms.splitting import split, utf16_length
 from threadkeep.settings import required_secret, setting
 
 TEXT_LIMIT = 4096
 _GREETINGS = ("start", "help")
+_ANY_BOT = r"\w{1,29}bot"  # Telegram has every bot's name end so.
+_WAIT_FOR_NAME_SECONDS = 30
 
 
 def bot_api(bot_token: str, method: str, body: Post) -> Payload:
@@ -63,20 +66,37 @@ def _username(bot_token: str) -> str:
     return bot_api(bot_token, "getMe", {})["username"].id
 
 
+def _name_pattern(bot_token: str, may_wait: bool) -> str:
+    """Matches this bot's name or, if Telegram does not give that, any bot's."""
+    try:
+        return re.escape(_username(bot_token)) or _ANY_BOT
+    except PlatformError as error:
+        if may_wait and error.retry_after is not None:
+            raise
+        return _ANY_BOT
+
+
 class TelegramSender(Sender):
     def prepare(self, event: ChatEvent) -> ChatEvent | None:
         text, token = event.text, required_secret("TELEGRAM_BOT_TOKEN")
         addressed = event.addressed or event.address["replied_to_bot"] == token.partition(":")[0]
+        may_wait = not addressed and time.time() - event.accepted_at < _WAIT_FOR_NAME_SECONDS
         command = None if event.forwarded else re.match(r"/(\w+)(?:@(\w+))?(?:\s|$)", text)
-        if command and command[2] and command[2].lower() != _username(token).lower():
+        if command and command[2] and not re.fullmatch(_name_pattern(token, may_wait), command[2], re.IGNORECASE):
             return None
         if command and command[1].lower() in (*SLASH_COMMANDS, *_GREETINGS):
             name = command[1].lower()
             text, addressed = "" if name in _GREETINGS else spell_out(name, text[command.end() :]), True
-        elif event.shared and "@" in text:
-            text, mentions = re.subn(rf"(?i)(?<!\w)@{re.escape(_username(token))}\b[,:]? ?", "", text)
+        elif event.shared and re.search(r"(?<!\w)@\w", text):
+            name = _name_pattern(token, may_wait)
+            text, mentions = re.subn(rf"(?i)(?<!\w)@{name}\b[,:]? ?", "", text, count=1 if name == _ANY_BOT else 0)
             addressed = addressed or mentions > 0
         return replace(event, text=text.strip(), addressed=True) if addressed else None
+
+    def how_to_reply(self, event: ChatEvent, answer: Answer) -> str:
+        return (
+            "In a group, send that as a reply to this message, or as /forget 1" if event.shared and answer.offer else ""
+        )
 
     def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
         place: Post = {"chat_id": int(event.address["chat"]), "link_preview_options": {"is_disabled": True}}

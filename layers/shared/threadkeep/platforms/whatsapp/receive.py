@@ -1,6 +1,6 @@
 """The WhatsApp Cloud API's webhook."""
 
-from threadkeep.platforms.events import MAIN_THREAD, ChatEvent
+from threadkeep.platforms.events import MAIN_THREAD, ChatEvent, digest
 from threadkeep.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal, require_hmac
 from threadkeep.settings import secret
 
@@ -16,7 +16,10 @@ def receive(request: WebhookRequest) -> Receipt:
     timed_events = []
     for entry in Payload.parse(request.body)["entry"].items:
         for value in (change["value"] for change in entry["changes"].items):
-            user_ids = {contact["wa_id"].id: contact["user_id"].id for contact in value["contacts"].items}
+            contacts = value["contacts"].items
+            user_ids = {contact["wa_id"].id: contact["user_id"].id for contact in contacts}
+            # A message that names no sender is from the contact that comes with it, if there is just one.
+            user_ids[""] = contacts[0]["user_id"].id if len(contacts) == 1 else ""
             for message in value["messages"].items:
                 if event := _read(message, value["metadata"]["phone_number_id"].id, user_ids):
                     timed_events.append((message["timestamp"].id, event))
@@ -24,10 +27,10 @@ def receive(request: WebhookRequest) -> Receipt:
 
 
 def _read(message: Payload, business: str, user_ids: dict[str, str]) -> ChatEvent | None:
-    phone, kind = message["from"].id, message["type"].text
+    phone, kind = message["from"].id, message["type"].text or ("text" if message["text"] else "")
     # Someone with a username may come with no phone number, so the business-scoped id is the one to keep.
-    user = message["from_user_id"].id or (phone and user_ids.get(phone)) or phone
-    if not (business and user and message["id"].id) or kind not in ("text", *_MEDIA) or message["group_id"]:
+    user = message["from_user_id"].id or user_ids.get(phone) or phone
+    if not (business and user and message["id"].text) or kind not in ("text", *_MEDIA) or message["group_id"]:
         return None
     return ChatEvent(
         platform="whatsapp",
@@ -35,7 +38,7 @@ def _read(message: Payload, business: str, user_ids: dict[str, str]) -> ChatEven
         scope=f"whatsapp:{business}:{user}",
         shared=False,
         thread=MAIN_THREAD,
-        message_id=message["id"].id,
+        message_id=message["id"].id or digest(message["id"].text),  # WhatsApp sets no limit to its length.
         sender=f"whatsapp:{user}",
         sender_alias=f"whatsapp:{phone}" if phone else "",
         text=message["text"]["body"].text or message[kind]["caption"].text,
