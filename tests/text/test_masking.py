@@ -30,3 +30,25 @@ def test_masking_twice_changes_nothing_more(text):
 @given(st.text(), st.sampled_from(BARE), st.text())
 def test_a_key_is_masked_whatever_surrounds_it(before, secret, after):
     assert secret[-16:] not in mask_secrets(f"{before} {secret} {after}")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "the password you gave us was {}",
+        "our wifi pass is {}",
+        "sign in as admin and {}",
+        "- name: API_SECRET\n    value: {}",
+        "htpasswd -cb users ana {}",
+        "ConvertTo-SecureString -String {} -AsPlainText",
+    ],
+)
+def test_a_password_that_stands_apart_from_its_label_is_masked(form):
+    assert mask_secrets(form.format("Tr0mbone77")) == form.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text", ["The password policy we follow is ISO27001", "my ski pass is 300eur", "the gate code is 4471"]
+)
+def test_a_value_that_only_stands_near_a_label_is_kept(text):
+    assert mask_secrets(text) == text

@@ -22,6 +22,8 @@ _VENDOR_TOKEN = r"""(?ax) (?<![A-Za-z0-9]) (?P<value>
         | xkeysib- | lsv2_ | NRAK- | AGE-SECRET-KEY- )
       [\w.-]{15,2000}[\w-]={0,2}
     | (?:dapi|key-)[0-9a-f]{32}\b
+    | [0-9a-f]{32}-us\d{1,2}\b
+    | re_[A-Za-z0-9]{8}_?[A-Za-z0-9]{16,}+
     | secret_[A-Za-z0-9]{40,}+
     | EAA[A-Za-z0-9]{60,}+
 )"""
@@ -39,6 +41,16 @@ _COOKIE = r"(?ai)(?:session|sessionid|sessid|\bsid)=(?P<value>[\w%+/.-]{20,}+)"
 _PASSWORD_FIRST = r"""(?ix) (?<!\S)(?P<value>\S{6,64}+) \ (?:is|as)\ (?:my|the|our|your)(?:\ \w{1,24})?\ password\b
     (?!\ (?!for|to|and|now|on)\w)"""
 _LOGIN_PAIR = r"(?i)\b(?:creds|credentials|login)(?: is| are|:) [^\s/:]{1,64} ?[/:] ?(?P<value>\S{6,64}(?<![.,]))"
+# The label and the value are some words apart, so only a value that can be nothing else counts.
+_PASSWORD_LATER = r"""(?ix) (?:
+        \bpassword(?:\ that)?\ (?:i|you|he|she|we|they)(?:\ [a-z'’]{1,24}){1,5}?\ (?:is|was)
+      | \b(?:\w{0,8}mail|wi-?fi|admin|root|login|account|db)\ pass\ (?:is|was)
+      | \b(?:log|sign)\ ?in\ (?:with|as|using)\ \S{1,64}\ (?:and|/)
+      | name:\ ["']?\w{0,48}(?:pass(?:word)?|secret|token)["']?\s{1,24}value:
+      | \bhtpasswd\ -\w{0,4}b\w{0,4}(?:\ \S{1,128}){2} | ConvertTo-SecureString(?:\ -String)? )
+    \ ["']?(?P<value>[^\s"']{6,64}(?<![.,]))"""
+_BACKUP_CODES = r"""(?aix) \b(?:backup|recovery)\ codes?(?:\ (?:is|are):?|:)
+    \ (?P<value>\d{4,10}(?:(?:[ -]|,\ )\d{4,10}){0,24}+)(?![\w-])"""
 _WEBHOOK_URL = r"""(?ax) (?: hooks\.slack\.com/(?:services|workflows|triggers) | discord(?:app)?\.com/api/webhooks )
     /(?P<value>[\w/-]{24,}+)"""
 _SIGNED_URL = r"(?ai)[?&](?:sig|key|x-(?:amz|goog)-signature)=(?P<value>[\w%+/=-]{16,}+)"
@@ -165,6 +177,12 @@ _RULES = (
     _Rule(("session=", "id="), _COOKIE, _value_if(secret_values.is_opaque)),
     _Rule(("password",), _PASSWORD_FIRST, _value_if(secret_values.is_unmistakable_password)),
     _Rule(("cred", "login"), _LOGIN_PAIR, _value_if(secret_values.is_unmistakable_password)),
+    _Rule(
+        ("pass", "in with", "in as", "in using", "value:", "securestring"),
+        _PASSWORD_LATER,
+        _value_if(secret_values.is_unmistakable_password),
+    ),
+    _Rule((" code",), _BACKUP_CODES, _value_if(bool)),
     _Rule(("hooks",), _WEBHOOK_URL, _value_if(secret_values.is_random)),
     _Rule(("sig=", "key=", "signature="), _SIGNED_URL, _value_if(secret_values.is_random)),
     _Rule(("bearer", "authorization"), _AUTHORIZATION, _value_if(secret_values.is_credential)),
