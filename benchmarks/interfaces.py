@@ -1,0 +1,217 @@
+"""Times every interface on a store and inputs of the usual size, and on ones ten times as large.
+
+    uv run python benchmarks/interfaces.py [--cpu] [--only WORD ...]
+
+The usual store has a scope of 700 messages in 30 threads with 200 facts, and 100 small scopes. Sizes in the labels are
+the usual ones too. Exits with 1 if anything grows faster than its job.
+"""
+
+import argparse
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any, NamedTuple
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from benchmarks.rig.stage import EMBEDDINGS, Stage, postgres_clock
+from benchmarks.rig.world import SCOPE, World
+from tests.harness.dev import Dev
+from threadkeep import Client
+
+FLAT, LINEAR = 1, 10
+TOLERANCE = 1.5
+NOISE_SECONDS = 0.005
+
+
+class Case(NamedTuple):
+    label: str
+    growth: int  # Of the job itself.
+    timed: Callable[..., Any]
+    given: Callable[[World], Any] | None = None  # Not timed. Its result is the second argument of `timed`.
+    runs: int = 9
+
+
+def recall(w, query, scope=SCOPE):
+    return w.post("/v1/recall", scope=scope, query=query)
+
+
+def complete(w, messages):
+    return w.post("/v1/chat/completions", user=w.name(), messages=messages)
+
+
+def store(w, messages):
+    return w.post("/v1/turns", scope=w.name(), messages=messages)
+
+
+def question(w):
+    return w.text.question()
+
+
+def long_text(w):
+    return w.prose(20_000 * w.k)
+
+
+def newest_memory(w):
+    return "/v1/memories/" + w.get("/v1/memories", limit=1)["memories"][0]["id"]
+
+
+def newest_message(w):
+    return w.get("/v1/messages", limit=1)["messages"][0]["id"]
+
+
+def exported(w):
+    return list(w.client.export(SCOPE))
+
+
+def with_deletions(w):
+    """A scope, and a later export of it in which a tenth of its messages are deleted."""
+    records = w.load(w.history(source := w.name()))
+    w.restore(w.client.export(source), copy := w.name())
+    for record in records[::10]:
+        w.call("DELETE", "/v1/messages", scope=source, id=record["id"])
+    return w.client.export(source), copy
+
+
+def extract(w, scope):
+    w.post("/v1/flush", scope=scope, imported=True)
+    w.service.drain()
+    if w.get("/v1/status", scope=scope)["unextracted"]:
+        raise RuntimeError("extraction did not finish")
+
+
+def erase(w, scope):
+    w.post("/v1/erase", scope=scope)
+    w.service.drain()
+
+
+def keep_main_scope(w):
+    for scope in list(w.client.scopes(prefix="new:")):
+        erase(w, scope.scope)
+    w.service.configure(THREADKEEP_EMBEDDING_MODEL=EMBEDDINGS["THREADKEEP_EMBEDDING_MODEL"].replace("small", "large"))
+
+
+def keep_one_day(w):
+    w.service.configure(THREADKEEP_RETENTION_DAYS=1)
+
+
+def expire(w):
+    w.service.sweep()
+    if w.service.sql("select from messages where created_at < now() - interval '1 day'"):
+        raise RuntimeError("one sweep was not enough")
+
+
+def stopped_dev(w):
+    """The data folder of a `dev` that holds the scope's history."""
+    with Dev(data := w.stage.folder / f"dev-{w.k}") as dev, Client(dev.url, dev.key) as client:
+        w.load(w.history(SCOPE), client)
+    return data
+
+
+def start_dev(w, data):
+    w.service.enter_context(Dev(data))
+
+
+# Those that change the store's size come last.
+CASES = [
+    Case("recall", LINEAR, recall, question),
+    Case("recall in a small scope", FLAT, lambda w, query: recall(w, query, "new:0"), question),
+    Case("reply", LINEAR, lambda w, text: w.post("/v1/reply", scope=SCOPE, message=text), question),
+    Case("store a turn", FLAT, lambda w: w.post("/v1/turns", scope=SCOPE, messages=w.text.turn())),
+    Case("save a note", FLAT, lambda w: w.post("/v1/memories", scope=SCOPE, text=w.text.message())),
+    Case("correct a memory", FLAT, lambda w, path: w.call("PATCH", path, text=w.text.message()), newest_memory),
+    Case("forget a memory", FLAT, lambda w, path: w.call("DELETE", path), newest_memory),
+    Case("delete a message", FLAT, lambda w, id: w.call("DELETE", "/v1/messages", scope=SCOPE, id=id), newest_message),
+    Case("find what to forget", LINEAR, lambda w, query: w.post("/v1/forget", scope=SCOPE, query=query), question),
+    Case('"what do you remember?"', FLAT, lambda w: w.client.command(SCOPE, "what do you remember?")),
+    Case("a page of memories", FLAT, lambda w: w.get("/v1/memories")),
+    Case("a page of messages", FLAT, lambda w: w.get("/v1/messages")),
+    Case("a page of threads", FLAT, lambda w: w.get("/v1/threads", limit=25)),
+    Case("a page of scopes", FLAT, lambda w: w.get("/v1/scopes", scope=None)),
+    Case("status of a scope", LINEAR, lambda w: w.get("/v1/status")),
+    Case("status of all scopes", LINEAR, lambda w: w.get("/v1/status", scope=None)),
+    Case("extraction estimate", LINEAR, lambda w: w.get("/v1/import/estimate")),
+    Case("sweeper with nothing to do", FLAT, lambda w: w.service.sweep()),
+    Case("MCP recall", LINEAR, lambda w, query: w.tool("recall", query=query), question),
+    Case("MCP remember", FLAT, lambda w: w.tool("remember", text=w.text.message())),
+    Case("Python client, recall", LINEAR, lambda w, query: w.client.recall(SCOPE, query), question),
+    Case("CLI `--help`", FLAT, lambda w: w.cli("--help"), runs=3),
+    Case("CLI `recall`", FLAT, lambda w: w.cli("recall", "-s", SCOPE, question(w)), runs=3),
+    Case("console, open memories", FLAT, lambda w: w.console("Memories"), runs=3),
+    Case("console, open history", FLAT, lambda w: w.console("History"), runs=3),
+    *(
+        Case(f"{name}, 400 characters to the answer", LINEAR, lambda w, name=name: w.chat(name), runs=5)
+        for name in ("Slack", "Telegram", "Discord", "WhatsApp")
+    ),
+    Case("recall for 20 KB of text", LINEAR, recall, long_text, 3),
+    Case("reply to 20 KB", LINEAR, lambda w, text: w.post("/v1/reply", scope=w.name(), message=text), long_text, 3),
+    Case("store 50 messages at once", LINEAR, store, lambda w: w.turns(25 * w.k), 3),
+    Case("chat completion, 100 messages resent", LINEAR, complete, lambda w: w.turns(50 * w.k)[:-1], 3),
+    Case("export the scope", LINEAR, exported, runs=3),
+    Case("import that export", LINEAR, lambda w, pages: w.restore(pages, "new:copy"), exported, 1),
+    Case("import it again", LINEAR, lambda w, pages: w.restore(pages, "new:copy"), exported, 1),
+    Case("import over it, with deletions", LINEAR, lambda w, given: w.restore(*given), with_deletions, 1),
+    Case("import 100 scopes", LINEAR, World.load, World.crowd, 1),
+    Case("CLI `import` of a CSV, 700 rows", LINEAR, lambda w, path: w.cli("import", path), World.csv_file, 1),
+    Case("extract a scope's history", LINEAR, extract, World.filled, 1),
+    Case("erase a scope", LINEAR, erase, World.filled, 1),
+    Case("re-embed the scope", LINEAR, lambda w, _: w.work(), keep_main_scope, 1),
+    Case("expire the scope's messages", LINEAR, lambda w, _: expire(w), keep_one_day, 1),
+    Case("`dev` start-up, with the scope's history", FLAT, start_dev, stopped_dev, 1),
+]
+
+
+def cpu_clock(w: World) -> Callable[[], float]:
+    """This process, its finished children and the handlers' Postgres backends."""
+    postgres = postgres_clock(w.service)
+    return lambda: time.process_time() + sum(os.times()[2:4]) + postgres()
+
+
+def measure(w: World, case: Case, cpu: bool) -> float:
+    """The median. Where there are several runs, one more goes first to warm up."""
+    times = []
+    for _ in range(case.runs + (case.runs > 1)):
+        arguments = [case.given(w)] if case.given else []
+        w.get("/v1/status")  # Connects, if the settings have just changed.
+        clock = cpu_clock(w) if cpu else time.perf_counter
+        started = clock()
+        case.timed(w, *arguments)
+        times.append(clock() - started)
+    w.service.queues.reset()
+    if w.degraded:
+        print(f"Too low: {w.degraded} answers of the next case were degraded. Is the machine busy?", file=sys.stderr)
+        w.degraded = 0
+    return statistics.median(times[-case.runs :])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
+    parser.add_argument("--only", nargs="+", default=[""], help="the cases whose label has one of these")
+    options = parser.parse_args()
+    cases = [case for case in CASES if any(word in case.label for word in options.only)]
+    times = {case: [] for case in cases}
+    with Stage() as stage, Path(os.devnull).open("w") as logs, redirect_stdout(logs):
+        stage.start()
+        for k in (1, 10):
+            with stage.service() as service:
+                world = World(stage, service, k)
+                for case in cases:
+                    times[case].append(measure(world, case, options.cpu))
+                    print(f"{k:2}× {times[case][-1] * 1000:9.1f}  {case.label}", file=sys.stderr)
+    print("| Milliseconds | Usual | Ten times | Growth |\n|---|--:|--:|--:|")
+    for case, pair in times.items():
+        figures = " | ".join(f"{seconds * 1000:,.{int(seconds < 0.01)}f}" for seconds in pair)
+        print(f"| {case.label} | {figures} | {pair[1] / pair[0]:.1f} |")
+    if steep := [
+        c.label for c, (usual, large) in times.items() if large > usual * c.growth * TOLERANCE + NOISE_SECONDS
+    ]:
+        sys.exit(f"Grew faster than the job: {'; '.join(steep)}")
+
+
+if __name__ == "__main__":
+    main()

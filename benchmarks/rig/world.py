@@ -1,0 +1,140 @@
+"""A filled store, `k` times the usual size, and the inputs that the timed calls need."""
+
+import csv
+import itertools
+import subprocess
+import uuid
+from functools import cached_property
+
+from benchmarks.rig.chat_text import ChatText
+from tests.chat import people
+from tests.core.talk import ok
+from tests.fakes import discord, slack, telegram, whatsapp
+from tests.harness.dev import THREADKEEP, clean_environment
+from tests.harness.programs import require
+from threadkeep import Client
+from threadkeep.fields import MAX_BATCH
+
+SCOPE = "user:main"
+MESSAGES = 700
+FACTS = 200
+SCOPES = 100
+_PLATFORMS = {
+    "Slack": slack.SlackApi,
+    "Telegram": telegram.TelegramApi,
+    "Discord": discord.DiscordApi,
+    "WhatsApp": whatsapp.WhatsAppApi,
+}
+
+
+class World:
+    def __init__(self, stage, service, k):
+        self.stage, self.service, self.k = stage, service, k
+        self.degraded = 0
+        self.text = ChatText(k)
+        self._numbers = itertools.count()
+        service.configure(THREADKEEP_SENDER_LIMIT=10_000)
+        self.client = service.enter_context(Client(service.url, service.key))
+        self.chats = {
+            name: getattr(people, name)(service, service.enter_context(api())) for name, api in _PLATFORMS.items()
+        }
+        self.load(self.history(SCOPE) + self.facts(SCOPE) + self.crowd())
+        self.work()
+        service.sql("analyze")
+
+    def name(self):
+        return f"new:{next(self._numbers)}"
+
+    def call(self, method, path, /, **given):
+        answer = self.service.request(method, path, **{"query" if method in ("GET", "DELETE") else "json": given})
+        if answer.status >= 300 or '"isError":true' in answer.text:
+            raise RuntimeError(f"{path} answered {answer.status}: {answer.text[:300]}")
+        self.degraded += '"degraded":["' in answer.text
+        return ok(answer, answer.status)
+
+    def post(self, path, **body):
+        return self.call("POST", path, **body)
+
+    def get(self, path, **query):
+        return self.call("GET", path, **({"scope": SCOPE} | query))
+
+    def tool(self, name, **arguments):
+        params = {"name": name, "arguments": {"scope": SCOPE} | arguments}
+        return self.post("/mcp", jsonrpc="2.0", id=1, method="tools/call", params=params)["result"]
+
+    def cli(self, *arguments):
+        environment = clean_environment(THREADKEEP_URL=self.service.url, THREADKEEP_API_KEY=self.service.key)
+        subprocess.run([*THREADKEEP, *arguments], env=environment, check=True, capture_output=True)
+
+    def chat(self, platform):
+        """From the signed webhook to the posted answer, with the turn's embedding."""
+        if not self.chats[platform].say(self.prose(400 * self.k)):
+            raise RuntimeError(f"{platform} got no answer")
+
+    def prose(self, chars):
+        return " ".join(self.text.message() for _ in range(chars // 100 + 1))[:chars]
+
+    def turns(self, count):
+        return [message for _ in range(count) for message in self.text.turn()]
+
+    def history(self, scope, messages=None):
+        threads = self.text.threads(messages or MESSAGES * self.k)
+        return [
+            message | {"type": "message", "scope": scope, "id": f"{number}.{n}", "thread": str(number)}
+            for number, thread in enumerate(threads)
+            for n, message in enumerate(thread)
+        ]
+
+    def facts(self, scope):
+        fact = {"type": "memory", "scope": scope, "kind": "fact"}
+        return [fact | {"id": str(uuid.uuid4()), "text": self.text.message()[:60]} for _ in range(FACTS * self.k)]
+
+    def crowd(self):
+        return [record for _ in range(SCOPES * self.k) for record in self.history(self.name(), 4)]
+
+    def load(self, records, client=None):
+        for first in range(0, len(records), MAX_BATCH):
+            (client or self.client).import_records(records[first : first + MAX_BATCH])
+        return records
+
+    def filled(self, *, embedded=True):
+        """The name of a new scope that is as large as the main one."""
+        self.load(self.history(scope := self.name()) + self.facts(scope))
+        if embedded:
+            self.work()
+        return scope
+
+    def restore(self, pages, scope):
+        for page in pages:
+            self.client.import_records(page.records, exported_at=page.exported_at, scope=scope)
+
+    def csv_file(self):
+        path = self.stage.folder / "history.csv"
+        with path.open("w", newline="") as file:
+            table = csv.DictWriter(file, ["scope", "thread", "role", "content", "created_at"], extrasaction="ignore")
+            table.writeheader()
+            table.writerows(self.history(self.name()))
+        return path
+
+    def work(self):
+        """Runs the worker and the sweeper until nothing waits for a vector."""
+        self.service.drain()
+        while self.get("/v1/status", scope=None)["unembedded"]:
+            self.service.sql("vacuum passages")  # Re-embedding waits for autovacuum, which comes once a minute.
+            self.service.sweep()
+            self.service.drain()
+
+    @cached_property
+    def browser(self):
+        from playwright.sync_api import sync_playwright
+
+        from tests.console.conftest import OFFLINE
+
+        chromium = self.service.enter_context(sync_playwright()).chromium
+        return self.service.enter_context(chromium.launch(executable_path=require("chromium"), args=OFFLINE))
+
+    def console(self, view):
+        from tests.console.tab import Tab
+
+        with self.browser.new_context(base_url=self.service.url) as context:
+            Tab(context.new_page(), self.service).open(view, SCOPE)
