@@ -119,7 +119,8 @@ def _opening(text: str) -> str:
 def _masked(message: Json, place: int) -> Json:
     content = message.get("content")
     if isinstance(content, str):
-        return message | {"content": mask_secrets(storable(content))}
+        masked = mask_secrets(storable(content))
+        return message if masked == content else message | {"content": masked}
     if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
         raise InvalidInput(f"messages.{place}.content: must be a text or a list of parts.")
     parts = [part | {"text": mask_secrets(storable(part["text"]))} if _has_text(part) else part for part in content]
