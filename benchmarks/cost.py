@@ -86,6 +86,7 @@ def bill(used: Counter[str]) -> dict[str, float]:
         service: sum(max(0, used[name] - free) * price for name, (free, price) in meters.items())
         for service, meters in METERED.items()
     }
+    # Supabase's Pro plan includes 8 GB of disk and 250 GB of egress.
     stored, egress = used["stored bytes"] * MONTHS_STORED, used["database egress bytes"]
     pro = 25 + max(0, stored / GB - 8) * 0.125 + max(0, egress / GB - 250) * 0.09
     pro += next(dollars for size, dollars in COMPUTE.items() if stored <= size)
@@ -93,7 +94,7 @@ def bill(used: Counter[str]) -> dict[str, float]:
     commands = used["redis requests"]
     lines = {
         "Supabase": 0 if is_free else pro,
-        "Upstash": (commands > FREE_PLANS["redis requests"]) * commands * 2e-6,
+        "Upstash": (commands > FREE_PLANS["redis requests"]) * commands * 0.20 / 100_000,
     } | lines
     return lines | {"Total": sum(lines.values())}
 
@@ -113,6 +114,7 @@ def main() -> None:
 
     idle, one = month(turn, sweep, 0), month(turn, sweep, 1)
     allowances = FREE_PLANS | {name: free for meters in METERED.values() for name, (free, _) in meters.items() if free}
+    allowances["redis commands, with those in scripts"] = FREE_PLANS["redis requests"]
     users = {name: (free - idle[name]) / (one[name] - idle[name]) for name, free in allowances.items()}
     print("\n| Free each month | Idle uses | Used up by daily users |\n|---|--:|--:|")
     for name in sorted(users, key=users.get):
