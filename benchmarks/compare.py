@@ -8,6 +8,7 @@ mem0 runs without spaCy and, where spaCy's model en_core_web_sm is installed, wi
 import argparse
 import importlib.util
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -109,13 +110,13 @@ class Contest(ExitStack):
                 connection.execute("vacuum analyze")
                 connection.execute("checkpoint")
 
-    def _race(self, sides: dict[str, Apart], method: str, inputs: list[Any], scope: str) -> dict[str, list[float]]:
-        """Milliseconds for each call. The first round warms up and is not counted."""
+    def _race(self, sides: dict[str, Apart], method: str, inputs: list[Any], at_once: int) -> dict[str, list[float]]:
+        """Milliseconds for each call. The first ROUND calls warm up and are not counted."""
         times, results = defaultdict(list), defaultdict(list)
-        for first in range(0, len(inputs), ROUND):
+        for first in range(0, len(inputs), at_once):
             for name, side in sides.items():
-                timed = side.time(method, [(scope, given) for given in inputs[first : first + ROUND]])
-                times[name] += [seconds * 1000 for seconds, _ in timed if first]
+                timed = side.time(method, [(SCOPE, given) for given in inputs[first : first + at_once]])
+                times[name] += [seconds * 1000 for seconds, _ in timed if first >= ROUND]
                 results[name] += [result for _, result in timed]
             self._work(self.sides[OURS])
         for name, counts in results.items():
@@ -132,7 +133,7 @@ class Contest(ExitStack):
         return questions
 
     def recall(self) -> None:
-        for name, times in self._race(self.sides, "recall", self._questions(-1, QUERIES + ROUND), SCOPE).items():
+        for name, times in self._race(self.sides, "recall", self._questions(-1, QUERIES + ROUND), ROUND).items():
             self.figures["recall_p50"][name] = statistics.median(times)
             self.figures["recall_p95"][name] = statistics.quantiles(times, n=20)[-1]
 
@@ -140,7 +141,7 @@ class Contest(ExitStack):
         for proxy in self.proxies.values():
             proxy.delay = ADDED_ROUND_TRIP
         sides = {name: self._side(name, proxy.url) for name, proxy in self.proxies.items()}
-        for name, times in self._race(sides, "recall", self._questions(-2, QUERIES // 2), SCOPE).items():
+        for name, times in self._race(sides, "recall", self._questions(-2, QUERIES // 2), ROUND).items():
             self.figures["recall_rtt_p50"][name] = statistics.median(times)
 
     def cold_start(self) -> None:
@@ -155,6 +156,8 @@ class Contest(ExitStack):
             "THREADKEEP_REDIS_TOKEN": self.servers.upstash_token,
             "OPENAI_API_KEY": "none",
         }
+        # Like our artifact, mem0 starts with bytecode: its first start writes it, and is not counted.
+        compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode")}
         times = defaultdict(list)
         for question in self._questions(-3, COLD_STARTS + 1):
             with DeployedStack(artifact, self.servers.queues, secrets, self._variables()) as stack:
@@ -165,15 +168,18 @@ class Contest(ExitStack):
                 raise RuntimeError(answer.text)
             for name in self.setups:
                 given = json.dumps([self._mem0_arguments(name, self.urls[name]), SCOPE, question])
+                command = [sys.executable, mem0_side.__file__, given]
                 started = time.perf_counter()
-                with subprocess.Popen([sys.executable, mem0_side.__file__, given], stdout=subprocess.PIPE) as process:
+                with subprocess.Popen(command, stdout=subprocess.PIPE, env=compiled) as process:
                     int(process.stdout.readline())
                     times[name].append(time.perf_counter() - started)
         self.figures["cold_start"] = {name: statistics.median(seconds[1:]) * 1000 for name, seconds in times.items()}
 
     def append(self) -> None:
         text = ChatText(-4)
-        for name, times in self._race(self.sides, "append", [text.turn() for _ in range(TURNS + ROUND)], SCOPE).items():
+        turns = [text.turn() for _ in range(TURNS + ROUND)]
+        # One at a time, with the worker in between: in a burst, most turns would skip their message to the queue.
+        for name, times in self._race(self.sides, "append", turns, 1).items():
             self.figures["append_p50"][name] = statistics.median(times)
 
     def extraction(self) -> None:

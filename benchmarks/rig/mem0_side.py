@@ -15,6 +15,8 @@ class Mem0Side:
     def __init__(self, database_url: str, model_url: str, folder: str, with_spacy: bool) -> None:
         os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": folder}
         os.environ.pop("OPENROUTER_API_KEY", None)
+        # Our own dependency, which mem0's Qdrant client would spend time importing only because it is installed.
+        sys.modules["fastembed"] = None  # type: ignore[assignment]
         if not with_spacy:
             sys.modules["spacy"] = None  # type: ignore[assignment]
         logging.disable(logging.WARNING)
