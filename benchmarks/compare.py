@@ -1,6 +1,6 @@
 """Threadkeep beside mem0 in one run: the same Postgres, the same texts, the same instant models.
 
-    uv run --group bench python benchmarks/compare.py [--json] [--chart FILE]
+    uv run --group bench python benchmarks/compare.py [--json] [--chart FILE] [--dimensions N]
 
 mem0 runs without spaCy and, where spaCy's model en_core_web_sm is installed, with it too; its better figure counts.
 """
@@ -53,12 +53,13 @@ def say(text: str) -> None:
 
 
 class Contest(ExitStack):
-    def start(self) -> None:
+    def start(self, dimensions: int) -> None:
         # Imported here, because each contestant's process imports this file too.
         from tests.faults.proxy import Proxy
         from tests.harness.servers import Servers
         from threadkeep_local.loopback import LoopbackServer
 
+        self.dimensions = dimensions
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="threadkeep-compare-")))
         self.servers = self.enter_context(Servers())
         self.servers.start(self.folder, durable=True)
@@ -85,12 +86,12 @@ class Contest(ExitStack):
         return {
             "THREADKEEP_EMBEDDING_MODEL": MODEL,
             "THREADKEEP_EMBEDDING_URL": self.model_url,
-            "THREADKEEP_EMBEDDING_DIMENSIONS": str(DIMENSIONS),
+            "THREADKEEP_EMBEDDING_DIMENSIONS": str(self.dimensions),
             "POWERTOOLS_LOG_LEVEL": "WARNING",
         }
 
     def _mem0_arguments(self, name: str, url: str) -> list[Any]:
-        return [url, self.model_url, str(self.folder / "mem0"), self.setups[name]]
+        return [url, self.model_url, self.dimensions, str(self.folder / "mem0"), self.setups[name]]
 
     def _work(self, side: Apart) -> None:
         from tests.harness.service import deliver_all
@@ -129,7 +130,7 @@ class Contest(ExitStack):
         text = ChatText(seed)
         questions = [text.question() for _ in range(count)]
         for question in questions:
-            vector_json(question)  # Or the side that asks first would pay for it.
+            vector_json(question, self.dimensions)  # Or the side that asks first would pay for it.
         return questions
 
     def recall(self) -> None:
@@ -219,9 +220,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--json", action="store_true", help="print the ratios last, as one JSON object")
     parser.add_argument("--chart", type=Path, help="draw the figures in this SVG file")
+    parser.add_argument("--dimensions", type=int, default=DIMENSIONS, help="of the vectors; it changes mem0's plan")
     options = parser.parse_args()
     with Contest() as contest:
-        contest.start()
+        contest.start(options.dimensions)
         for step in ("load", "recall", "distant_recall", "cold_start", "append", "extraction"):
             say(step.replace("_", " "))
             getattr(contest, step)()

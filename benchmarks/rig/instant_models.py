@@ -9,20 +9,20 @@ import numpy
 
 from threadkeep_local.loopback import Request, Response, json_response
 
-DIMENSIONS = 512
+DIMENSIONS = 512  # The deployed default.
 _USER_LINE = re.compile(r"^user: (.+)$", re.MULTILINE)
 _FACT_WORDS = 10
 
 
 @cache
-def _word_vector(word: str) -> numpy.ndarray:
-    return numpy.random.default_rng(zlib.crc32(word.encode())).standard_normal(DIMENSIONS)
+def _word_vector(word: str, dimensions: int) -> numpy.ndarray:
+    return numpy.random.default_rng(zlib.crc32(word.encode())).standard_normal(dimensions)
 
 
 @cache
-def vector_json(text: str) -> str:
+def vector_json(text: str, dimensions: int = DIMENSIONS) -> str:
     """Texts that share words lie close together, as with a real model."""
-    total = sum(map(_word_vector, re.findall(r"\w+", text.lower())), _word_vector(""))
+    total = sum(_word_vector(word, dimensions) for word in ["", *re.findall(r"\w+", text.lower())])
     return json.dumps((total / numpy.linalg.norm(total)).round(9).tolist())
 
 
@@ -41,7 +41,8 @@ class InstantModels:
         asked = json.loads(request.body)
         if request.target.endswith("/embeddings"):
             texts = [asked["input"]] if isinstance(asked["input"], str) else asked["input"]
-            rows = ",".join(f'{{"index":{n},"embedding":{vector_json(text)}}}' for n, text in enumerate(texts))
+            vectors = (vector_json(text, asked.get("dimensions", DIMENSIONS)) for text in texts)
+            rows = ",".join(f'{{"index":{n},"embedding":{vector}}}' for n, vector in enumerate(vectors))
             return Response(200, f'{{"data":[{rows}]}}'.encode(), {"Content-Type": "application/json"})
         message = {"role": "assistant", "content": self._answer(asked)}
         choice = {"index": 0, "message": message, "finish_reason": "stop"}

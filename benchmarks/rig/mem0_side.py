@@ -8,11 +8,9 @@ import sys
 import uuid
 from typing import Any
 
-DIMENSIONS = 512
-
 
 class Mem0Side:
-    def __init__(self, database_url: str, model_url: str, folder: str, with_spacy: bool) -> None:
+    def __init__(self, database_url: str, model_url: str, dimensions: int, folder: str, with_spacy: bool) -> None:
         os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": folder}
         os.environ.pop("OPENROUTER_API_KEY", None)
         # Our own dependency, which mem0's Qdrant client would spend time importing only because it is installed.
@@ -23,11 +21,11 @@ class Mem0Side:
         from mem0 import Memory
 
         models = {"api_key": "none", "openai_base_url": model_url}
-        store = {"connection_string": database_url, "embedding_model_dims": DIMENSIONS}
+        store = {"connection_string": database_url, "embedding_model_dims": dimensions}
         self._memory = Memory.from_config(
             {
                 "vector_store": {"provider": "pgvector", "config": store},
-                "embedder": {"provider": "openai", "config": models | {"embedding_dims": DIMENSIONS}},
+                "embedder": {"provider": "openai", "config": models | {"embedding_dims": dimensions}},
                 "llm": {"provider": "openai", "config": models},
                 "history_db_path": ":memory:",  # Its fastest choice; the default is a file.
             }
