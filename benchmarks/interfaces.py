@@ -3,7 +3,7 @@
     uv run python benchmarks/interfaces.py [--cpu] [--only WORD ...]
 
 The usual store has a scope of 700 messages in 30 threads with 200 facts, and 100 small scopes. Sizes in the labels are
-the usual ones too. Exits with 1 if anything grows faster than its job.
+the usual ones too. Exits with 1 if anything grows faster than its case allows.
 """
 
 import argparse
@@ -30,7 +30,7 @@ NOISE_SECONDS = 0.005
 
 class Case(NamedTuple):
     label: str
-    growth: int  # Of the job itself.
+    growth: int  # What the job itself needs.
     timed: Callable[..., Any]
     given: Callable[[World], Any] | None = None  # Not timed. Its result is the second argument of `timed`.
     runs: int = 9
@@ -92,6 +92,7 @@ def erase(w, scope):
 def keep_main_scope(w):
     for scope in list(w.client.scopes(prefix="new:")):
         erase(w, scope.scope)
+    w.service.sql("vacuum full analyze")  # Or clearing up after them would be timed.
     w.service.configure(THREADKEEP_EMBEDDING_MODEL=EMBEDDINGS["THREADKEEP_EMBEDDING_MODEL"].replace("small", "large"))
 
 
@@ -157,7 +158,8 @@ CASES = [
     Case("import over it, with deletions", LINEAR, lambda w, given: w.restore(*given), with_deletions, 1),
     Case("import 100 scopes", LINEAR, World.load, World.crowd, 1),
     Case("CLI `import` of a CSV, 700 rows", LINEAR, lambda w, path: w.cli("import", path), World.csv_file, 1),
-    Case("extract a scope's history", LINEAR, extract, World.filled, 1),
+    # Ten times the batches, and a part of each is to rank all known facts, of which there are ten times as many too.
+    Case("extract a scope's history", 2 * LINEAR, extract, World.filled, 1),
     Case("erase a scope", LINEAR, erase, World.filled, 1),
     Case("re-embed the scope", LINEAR, lambda w, _: w.work(), keep_main_scope, 1),
     Case("expire the scope's messages", LINEAR, lambda w, _: expire(w), keep_one_day, 1),
@@ -176,7 +178,7 @@ def measure(w: World, case: Case, cpu: bool) -> float:
     times = []
     for _ in range(case.runs + (case.runs > 1)):
         arguments = [case.given(w)] if case.given else []
-        w.get("/v1/status")  # Connects, if the settings have just changed.
+        w.client.status(SCOPE)  # Waits out a browser's last request, and connects if the settings have changed.
         clock = cpu_clock(w) if cpu else time.perf_counter
         started = clock()
         case.timed(w, *arguments)
