@@ -26,7 +26,8 @@ begin
             select * from memories
             where scope_id = s.id and seq = any(array(select jsonb_array_elements_text(p_fact->'replaces')::bigint))
             union
-            select newer.* from shown join memories newer on newer.scope_id = s.id and newer.seq = shown.replaced_by
+            select newer.*
+            from shown, lateral (select * from memories where scope_id = s.id and seq = shown.replaced_by limit 1) newer
             where not exists (select from memory_sources
                               where scope_id = s.id and memory_seq = newer.seq and message_seq = any(v_sources))
         )

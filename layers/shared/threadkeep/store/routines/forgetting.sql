@@ -158,7 +158,7 @@ declare
     v_messages bigint[] := array(select seq from messages where scope_id = s.id and id = any(v_message_ids));
     v_memories bigint[] := array(
         select seq from memories
-        where scope_id = s.id and id = any(array(select jsonb_array_elements_text(p_memories)::uuid)));
+        where scope_id + 0 = s.id and id = any(array(select jsonb_array_elements_text(p_memories)::uuid)));
     v_versions bigint[] := versions_of(s.id, v_memories);
 begin
     -- Also for a message that is not here: it may be waiting on the queue.

@@ -50,12 +50,19 @@ begin
     ) p, said_in(p_scope_id, p.seq) said;
 end $$;
 
+-- One look-up for each number. Given them all at once, a planner that takes the scope for small reads all of it.
+create or replace function passages_of(p_scope_id bigint, p_seqs bigint[]) returns setof passages
+language sql stable as $$
+    select p.* from unnest(p_seqs) wanted,
+         lateral (select * from passages where scope_id = p_scope_id and seq = wanted offset 0) p
+$$;
+
 create or replace function drop_passages(p_scope_id bigint, p_seqs bigint[]) returns void
 language plpgsql as $$
 declare
     v_count integer;
 begin
-    delete from passages where scope_id = p_scope_id and seq = any(p_seqs);
+    delete from passages where spot = any(array(select spot from passages_of(p_scope_id, p_seqs)));
     get diagnostics v_count = row_count;
     update scopes set passage_count = passage_count - v_count where id = p_scope_id and v_count > 0;
 end $$;

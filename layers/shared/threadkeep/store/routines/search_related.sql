@@ -9,10 +9,10 @@ language plpgsql stable as $$
 begin
     return (
         with said as materialized (
-            select p from passages p where scope_id = p_scope_id and seq = any(p_seqs) and traits & 128 = 0
+            select p from passages_of(p_scope_id, p_seqs) p where traits & 128 = 0
         ), known as materialized (
             select seq, terms, (select max(likeness(k, said.p)) from said) as meaning
-            from passages k where scope_id = p_scope_id and not indexed and spot < 0
+            from passages k where scope_id = p_scope_id and not indexed and spot + 0 < 0
         ), shared as (
             select seq, 1.0 / count(*) over (partition by term) as rarity
             from known, unnest(terms) term where term in (select unnest((p).terms) from said)
