@@ -147,6 +147,7 @@ Globals:
       LogGroup: !Ref Logs
     Environment:
       Variables:
+        MALLOC_MMAP_THRESHOLD_: "131072" # Or glibc keeps the memory of a large request after it is freed.
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
         THREADKEEP_SECRETS_PATH: !Sub /threadkeep/${AWS::StackName}
         OPENAI_BASE_URL: !Ref ModelUrl

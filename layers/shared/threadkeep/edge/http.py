@@ -1,6 +1,7 @@
 """Turn routers into a Lambda handler: check the key and the size, parse, route, and shape errors."""
 
 import base64
+import codecs
 import json
 from collections.abc import Callable
 from typing import Any
@@ -77,6 +78,8 @@ def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
             try:
                 answer = _deliverable(resolver.resolve(_as_json_request(event), context))
             finally:
+                if hasattr(resolver, "current_event"):  # Powertools would keep the parsed body beside the next.
+                    vars(resolver.current_event).pop("json_body", None)
                 if admitted is not None:
                     caller.current.reset(admitted)
         except Exception as error:  # The caller gets our error shape, and the log gets no chat text.
@@ -107,22 +110,26 @@ def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) 
 
 
 def _as_json_request(event: Json) -> Json:
-    """Every body is JSON, whatever its content type says: `curl -d` calls it a form."""
-    body = event.get("body") or ""
-    raw = base64.b64decode(body) if event.get("isBase64Encoded") else body.encode(errors="surrogatepass")
+    """Every body is JSON, whatever its content type says: `curl -d` calls it a form.
+
+    The body moves out of `event` and stays bytes, as one emoji makes a text take four times the memory.
+    """
+    raw = (event.pop("body", None) or "").encode(errors="surrogatepass")
+    if event.get("isBase64Encoded"):
+        raw = base64.b64decode(raw)
     if len(raw) > MAX_BODY_BYTES:
         raise TooLarge(f"body: it is over {MAX_BODY_BYTES:,} bytes. Send it in several requests.")
     try:
-        text = raw.decode("utf-8-sig")
+        raw.decode()
     except UnicodeDecodeError:
         raise InvalidInput("body: it is not UTF-8. Send JSON in UTF-8.") from None
     headers = event.get("headers", {}) | {"content-type": "application/json"}
-    return event | {"body": text, "isBase64Encoded": False, "headers": headers}
+    return event | {"body": raw.removeprefix(codecs.BOM_UTF8), "isBase64Encoded": False, "headers": headers}
 
 
-def _parse_json(text: str) -> Any:
+def _parse_json(raw: Any) -> Any:
     try:
-        return _within_limits(json.loads(text, parse_constant=_refuse_constant))
+        return _within_limits(json.loads(raw.decode(), parse_constant=_refuse_constant))
     except json.JSONDecodeError as error:
         raise InvalidInput(f"body: it is not JSON (line {error.lineno}, column {error.colno}: {error.msg}).") from None
     except ValueError:
