@@ -6,11 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from threadkeep_cli.connection import connected, fail
+from threadkeep_cli.options import AsJson
 from threadkeep_cli.output import one_line
 
 app = typer.Typer(help="Create, list and revoke API keys. Needs the root key.", no_args_is_help=True)
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.command()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from threadkeep_cli.connection import UNAVAILABLE, connected, fail
+from threadkeep_cli.options import AsJson, Profile, Region, StackName
 from threadkeep_cli.output import one_line
 from threadkeep_cli.secrets import DATABASE_URL
 
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Region = Annotated[str | None, typer.Option(help="The stack's AWS region.", show_default="your profile's")]
-Profile = Annotated[str | None, typer.Option(help="The AWS profile to use.")]
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
@@ -35,7 +34,7 @@ def doctor(
     here: Annotated[bool, typer.Option("--here", help="Check this shell's settings, not a running service.")] = False,
     region: Region = None,
     profile: Profile = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Check the settings, database, cache, models and backlog, and say how to mend each fault.
 
@@ -82,7 +81,7 @@ def _has_service() -> bool:
 
 @app.command()
 def redrive(
-    stack: Annotated[str, typer.Option(help="The stack name that you give to sam deploy.")] = "threadkeep",
+    stack: StackName = "threadkeep",
     queue: Annotated[Queue, typer.Option(help="Replayed chat messages are answered, however late.")] = Queue.jobs,
     region: Region = None,
     profile: Profile = None,

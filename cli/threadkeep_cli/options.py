@@ -11,6 +11,9 @@ Scope = Annotated[str, typer.Option("--scope", "-s", envvar="THREADKEEP_SCOPE", 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Author = Annotated[str | None, typer.Option(help="Who is speaking.")]
+StackName = Annotated[str, typer.Option(help="The stack name that you give to sam deploy.")]
+Region = Annotated[str | None, typer.Option(help="The stack's AWS region.", show_default="your profile's")]
+Profile = Annotated[str | None, typer.Option(help="The AWS profile to use.")]
 
 
 def is_typed() -> bool:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from threadkeep_cli.options import Profile, Region, StackName
+
 if TYPE_CHECKING:
     from mypy_boto3_ssm import SSMClient
 
@@ -48,9 +50,9 @@ def set_secrets(
         list[str] | None,
         typer.Argument(help="The secrets to write. With none, those of a first deploy that are not stored yet."),
     ] = None,
-    stack: Annotated[str, typer.Option(help="The stack name that you give to sam deploy.")] = "threadkeep",
-    region: Annotated[str | None, typer.Option(help="The stack's AWS region.", show_default="your profile's")] = None,
-    profile: Annotated[str | None, typer.Option(help="The AWS profile to use.")] = None,
+    stack: StackName = "threadkeep",
+    region: Region = None,
+    profile: Profile = None,
 ) -> None:
     """Store secrets, and make the root key if there is none.
 

@@ -9,6 +9,7 @@ from threadkeep.records import ExtractionEstimate
 from threadkeep.services import Services
 from threadkeep.settings import ModelSettings
 from threadkeep.usecases.extract import KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
+from threadkeep.usecases.recall import BYTES_PER_TOKEN
 
 # List prices in January 2027, in dollars for a million tokens in and out.
 _PRICES = {"gpt-6-luna": (0.10, 0.50), "gpt-5.6-luna": (0.20, 1.20)}
@@ -16,7 +17,6 @@ _PRICES = {"gpt-6-luna": (0.10, 0.50), "gpt-5.6-luna": (0.20, 1.20)}
 _BATCH_MESSAGES = 40
 _BATCH_CHARS = 12_000
 _LABEL_BYTES = 12
-_BYTES_PER_TOKEN = 4
 
 
 def estimate_extraction(services: Services, conversation: Conversation) -> ExtractionEstimate:
@@ -31,8 +31,8 @@ def estimate_extraction(services: Services, conversation: Conversation) -> Extra
     calls = sum(math.ceil(max(t["messages"] / _BATCH_MESSAGES, t["user_bytes"] / _BATCH_CHARS)) for t in threads)
     fixed = len(INSTRUCTIONS) + len(json.dumps(SCHEMA)) + len(services.bot.extract_focus or "")
     known = min(calls * KNOWN_BYTES_AT_MOST, calls * KNOWN_BYTES_AT_LEAST + said)
-    tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / _BYTES_PER_TOKEN)
-    tokens_out = math.ceil(said / _BYTES_PER_TOKEN)
+    tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)
+    tokens_out = math.ceil(said / BYTES_PER_TOKEN)
     model = ModelSettings.load().extract_model
     price = _PRICES.get(model)
     return ExtractionEstimate(

@@ -1,7 +1,7 @@
 """Answer a message with memory, and keep the exchange."""
 
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
-from threadkeep.errors import ContextOverflow, Erased, NoModel
+from threadkeep.errors import ContextOverflow, Erased
 from threadkeep.models import Conversation, Snapshot, Turn, new_id
 from threadkeep.schemas import ChatMessage, Json, Reply
 from threadkeep.services import Services
@@ -63,8 +63,7 @@ def _command_reply(outcome: CommandOutcome) -> Reply:
 
 
 def _ask_model(services: Services, found: Recollection, system: str, time_limit: Deadline) -> str:
-    if (model := services.model) is None:
-        raise NoModel("No chat model is set. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server.")
+    model = services.required_model()
     front = ChatMessage(role="system", content=system)
     prompt = found.prompt(services.bot.prompt_tokens)
     while True:
