@@ -1,6 +1,7 @@
 """Shared fixtures. `service` is the usual one; `dev` is a real `threadkeep dev`."""
 
 import os
+import socket
 
 import pytest
 from hypothesis import settings
@@ -65,3 +66,11 @@ def dev(tmp_path_factory, embedder):
     """Shared by all tests, with its scripted `dev.model`, so each test uses scopes of its own."""
     with ScriptedModel(embedder) as scripted, Dev(tmp_path_factory.mktemp("dev"), scripted) as started:
         yield started
+
+
+@pytest.fixture
+def refusing_url():
+    """A port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

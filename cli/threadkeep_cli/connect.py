@@ -11,6 +11,7 @@ import typer
 
 from threadkeep.errors import ThreadkeepError
 from threadkeep.platforms.slash_commands import SLASH_COMMANDS
+from threadkeep_cli.connection import UNAVAILABLE, fail
 
 
 class Platform(StrEnum):
@@ -45,6 +46,8 @@ def connect(
             case Platform.whatsapp:
                 _whatsapp(webhook)
     except ThreadkeepError as error:
+        if error.retry_after is not None:
+            fail(f"{platform.title()} is out of reach or busy ({error.message}). Try again later.", UNAVAILABLE)
         raise SystemExit(
             f"{platform.title()} did not take the set-up: {error.message}. Check the token, and that the stack is "
             f"deployed with {platform.title()} turned on and answers at {webhook}."

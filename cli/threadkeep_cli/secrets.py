@@ -58,20 +58,15 @@ def set_secrets(
 
     Each value comes from the environment variable of its name, or else from a hidden prompt.
     """
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
+    from threadkeep_cli.deployed import aws_session
 
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,127}", stack):
         raise SystemExit("--stack must start with a letter and hold only letters, digits and hyphens.")
     for position, name in enumerate(names or [], start=1):
         if name not in NAMES:  # Not repeated here: it may be a value, pasted in the wrong place.
             raise SystemExit(f"Argument {position} is not a secret's name. Give names only, from: {', '.join(NAMES)}")
-    try:
-        _store(boto3.Session(profile_name=profile, region_name=region).client("ssm"), stack, names or [])
-    except NoRegionError:
-        raise SystemExit("No AWS region is set. Give the stack's region with --region.") from None
-    except (BotoCoreError, ClientError) as error:
-        raise SystemExit(f"AWS did not take the request: {error}") from None
+    with aws_session(region, profile) as session:
+        _store(session.client("ssm"), stack, names or [])
 
 
 def _store(ssm: "SSMClient", stack: str, names: list[str]) -> None:

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 import typer
 from typer.testing import CliRunner
 
@@ -39,6 +40,15 @@ def test_a_refused_token_is_reported_without_being_shown():
     assert result.exit_code == 1
     assert "Unauthorized" in result.output
     assert "mistyped" not in result.output
+
+
+@pytest.mark.parametrize("platform", ["telegram", "discord"])
+def test_a_platform_out_of_reach_is_an_outage_and_the_token_is_not_blamed(platform, refusing_url):
+    name = platform.upper()
+    variables = {f"THREADKEEP_{name}_API_URL": refusing_url, f"{name}_BOT_TOKEN": "1:a", "TELEGRAM_WEBHOOK_SECRET": "b"}
+    result = run(platform, **variables)
+    assert result.exit_code == 4
+    assert "out of reach" in result.output and "token" not in result.output
 
 
 def test_a_missing_token_is_named():

@@ -57,3 +57,9 @@ def test_a_mistake_is_named_and_nothing_is_stored(run, names, variables, message
     assert (result.exit_code, stored) == (1, {})
     assert message in result.output
     assert "hidden-password" not in result.output
+
+
+def test_aws_out_of_reach_has_the_exit_code_of_an_outage(run, refusing_url):
+    result, _ = run(AWS_ENDPOINT_URL=refusing_url, AWS_ENDPOINT_URL_SSM=refusing_url, AWS_MAX_ATTEMPTS="1")
+    assert result.exit_code == 4
+    assert "AWS did not take the request" in result.output

@@ -62,7 +62,7 @@ def secret(name: str) -> str | None:
 def required_secret(name: str) -> str:
     if value := secret(name):
         return value
-    raise Misconfigured(f"{name} is not set. Set it with `threadkeep secrets set`.")
+    raise Misconfigured(f"{name} is not set. Export it or, for a stack, store it with `threadkeep secrets set`.")
 
 
 def check_secrets() -> None:
