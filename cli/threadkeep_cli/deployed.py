@@ -24,7 +24,8 @@ class Stack:
     def settings(self) -> dict[str, str]:
         """The variables that its parameters give to every function."""
         variables = read_template()["Globals"]["Function"]["Environment"]["Variables"]
-        return {name: self.parameters[v["Ref"]] for name, v in variables.items() if v.get("Ref") in self.parameters}
+        refs = {name: value.get("Ref") for name, value in variables.items() if isinstance(value, dict)}
+        return {name: self.parameters[ref] for name, ref in refs.items() if ref in self.parameters}
 
 
 @contextmanager

@@ -55,7 +55,9 @@ def new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
     def refuse_route(_: NotFoundError) -> Response[str]:
         from threadkeep.edge.openapi import methods_of
 
-        if not (allowed := methods_of(resolver.current_event.path)):
+        allowed = methods_of(resolver.current_event.path)
+        # With the right method, it is the id in the path that cannot be one.
+        if not allowed or resolver.current_event.http_method in allowed.split(", "):
             raise NotFound("No route has this path. See /openapi.json.")
         return wrong_method(f"This path takes {allowed}.", allowed)
 
