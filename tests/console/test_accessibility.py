@@ -71,6 +71,7 @@ def test_the_keyboard_alone_signs_in_pins_and_forgets_and_focus_is_always_in_sig
     tab_to(tab.button("Forget", tab.cards.last))
     expect(tab.button("Cancel")).to_be_focused()
     keys.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)  # Until it is gone, its button counts as busy.
     expect(tab.button("Forget", tab.cards.last)).to_be_focused()
     keys.press("Enter")
     tab_to(tab.button("Forget", tab.dialog))
