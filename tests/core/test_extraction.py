@@ -98,6 +98,14 @@ def test_a_fact_needs_a_quote_from_a_users_message(service, said, quote, kept):
     assert status(service)["unextracted"] == 0
 
 
+def test_the_bots_own_sentence_is_no_fact_whatever_its_quote(service):
+    store(service, "I feel bloated", bot("I see. You are probably lactose intolerant. I feel bloated is a clue."))
+    guess, stated = "You are probably lactose intolerant.", "I feel bloated"
+    service.model.extract.then({"facts": [fact(guess, stated), fact(stated, stated)]})
+    flush(service)
+    assert texts(service) == [stated]
+
+
 def test_recalled_text_is_not_shown_to_extraction_as_new(service):
     teach(service, "My bicycle is a green Brompton", "User has a bicycle", thread="old")
     say(service, "Which bicycle do I ride?")

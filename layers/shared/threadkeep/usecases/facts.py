@@ -37,10 +37,14 @@ def propose_facts(
 def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages: Sequence[BatchMessage]) -> list[Fact]:
     """In the order in which they were said."""
     said = [(message, fold(message.content)) for message in messages if message.role == "user"]
+    answers = [fold(message.content) for message in messages if message.role == "assistant"]
     facts = []
     for fact in proposed:
         text, quote = _as_written(fact.text), _as_written(fact.quote or "")
         sources = _sources(quote, said)
+        # A weak model copies the bot's sentence, and gives any words of the user's as its quote.
+        if any(is_quoted(text, answer) for answer in answers) and not _sources(text, said):
+            continue
         if sources and 0 < len(text) <= MAX_NOTE_CHARS and MASK not in mask_secrets(text):
             replaces = [number - 1 for number in fact.replaces or [] if 1 <= number <= known_count]
             expires_at = _end_of(fact.until, sources[-1])
