@@ -204,7 +204,7 @@ def draw(pairs: dict[str, tuple[float, float]], path: Path) -> None:
     matplotlib.use("svg")
     from matplotlib import pyplot
 
-    figure, panels = pyplot.subplots(2, 3, figsize=(10, 3.4), layout="constrained")
+    figure, panels = pyplot.subplots(3, 2, figsize=(9, 4.2), layout="constrained")
     for panel, (key, (ours, theirs)) in zip(panels.flat, pairs.items(), strict=True):
         bars = panel.barh(["mem0", OURS], [theirs, ours], color=["#b6bcc6", "#0f766e"])
         panel.bar_label(bars, [f"{value:,.{int(value < 100)}f}" for value in (theirs, ours)], padding=3)
