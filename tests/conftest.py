@@ -1,7 +1,9 @@
 """Shared fixtures. `service` is the usual one; `dev` is a real `threadkeep dev`."""
 
+import gc
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -10,12 +12,18 @@ from tests.fakes.model import ScriptedModel
 from tests.harness.dev import Dev
 from tests.harness.servers import Servers
 from tests.harness.service import Service
+from tests.harness.startup.stopped_clock import StoppedClock
 from threadkeep_local.embedder import LocalEmbedder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 _OWN_SETTINGS = ("AWS_", "THREADKEEP_", "OPENAI_", "POWERTOOLS_", "SLACK_", "TELEGRAM_", "DISCORD_", "WHATSAPP_")
+
+
+def pytest_collection_finish():
+    # Walking all that the tests import would stop this process, and the servers in it, for half a second at a time.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,7 +39,17 @@ def _isolated(tmp_path_factory):
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("SAM_CLI_TELEMETRY", "0")
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        patch.setenv("PYTHONPATH", str(Path(__file__).parent / "harness" / "startup"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def stopped_clock(request):
+    if request.node.get_closest_marker("real_clock"):
+        yield None
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        yield StoppedClock(patch.setattr)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
-"""A clock for the deadlines that moves only while a call hangs, so that no test waits or depends on the machine."""
+"""Moves the stopped clock while a call hangs, so that no test waits or depends on the machine."""
 
 from concurrent.futures import wait
-from types import SimpleNamespace
 
 from threadkeep import deadline
 
@@ -21,11 +20,11 @@ class Killed(BaseException):
 class Clock:
     """A call that its proxy stalls takes all the time that it is allowed; one to a `slow` service just makes it."""
 
-    def __init__(self, proxies, patch):
-        self.now = 0.0
+    def __init__(self, proxies, stopped, patch):
         self.slow = set()
         self.calls_to_live = None  # After this many, the process is dead: no `finally` reaches a service either.
         self._proxies = proxies
+        self._stopped = stopped
         self._under_way = []
         start, result = deadline.Pending.__init__, deadline.Pending.result
 
@@ -44,9 +43,12 @@ class Clock:
             self._under_way.remove(pending)
             return result(pending)
 
-        patch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: self.now))
         patch.setattr(deadline.Pending, "__init__", started)
         patch.setattr(deadline.Pending, "result", awaited)
+
+    @property
+    def now(self):
+        return self._stopped.now
 
     def _hangs(self, pending):
         """Waits until the call has ended, or is known not to end in time."""
@@ -59,7 +61,7 @@ class Clock:
         for overlapping in list(self._under_way):
             if overlapping.name != "model":  # A test may be making this request from inside the model's script.
                 self._hangs(overlapping)
-        self.now = max(self.now, moment)
+        self._stopped.now = max(self.now, moment)
 
     def _live_through_call(self):
         if self.calls_to_live == 0:

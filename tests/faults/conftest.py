@@ -5,16 +5,16 @@ from tests.faults.rig import Rig
 
 
 @pytest.fixture
-def real_time_rig(service, servers):
+def bare_rig(service, servers):
     with Rig(service, servers.postgres_url) as started:
         yield started
 
 
 @pytest.fixture
-def clock(real_time_rig, monkeypatch):
-    return Clock(real_time_rig.proxies, monkeypatch)
+def clock(bare_rig, stopped_clock, monkeypatch):
+    return Clock(bare_rig.proxies, stopped_clock, monkeypatch)
 
 
 @pytest.fixture
-def rig(real_time_rig, clock):
-    return real_time_rig
+def rig(bare_rig, clock):
+    return bare_rig

@@ -141,10 +141,9 @@ def test_a_connection_that_died_without_a_word_degrades_one_reply_and_loses_noth
     assert contents(service)[::2] == ["I keep ants", "I keep bees", "I keep cats"]
 
 
-def test_a_connection_that_was_idle_for_minutes_is_not_trusted(service, real_time_rig, monkeypatch):
+def test_a_connection_that_was_idle_for_minutes_is_not_trusted(service, bare_rig, monkeypatch):
     say(service, "I keep ants")
-    real_time_rig.database.silence()
-    monkeypatch.setattr("threadkeep.edge.http.MEMORY_SECONDS", 15)
+    bare_rig.database.silence()
     monkeypatch.setattr("threadkeep.store.postgres.MAX_IDLE_SECONDS", 0)
     assert store(service, "I keep bees")["degraded"] == []
 

@@ -151,8 +151,9 @@ def test_no_step_of_a_command_makes_it_more_than_3_seconds_late(service, rig, cl
         rig.heal()
 
 
-def test_on_the_real_clock_a_reply_arrives_while_everything_else_still_hangs(service, real_time_rig):
-    with real_time_rig.down(*MEMORY, fault="hang"):
+@pytest.mark.real_clock
+def test_on_the_real_clock_a_reply_arrives_while_everything_else_still_hangs(service, bare_rig):
+    with bare_rig.down(*MEMORY, fault="hang"):
         replied = say(service, "What should I cook tonight?")
     assert (replied["reply"], replied["stored"]) == (DEFAULT_ANSWER, False)
     assert replied["degraded"] == ["cache", "database", "embeddings"]

@@ -43,12 +43,8 @@ def test_a_warm_reply_makes_two_database_round_trips_two_cache_requests_and_one_
     assert counted(say, "Which insects live with me?") == expected
 
 
-def test_a_reply_overlaps_the_calls_that_do_not_depend_on_each_other(service, real_time_rig, monkeypatch):
-    rig = real_time_rig
-    # With this much time, a call that waits for the other to end is not made while the test waits.
-    for limit in ("edge.http.MEMORY_SECONDS", "usecases.caching.CACHE_SECONDS", "usecases.recall.EMBEDDING_SECONDS"):
-        monkeypatch.setattr(f"threadkeep.{limit}", 60)
-    monkeypatch.setattr("threadkeep.usecases.turns.NUDGE_SECONDS", 60)
+def test_a_reply_overlaps_the_calls_that_do_not_depend_on_each_other(service, bare_rig):
+    rig = bare_rig  # No call is given up on, so one that waits for the other to end is never made.
     say(service, "Good morning")
 
     def hold_both(first, second):

@@ -158,16 +158,27 @@ def test_a_revoked_key_does_not_come_back_while_the_database_is_down(service, da
     assert admitted(service, holder.key) == 401
 
 
+@pytest.fixture
+def stall_database(database, stopped_clock):
+    def stall():
+        database.stall()
+        stopped_clock.hanging.add("The database")
+
+    return stall
+
+
 def shared_check(service, holder):
     """Has the key checked, and returns the name of the cache entry that says so."""
     recall(holder, "tea")
     return eventually(lambda: service.redis.keys(f"*:key:{digest_of(holder.key).hex()}"))[0]
 
 
-def test_a_function_that_starts_during_an_outage_admits_a_key_that_another_verified(service, database, clock):
+def test_a_function_that_starts_during_an_outage_admits_a_key_that_another_verified(
+    service, database, stall_database, clock
+):
     holder = Holder(service, scope="user:42")
     assert holder.key[-40:] not in str(service.redis.hgetall(shared_check(service, holder)))
-    database.stall()
+    stall_database()
     service.configure()
     clock.now += 15 * 60 - 1
     assert "database" in say(holder, "Hello")["degraded"]
@@ -213,10 +224,10 @@ def test_made_up_keys_do_not_use_up_the_cache_during_an_outage(service, database
     assert service.redis.info("commandstats")["cmdstat_hmget"]["calls"] == 1
 
 
-def test_a_hung_database_gets_one_deadline_for_the_key_and_the_reply(service, database, clock, monkeypatch):
+def test_a_hung_database_gets_one_deadline_for_the_key_and_the_reply(service, stall_database, clock, monkeypatch):
     holder = Holder(service)
     say(holder, "Hello")
-    database.stall()
+    stall_database()
     clock.now += 60
     granted, call = [], Database.call
     monkeypatch.setattr(
@@ -234,11 +245,11 @@ def test_a_hung_database_gets_one_deadline_for_the_key_and_the_reply(service, da
     assert [name for name, _ in granted] == ["recall"]
 
 
-def test_a_database_too_slow_to_wait_for_still_revokes(service, database, clock):
+def test_a_database_too_slow_to_wait_for_still_revokes(service, database, stall_database, clock):
     holder = Holder(service)
     recall(holder, "tea")
     service.sql("select revoke_key(%s)", [holder.id])
-    database.stall()
+    stall_database()
     clock.now += 60
     ok(holder.get("/v1/models"))
     database.heal(keep_stalled=True)

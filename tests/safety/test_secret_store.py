@@ -29,11 +29,15 @@ def ssm(service):
         yield proxy
 
 
-def test_a_slow_ssm_holds_up_no_request_and_its_new_root_key_still_arrives(service, ssm):
+def test_a_slow_ssm_holds_up_no_request_and_its_new_root_key_still_arrives(service, ssm, stopped_clock):
     ssm.call("PutParameter", "THREADKEEP_API_KEY", Value=NEW_KEY, Type="SecureString", Overwrite=True)
     ssm.age_secrets()
-    ssm.delay = 0.7
+    ssm.stall()
+    stopped_clock.hanging.add("SSM")
     assert service.get("/v1/scopes").status == 200
+    ssm.wait_for_stalls(1)
+    ssm.heal(keep_stalled=True)
+    ssm.deliver_stalled()
     eventually(lambda: service.get("/v1/scopes").status == 401, seconds=10)
     assert service.request("GET", "/v1/scopes", key=NEW_KEY).status == 200
 
