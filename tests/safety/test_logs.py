@@ -1,5 +1,7 @@
 """Logs and metrics, read as Lambda would collect them: all that a process of its own writes."""
 
+import logging
+
 import psycopg
 
 from tests.core.talk import SCOPE, ok
@@ -58,6 +60,15 @@ def test_logs_and_metrics_hold_no_text_name_key_or_password(servers, model, tmp_
     password = url.split(":")[2].partition("@")[0]
     for secret in ("zebra", "measles", dev.key, holder.key, model.key, password, servers.upstash_token):
         assert secret not in logged
+
+
+def test_the_routers_debug_log_holds_no_text(service, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("aws_lambda_powertools"), "handlers", [caplog.handler])
+    caplog.set_level(logging.DEBUG, "aws_lambda_powertools")
+    ok(service.post("/v1/reply", scope="zebra", message=TEXT))
+    ok(service.post("/v1/chat/completions", user="zebra", messages=[{"role": "user", "content": TEXT}]))
+    ok(service.get("/v1/messages", scope="zebra"))
+    assert "Calling API Route Handler" in caplog.text and "zebra" not in caplog.text
 
 
 def test_an_unexpected_error_is_logged_without_its_message(monkeypatch):

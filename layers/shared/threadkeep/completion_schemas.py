@@ -1,8 +1,9 @@
 """OpenAI's chat protocol, as far as we read it. All other fields are the provider's, and pass through."""
 
-from typing import Literal
+from typing import Annotated, Literal, NotRequired
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict  # Pydantic cannot read that of Python 3.11.
 
 from threadkeep.errors import ModelFailed
 from threadkeep.fields import Flag, Name, Request, Shape, Zone
@@ -13,10 +14,12 @@ class Passed(Shape):
     model_config = ConfigDict(extra="allow")
 
 
-class CompletionMessage(Passed):
+# Not a model, which takes four times the memory: a client may resend thousands of these.
+@with_config(extra="allow")
+class CompletionMessage(TypedDict):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: object = Field(default=None, description="A text, or a list of parts.")
-    name: Name | None = None
+    content: NotRequired[Annotated[object, Field(description="A text, or a list of parts.")]]
+    name: NotRequired[Name | None]
 
 
 class StreamOptions(Passed):
@@ -33,7 +36,9 @@ class MemoryOptions(Request):
     timezone: Zone | None = None
 
 
-class CompletionRequest(Passed):
+class CompletionRequest(Request):
+    model_config = ConfigDict(extra="allow")
+
     messages: list[CompletionMessage] = Field(min_length=1)
     model: Name | None = Field(default=None, description="Without it, the configured chat model.")
     user: Name | None = Field(default=None, description="The scope, unless the header X-Threadkeep-Scope names one.")

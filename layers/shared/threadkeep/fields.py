@@ -23,6 +23,10 @@ class Shape(BaseModel):
 class Request(Shape):
     model_config = ConfigDict(extra="forbid")
 
+    def __repr__(self) -> str:
+        # Powertools writes each request into a debug line, logged or not: a slow, large copy of what users confide.
+        return f"<{type(self).__name__}>"
+
 
 def _exact(value: Any) -> Any:
     # Names are compared exactly, so mending one could merge two.
@@ -65,13 +69,12 @@ def _iso_time(value: Any) -> datetime:
     return moment
 
 
+Mended = BeforeValidator(_mended)
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
 Prefix = Annotated[str, Field(max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
-Content = Annotated[str, Field(min_length=1), BeforeValidator(_mended), AfterValidator(_within_limit)]
+Content = Annotated[str, Field(min_length=1), Mended, AfterValidator(_within_limit)]
 Text = Annotated[Content, AfterValidator(_not_blank)]
-NoteText = Annotated[
-    str, Field(min_length=1, max_length=MAX_NOTE_CHARS), BeforeValidator(_mended), AfterValidator(_not_blank)
-]
+NoteText = Annotated[str, Field(min_length=1, max_length=MAX_NOTE_CHARS), Mended, AfterValidator(_not_blank)]
 Zone = Annotated[str, Field(max_length=64, examples=["Europe/Lisbon"]), AfterValidator(_known_zone)]
 Moment = Annotated[datetime, BeforeValidator(_iso_time)]
 Flag = Annotated[bool, Field(strict=True)]

@@ -7,19 +7,14 @@ from uuid import UUID
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
 from pydantic_core import to_json
 
-from threadkeep.fields import MAX_BATCH, MAX_NOTE_CHARS, Flag, Name, PageSize, Prefix, Request, Shape, Zone
+from threadkeep.fields import MAX_BATCH, MAX_NOTE_CHARS, Flag, Mended, Name, PageSize, Prefix, Request, Shape, Zone
 from threadkeep.schemas import MAIN_THREAD
-from threadkeep.text.cleaning import storable
 
 VERSION = 1
 PAGE_BYTES = 400_000
 # Masking can lengthen a text, so what is stored may be over the limits that it came in under.
 _CONTENT_JSON_BYTES = 1_600_000
 _MEMORY_CHARS = 4 * MAX_NOTE_CHARS
-
-
-def _mended(value: Any) -> Any:
-    return storable(value) if isinstance(value, str) else value
 
 
 def _fits_a_page(text: str) -> str:
@@ -48,7 +43,7 @@ def _known_version(version: int) -> int:
 
 Time = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
 Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
-MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), BeforeValidator(_mended)]
+MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), Mended]
 
 
 class ScopeRecord(Request):
@@ -76,7 +71,7 @@ class MessageRecord(Request):
     id: Name
     thread: Name = MAIN_THREAD
     role: Literal["user", "assistant"]
-    content: Annotated[str, BeforeValidator(_mended), AfterValidator(_fits_a_page)]
+    content: Annotated[str, Mended, AfterValidator(_fits_a_page)]
     author: Name | None = None
     created_at: Time | None = None
     stored_at: Time | None = Field(None, description="Its place in history. Without it, `created_at`.")

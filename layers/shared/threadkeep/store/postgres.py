@@ -143,7 +143,9 @@ class Database:
             if refusal := _REFUSALS.get(error.sqlstate):
                 raise refusal(error.diag.message_primary or "") from None
             # The server's own message may quote stored text.
-            raise DatabaseUnavailable(f"The database failed ({type(error).__name__}).") from error
+            raise DatabaseUnavailable(
+                f"The database failed ({type(error).__name__}). If this lasts, run `threadkeep doctor`."
+            ) from error
 
     def _execute(self, call: _Call, connection: Connection, statement: bytes, values: list[Any]) -> Any:
         call.connection = connection

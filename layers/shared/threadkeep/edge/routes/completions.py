@@ -42,7 +42,7 @@ def post_completion(body: CompletionRequest, scope: ScopeHeader = None, thread: 
             "user: is required; pass whose memory this is as `user` or in the header X-Threadkeep-Scope."
         )
     options = body.threadkeep or MemoryOptions()
-    speakers = [message.name for message in body.messages if message.role == "user"]
+    speakers = [message.get("name") for message in body.messages if message["role"] == "user"]
     conversation = caller().conversation(
         name,
         write=True,
