@@ -42,6 +42,24 @@ def parsed(text):
         ("on 12/31/2023", "2023-12-31", "2024-01-01"),
         ("the week before 8 May 2023", "2023-05-01", "2023-05-09"),
         ("in 2022", "2022-01-01", "2023-01-01"),
+        ("in 2023-05", "2023-05-01", "2023-06-01"),
+        ("on 25/12/23", "2023-12-25", "2023-12-26"),
+        ("what did I cook on the 20th?", "2024-05-20", "2024-05-21"),
+        ("what did I cook this Monday?", "2024-06-10", "2024-06-11"),
+        ("what did I cook over the weekend?", "2024-06-08", "2024-06-10"),
+        ("the week before last", "2024-05-27", "2024-06-03"),
+        ("the month before last", "2024-04-01", "2024-05-01"),
+        ("ten hours ago", "2024-06-11", "2024-06-12"),
+        ("what have we talked about lately?", "2024-05-29", "2024-06-13"),
+        ("since March", "2024-03-01", "2024-06-13"),
+        ("since Monday", "2024-06-10", "2024-06-13"),
+        ("between March and May 2019", "2019-03-01", "2019-06-01"),
+        ("from November to February", "2023-11-01", "2024-03-01"),
+        ("between 3 May and 8 May 2023", "2023-05-03", "2023-05-09"),
+        ("from Lisbon to Porto in March", "2024-03-01", "2024-04-01"),
+        ("last summer", "2023-12-01", "2024-03-01"),  # Auckland's.
+        ("last winter", "2023-06-01", "2023-09-01"),
+        ("in the spring of 2022", "2022-09-01", "2022-12-01"),
     ],
 )
 def test_a_named_time_runs_from_midnight_to_midnight_in_the_callers_zone(text, first_day, day_after):
@@ -58,16 +76,45 @@ def test_a_named_time_runs_from_midnight_to_midnight_in_the_callers_zone(text, f
         "order 2023",
         "999 years ago",
         "in 2031",
+        "What should I plant in the spring?",
+        "I lived on the 3rd floor",
+        "since you ask",
     ],
 )
 def test_what_names_no_past_time_favours_none(text):
     assert parsed(text).periods == []
 
 
+def test_seasons_are_those_of_the_callers_hemisphere():
+    (start, _), *_ = parse_query("last summer", ZoneInfo("Europe/Lisbon"), WEDNESDAY, None).periods
+    assert datetime.fromtimestamp(start, ZoneInfo("Europe/Lisbon")).date().isoformat() == "2023-06-01"
+
+
+_TIMES = (
+    "999 years ago",
+    "0 days ago",
+    "999 hours ago",
+    "31 February",
+    "May",
+    "1900",
+    "2099-12",
+    "0/0/00",
+    "last winter",
+)
+_LINKS = ("did", "between", "from", "and", "to", "since", "in", "the month before", "on the 31st.", "on the 0th.")
+
+
+@given(st.lists(st.sampled_from(_TIMES + _LINKS), max_size=8))
+def test_any_mix_of_times_gives_periods_that_run_forward_from_the_past(words):
+    assert all(start < end and start <= WEDNESDAY.timestamp() for start, end in parsed(" ".join(words)).periods)
+
+
 @pytest.mark.parametrize(
     "text",
     [
         "hi",
+        "Thanks a million, will do",
+        "Hey coach! How's your day?",
         "Hey Sam!",
         "Good morning, everyone",
         "thank you so much",

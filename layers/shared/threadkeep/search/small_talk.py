@@ -7,11 +7,16 @@ from threadkeep.search.words import fold
 _COURTESY = re.compile(
     r"""\b(?:
         h+i+|he+y+a?|hello+|hiya|howdy|yo|greetings|(?:good\ ?)?(?:morning|afternoon|evening|night)|good\ day
-      | how(?:'?s|\ is|\ are|\ r|\ have)\ (?:you|u|it|things|everything)(?:\ (?:doing|going|been))? | what'?s\ up
+      | how(?:'?s|\ is|\ are|\ r|\ have)\ (?:you|u|it|things|everything|life|your\ (?:day|week))
+        (?:\ (?:doing|going|been))? | what'?s\ up
+      | sup|long\ time\ no\ see|i'?m\ back|happy\ (?:new\ year|holidays|\w+day)|merry\ christmas
+      | will\ do|you'?re\ (?:the\ best|a\ star|a\ lifesaver|welcome)|(?:did|does)\ the\ trick
+      | thanks?(?:\ you)?\ for\ (?:the|your)\ (?:advice|answer|explanation|info|information|reminder|time|tips?)
       | thanks?|thx|ty|cheers|appreciated?|(?:good)?bye|see\ (?:you|ya)|take\ care|talk\ (?:to\ you\ )?(?:soon|later)
       | have\ a\ \w+\ (?:day|one|weekend|evening|night) | (?:nice|good)\ to\ (?:meet|see)\ you
       | ok(?:ay)?|alright|cool|great|nice|perfect|awesome|got\ it|sounds\ good|makes\ sense|no\ problem|lol|(?:ha){2,}
-      | hola|buen[oa]s\ (?:dias|tardes|noches)|(?:muchas\ )?gracias|adios|ola|bom\ dia|obrigad[oa]
+      | hola|buen[oa]s\ (?:dias|tardes|noches)|(?:muchas\ )?gracias(?:\ por\ (?:la|tu|su)\ ayuda)?
+      | adios|ola|bom\ dia|obrigad[oa]
       | bonjour|bonsoir|salut|merci(?:\ beaucoup)?|au\ revoir|ciao|buongiorno|grazie(?:\ mille)?
       | hallo|guten\ (?:morgen|tag|abend)|danke(?:\ schon)?|vielen\ dank|tschuss|bedankt|hej|tack|dziekuje|merhaba
       | привет|здравствуите|спасибо|пока|مرحبا|شكرا
@@ -25,6 +30,7 @@ _FILLER = re.compile(
         a|again|ah|all|and|bot|bunch|everybody|everyone|folks|for|friend|good|guys|help(?:ed|ful|s)?|i|is|it|later|lot
       | many|mate|much|now|oh|really|s|so|soon|super|team|that|the|there|this|to|today|tomorrow|too|u|very|was|well
       | work(?:ed|s)|wow|you|your|hope|re|are|doing|no|yes|yeah|exactly|what|needed|lovely|brilliant
+      | anyway|assistant|buddy|coach|heaps|indeed|kindly|loads|million|ton
     )\b""",
     re.VERBOSE,
 )
