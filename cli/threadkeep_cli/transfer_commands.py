@@ -87,7 +87,7 @@ def import_file(
         source = open_source(file, choices)
         _report_reading(source, skip_bad_rows)
         if dry_run:
-            for record in source.records():
+            for record in source.preview():
                 typer.echo(record.model_dump_json(exclude_none=True, ensure_ascii=True))
             return
         with connected() as client:

@@ -83,6 +83,15 @@ def test_each_user_gets_a_scope_and_history_a_thread_of_its_own(run, service):
     assert "2 users" in run("import", SAMPLES / "mem0.json", "-s", SCOPE, code=1).stderr
 
 
+@pytest.mark.parametrize(("name", "scope"), [("conversations.jsonl", "ana"), ("version-1.jsonl", SCOPE)])
+def test_a_dry_run_stores_nothing_and_shows_the_threads_that_an_import_then_fills(run, service, name, scope):
+    shown = lines(run("import", SAMPLES / name, "--dry-run").stdout)
+    assert talk.history(service, scope) == []
+    run("import", SAMPLES / name)
+    stored = {message["id"]: message["thread"] for message in talk.history(service, scope)}
+    assert stored and {record["id"]: record["thread"] for record in shown if record["type"] == "message"} == stored
+
+
 def test_what_was_forgotten_stays_out_when_another_systems_file_comes_again(run, service):
     files = [SAMPLES / "mem0.json", SAMPLES / "conversations.jsonl"]
     for file in files:

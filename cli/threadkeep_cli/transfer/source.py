@@ -13,6 +13,7 @@ from typing import Any, Literal, TextIO
 from pydantic import TypeAdapter, ValidationError
 
 from threadkeep.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
+from threadkeep.foreign_history import set_apart
 from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut, in_order
@@ -42,6 +43,11 @@ class Source:
     def records(self) -> Iterator[Record]:
         for record in self.read():
             yield record.model_copy(update={"scope": self.choices.scope_for(record.scope)})
+
+    def preview(self) -> Iterator[Record]:
+        """The records as the service will keep them."""
+        for record in self.records():
+            yield set_apart(record) if isinstance(record, MessageRecord) and not self.exported_at else record
 
     def pages(self) -> Iterator[list[Record]]:
         page: list[Record] = []

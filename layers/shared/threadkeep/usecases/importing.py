@@ -1,6 +1,5 @@
 """Take in a page of records. Each scope's part is one transaction, and sending it again adds nothing."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -9,7 +8,7 @@ from itertools import groupby
 from threadkeep.access import Access
 from threadkeep.deadline import Deadline
 from threadkeep.errors import Conflict, InvalidInput
-from threadkeep.fields import MAX_NAME_CHARS
+from threadkeep.foreign_history import set_apart
 from threadkeep.models import Scope, Turn, TurnMessage
 from threadkeep.records import (
     ForgottenRecord,
@@ -28,7 +27,6 @@ from threadkeep.usecases.forgetting import purge_cache
 from threadkeep.usecases.notes import memory_row
 from threadkeep.usecases.outages import Outages
 
-THREAD_PREFIX = "imported:"
 NUDGE_SECONDS = 2
 
 
@@ -38,7 +36,7 @@ def import_page(services: Services, access: Access, page: ImportRequest, at: dat
     for scope, records in _by_scope(access, page).items():
         messages, repeats = _once_each([r for r in records if isinstance(r, MessageRecord)])
         if page.exported_at is None:
-            messages = [_set_apart(message) for message in messages]
+            messages = [set_apart(message) for message in messages]
         rows = {
             "settings": next((r for r in records if isinstance(r, ScopeRecord)), None),
             "removals": [r for r in records if isinstance(r, ForgottenRecord)],
@@ -75,15 +73,6 @@ def _once_each(messages: Sequence[MessageRecord]) -> tuple[list[MessageRecord], 
         if by_id.setdefault(message.id, message) != message:
             raise Conflict("id: two different messages of one scope have the same id. Give each its own.")
     return list(by_id.values()), len(messages) - len(by_id)
-
-
-def _set_apart(message: MessageRecord) -> MessageRecord:
-    """History from another system enters no live window, and costs no model call until someone asks."""
-    thread = THREAD_PREFIX + message.thread
-    if len(thread) > MAX_NAME_CHARS:
-        thread = f"{thread[: MAX_NAME_CHARS - 17]}~{hashlib.sha256(thread.encode()).hexdigest()[:16]}"
-    extraction = "done" if message.extraction == "done" else "held"
-    return message.model_copy(update={"thread": thread, "extraction": extraction})
 
 
 def _turn_rows(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Json]:
