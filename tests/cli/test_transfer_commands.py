@@ -129,6 +129,7 @@ TABLE = "user_id,role,content,created_at\nana,user,Café,2026-03-14T09:30:00Z\n"
     [
         (b"\xef\xbb\xbf" + TABLE.replace("\n", "\r\n").encode(), []),
         (TABLE.replace("\n", "\r").encode(), []),
+        (TABLE.replace("é", "e\u0301").encode(), []),
         (("sep=;\nNotes\n\n" + TABLE.replace(",", ";") + ";;;\n").encode(), []),
         (TABLE.replace(",", "\t").encode("utf-16"), ["--encoding", "utf-16"]),
         (" User ID , Role ,Message,createdAt,\nana , User,Café,1773480600000,\n".encode(), []),
@@ -156,7 +157,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(offline, tmp_path, save
         (TABLE.encode("cp1252"), "not UTF-8"),
         ("role,content\nuser,Hi\n", "Give --scope"),
         ("user_id,text\nana,Hi\n", "--kind"),
-        ("", "no header row"),
+        ("", "it is empty"),
+        ("user_id,role\nana,user\n", "no header row"),
         ("[]", "holds no messages"),
         ('[\n{"user": "a", "memory": "Hi"},\n{"user": "a", "memory": {}}\n]', "line 3: memory must be text"),
         ('{"user": "a", "memory": "Hi"}\n{"user": \'a\'}', "line 2, column 10"),
@@ -168,6 +170,23 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(offline, tmp_path, save
 def test_a_bad_file_is_refused_with_its_cause(offline, tmp_path, saved, cause):
     (file := tmp_path / "saved").write_bytes(saved.encode() if isinstance(saved, str) else saved)
     assert cause in offline("import", file, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("last_day", "expiry"), [("21/03/2026", "2026-03-22T00:00:00Z"), ("2026-03-21T00:00:00Z", "2026-03-21T00:00:00Z")]
+)
+def test_a_time_format_mends_one_column_and_spares_those_in_iso_8601(offline, tmp_path, last_day, expiry):
+    (file := tmp_path / "facts.csv").write_text(f"user,fact,created_at,expires_at\na,Away,2026-03-14T09:30Z,{last_day}")
+    (record,) = lines(offline("import", file, "--dry-run", "--time-format", "%d/%m/%Y").stdout)
+    assert (record["created_at"], record["expires_at"]) == ("2026-03-14T09:30:00Z", expiry)
+
+
+@pytest.mark.parametrize("slip", ["ANA", "ana.", "ａｎａ"])
+def test_users_with_nearly_one_name_are_kept_apart_and_pointed_out(offline, tmp_path, slip):
+    (file := tmp_path / "facts.csv").write_text(f"user,fact\nana,Rows\n{slip},Runs\nben,Swims\n", "utf-8")
+    result = offline("import", file, "--dry-run")
+    assert [record["scope"] for record in lines(result.stdout)] == ["ana", slip, "ben"]
+    assert "nearly alike" in result.stderr and ascii(slip) in result.stderr
 
 
 def test_ids_that_pandas_wrote_as_floats_name_the_same_user(offline, tmp_path):

@@ -1,7 +1,8 @@
 """Read one value of a row. Each raises ValueError with what is wrong and how to mend it."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 from threadkeep_cli.transfer.rows import Choices
@@ -47,12 +48,7 @@ def is_set(value: Any) -> bool:
 def moment(value: Any, choices: Choices) -> datetime:
     written = str(value).strip()
     try:
-        if choices.time_format:
-            parsed = datetime.strptime(written, choices.time_format)  # noqa: DTZ007
-        elif re.fullmatch(r"(\d{9,10}|\d{12,13})(\.\d+)?", written):  # Unix time, in seconds or milliseconds.
-            parsed = datetime.fromtimestamp(float(written) / (1000 if float(written) > 1e11 else 1), UTC)
-        else:
-            parsed = datetime.fromisoformat(re.sub(r" ?(UTC|z)$", "Z", written))
+        parsed = _parse_time(written, choices.time_format)
     except (ValueError, re.error):
         expected = "does not match --time-format" if choices.time_format else "is not an ISO 8601 time"
         raise ValueError(
@@ -63,8 +59,17 @@ def moment(value: Any, choices: Choices) -> datetime:
     return parsed.replace(tzinfo=parsed.tzinfo or choices.zone).astimezone(UTC)
 
 
+def _parse_time(written: str, time_format: str | None) -> datetime:
+    if time_format:
+        with suppress(ValueError):  # A spreadsheet rewrites only the columns that it takes for dates.
+            return datetime.strptime(written, time_format)  # noqa: DTZ007
+    if re.fullmatch(r"(\d{9,10}|\d{12,13})(\.\d+)?", written):  # Unix time, in seconds or milliseconds.
+        return datetime.fromtimestamp(float(written) / (1000 if float(written) > 1e11 else 1), UTC)
+    return datetime.fromisoformat(re.sub(r" ?(UTC|z)$", "Z", written))
+
+
 def expiry(value: Any, choices: Choices) -> datetime:
     """A date alone is the last day on which the memory holds."""
-    if re.fullmatch(r"(19|20|21)\d\d-\d\d-\d\d", written := str(value).strip()):
-        return datetime.combine(date.fromisoformat(written) + timedelta(days=1), time(), choices.zone)
-    return moment(value, choices)
+    read = moment(value, choices).astimezone(choices.zone)
+    is_date = read.time() == time() and not re.search(r":|T\d|\d{9}", str(value))
+    return read + timedelta(days=1) if is_date else read

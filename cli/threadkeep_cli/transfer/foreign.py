@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -77,8 +78,9 @@ class Converter:
         texts = {field: fields.get(field, cells.text) or "" for field in TEXT_FIELDS}
         if (field := next((field for field, text in texts.items() if text.strip()), None)) is None:
             raise LeftOut("without text")
-        # Masked here too, or the ids would be hashes of secrets.
-        text, kind = mask_secrets(storable(texts[field].strip())), self._kind(fields, field)
+        # The ids are hashes of this text, so it must hold no secret, and not depend on how accents were saved.
+        text = mask_secrets(unicodedata.normalize("NFC", storable(texts[field].strip())))
+        kind = self._kind(fields, field)
         common = {
             "scope": fields.user() or NO_USER,
             "author": fields.get("author", cells.name),

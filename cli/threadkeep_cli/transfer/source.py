@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from threadkeep.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
 from threadkeep.foreign_history import set_apart
 from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
+from threadkeep.text.cleaning import fold
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut, in_order
 from threadkeep_cli.transfer.rows import BadFile, Choices, plain
@@ -142,6 +143,8 @@ def _exported(path: Path, choices: Choices, problems: list[str]) -> Iterator[Rec
 def _open_foreign(path: Path, choices: Choices) -> Source:
     with _opened(path, choices) as file:
         text = file.read()
+    if not text.strip():
+        raise BadFile("it is empty.")
     if "\0" in text[:2]:
         raise BadFile("it is not UTF-8 text. Save it as CSV or JSON in UTF-8, or give --encoding, such as utf-16-le.")
     converter, found, problems = Converter(choices), [], []
@@ -174,7 +177,18 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
     if unused := sorted(name[:40] for name in names - used if name):
         source.remarks.append(f"Columns not used: {', '.join(unused[:20])}.")
     source.tally(records)
+    if alike := _names_alike(source.scopes):
+        source.remarks.append(f"Users whose names are nearly alike get separate scopes, such as {alike}.")
     return source
+
+
+def _names_alike(scopes: set[str]) -> str | None:
+    """Ids may differ by case alone, so they are never merged. In a file that was typed, it is a slip."""
+    first: dict[str, str] = {}
+    for scope in sorted(scopes):
+        if (other := first.setdefault(fold(scope).rstrip("."), scope)) != scope:
+            return f"{other!a} and {scope!a}"
+    return None
 
 
 def _lists(choices: Choices) -> list[str]:
