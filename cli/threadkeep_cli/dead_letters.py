@@ -4,6 +4,10 @@ import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
+
+import boto3
+from botocore.config import Config
 
 if TYPE_CHECKING:
     from mypy_boto3_sqs import SQSClient
@@ -26,6 +30,17 @@ def count(sqs: "SQSClient", url: str) -> int:
         QueueUrl=url, AttributeNames=["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
     )
     return sum(map(int, counts["Attributes"].values()))
+
+
+def client_for_dev(session: boto3.Session, queue_url: str, access_key: str) -> "SQSClient":
+    return session.client(
+        "sqs",
+        region_name="local",
+        endpoint_url=urljoin(queue_url, "/"),
+        aws_access_key_id=access_key,
+        aws_secret_access_key="local",
+        config=Config(proxies={}),
+    )
 
 
 def replay(sqs: "SQSClient", dead_letters: str, source: str) -> Replayed:

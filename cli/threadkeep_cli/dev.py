@@ -34,7 +34,7 @@ def dev(
     folder = (data or platformdirs.user_data_path("threadkeep")).expanduser().absolute()
     with suppress(KeyboardInterrupt), local_stack(folder, port, dict(os.environ)) as stack, ExitStack() as listed:
         try:
-            listed.enter_context(announce(RunningDev(stack.url, stack.key)))
+            listed.enter_context(announce(RunningDev(stack.url, stack.key), stack.queues))
         except OSError as error:
             typer.echo(f"Other commands will need THREADKEEP_URL and THREADKEEP_API_KEY: {error}", err=True)
         typer.echo(_summary(stack, folder))

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from threadkeep_cli.connection import UNAVAILABLE, connected, fail
-from threadkeep_cli.options import AsJson, Profile, Region, StackName
+from threadkeep_cli.options import AsJson, Profile, Region
 from threadkeep_cli.output import one_line
 from threadkeep_cli.secrets import DATABASE_URL
 
 if TYPE_CHECKING:
     from threadkeep.doctor.findings import Finding
+    from threadkeep_local.running import DevQueues
 
 app = typer.Typer()
 
@@ -57,6 +58,7 @@ def _examine(stack: str | None, here: bool, region: str | None, profile: str | N
     from threadkeep_cli import checkup
     from threadkeep_cli.deployed import aws_session
 
+    _require_stack(stack, region, profile)
     if stack:
         with aws_session(region, profile) as session:
             return checkup.check_stack(session, stack)
@@ -81,24 +83,45 @@ def _has_service() -> bool:
 
 @app.command()
 def redrive(
-    stack: StackName = "threadkeep",
+    stack: Annotated[str | None, typer.Option(help="The AWS stack.", show_default="your running dev")] = None,
     queue: Annotated[Queue, typer.Option(help="Replayed chat messages are answered, however late.")] = Queue.jobs,
     region: Region = None,
     profile: Profile = None,
 ) -> None:
-    """Put a deployed stack's dead letters back on their queue. Mend what made them fail first."""
+    """Put dead letters back on their queue. Mend what made them fail first."""
     from threadkeep_cli import dead_letters
     from threadkeep_cli.deployed import aws_session, find_stack
 
+    _require_stack(stack, region, profile)
+    outputs = dead_letters.QUEUES[queue]
     with aws_session(region, profile) as session:
-        if (found := find_stack(session, stack)) is None:
-            fail(f"{session.region_name} has no stack named {stack}. Check --stack and --region.")
-        source, target = (found.outputs.get(output) for output in dead_letters.QUEUES[queue])
-        if not source or not target:
-            fail(f"The stack {stack} has no {queue} queue.")
-        replayed = dead_letters.replay(session.client("sqs"), source, target)
-    typer.echo(f"Put {replayed.moved:,} back on the {queue} queue.")
+        if stack:
+            if (found := find_stack(session, stack)) is None:
+                fail(f"{session.region_name} has no stack named {stack}. Check --stack and --region.")
+            if not found.outputs.keys() >= set(outputs):
+                fail(f"The stack {stack} has no {queue} queue.")
+            sqs, urls = session.client("sqs"), found.outputs
+        else:
+            access_key, urls = _dev_queues()
+            sqs = dead_letters.client_for_dev(session, urls[outputs[0]], access_key)
+        replayed = dead_letters.replay(sqs, *(urls[output] for output in outputs))
+    typer.echo(f"Put {replayed.moved:,} back on the {queue} queue of {stack or '`threadkeep dev`'}.")
     if replayed.too_old:
         fail(
             f"Left {replayed.too_old:,} that are over {dead_letters.OLDEST.days} days old: they could undo an erasure."
         )
+
+
+def _dev_queues() -> "DevQueues":
+    queues = None
+    if sys.platform != "win32":
+        from threadkeep_local.running import find_dev_queues
+
+        queues = find_dev_queues()
+    return queues or fail("No queues found. Start `threadkeep dev`, or name a stack in AWS with --stack.", UNAVAILABLE)
+
+
+def _require_stack(stack: str | None, region: str | None, profile: str | None) -> None:
+    """Or the command would quietly go to a running `dev`."""
+    if (region or profile) and not stack:
+        raise typer.BadParameter("--region and --profile need --stack.")

@@ -20,6 +20,7 @@ from threadkeep_local.postgres import run_postgres
 from threadkeep_local.private_files import kept_secret
 from threadkeep_local.queue_journal import keep_queues
 from threadkeep_local.queues import Queues
+from threadkeep_local.running import DevQueues
 from threadkeep_local.runtime import FunctionError
 from threadkeep_local.template import Function, load_application
 from threadkeep_local.upstash import UpstashFront, run_redis
@@ -35,6 +36,7 @@ class Stack:
     url: str
     settings: dict[str, str]  # The functions' environment.
     log: Path
+    queues: DevQueues
 
     @property
     def key(self) -> str:
@@ -95,8 +97,9 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
 
         running.enter_context(run_background(queues, invoke))
         running.enter_context(gateway)
+        urls = {f"{name.removesuffix('.fifo')}Url": queues.url(name) for name in application.queues}
         try:
-            yield Stack(gateway.url, settings, log)
+            yield Stack(gateway.url, settings, log, DevQueues(aws.access_key, urls))
         finally:
             stopping = True
 

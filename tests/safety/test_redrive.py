@@ -1,7 +1,13 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import boto3
+import pytest
+
 from tests.core.talk import SCOPE, history, ok, store
+from tests.harness.dev import eventually
+from threadkeep_cli.dead_letters import client_for_dev
+from threadkeep_local.running import find_dev_queues
 
 
 def send(service, queue, body, **ordering):
@@ -30,7 +36,7 @@ def test_dead_turns_are_stored_once_and_in_their_order(service, database, stack,
         send(service, "JobsDeadLetters", job)
     store(service, "Since then")
     result = run("redrive", "--stack", stack.name)
-    assert (result.exit_code, result.output) == (0, "Put 26 back on the jobs queue.\n")
+    assert (result.exit_code, result.output) == (0, f"Put 26 back on the jobs queue of {stack.name}.\n")
     service.drain()
     assert contents(service) == [*said, "Since then"]
     assert service.queued("JobsDeadLetters") == []
@@ -72,6 +78,24 @@ def test_chat_messages_are_replayed_only_when_asked_and_keep_their_order(service
     assert [(m.body, m.group_id) for m in service.queues.messages("ChatQueue.fifo")] == [
         (b, "one-thread") for b in bodies
     ]
+
+
+def test_without_a_stack_the_running_devs_dead_letters_are_replayed(service, database, dev, run):
+    database.refuse()
+    store(service, "Nearly lost", scope="redriven")
+    (job,) = service.queued()
+    access_key, urls = find_dev_queues()
+    sqs = client_for_dev(boto3.Session(), urls["JobsDeadLettersUrl"], access_key)
+    sqs.send_message(QueueUrl=urls["JobsDeadLettersUrl"], MessageBody=job)
+    assert run("redrive").output == "Put 1 back on the jobs queue of `threadkeep dev`.\n"
+    assert [message["content"] for message in eventually(lambda: history(dev, "redriven"))] == ["Nearly lost"]
+
+
+@pytest.mark.parametrize("command", ["redrive", "doctor"])
+def test_with_nowhere_to_go_a_command_asks_for_the_stack(run, tmp_path, command):
+    for options, code in [([], 4), (["--region", "eu-west-1"], 2)]:
+        result = run(command, *options, THREADKEEP_STATE_DIR=str(tmp_path))
+        assert result.exit_code == code and "stack" in result.output
 
 
 def test_a_missing_stack_or_queue_is_named(stack, run):
