@@ -47,6 +47,12 @@ def test_nothing_else_is_served_and_no_refusal_is_cached(service, path):
     assert (answer.status, answer.headers["Cache-Control"]) == (404, "no-store")
 
 
+@pytest.mark.parametrize("path", ["/", "/console/"])
+def test_the_stacks_bare_address_leads_to_the_console(tab, path):
+    tab.page.goto(path)
+    expect(tab.field("API key")).to_be_focused()
+
+
 def test_dev_serves_a_console_that_works(dev, browser):
     note(dev, "Keeps bees", "console:1")
     with browser.new_context(base_url=dev.url) as context:

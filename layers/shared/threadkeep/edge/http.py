@@ -30,7 +30,7 @@ MAX_VALUES = 100_000
 MAX_ANSWER_BYTES = 6_000_000
 GATEWAY_SECONDS = 29
 _TOO_DEEP = f"body: it is nested over {MAX_DEPTH} levels deep. Flatten it."
-OPEN_PATHS = ("/health", "/openapi.json", "/console")
+OPEN_PATHS = ("/", "/health", "/openapi.json", "/console")
 
 
 def new_router() -> APIGatewayHttpRouter:

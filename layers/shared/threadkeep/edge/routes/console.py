@@ -45,6 +45,12 @@ def _version() -> str:
     return hashlib.sha256(repr(_assets()).encode()).hexdigest()[:12]
 
 
+@router.get("/", include_in_schema=False)
+@router.get("/console/", include_in_schema=False)
+def get_root() -> Response[str]:
+    return Response(302, "text/plain", "The console is at /console.", {"Location": "/console"})
+
+
 @router.get(
     "/console",
     summary="The web console",
