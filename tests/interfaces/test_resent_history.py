@@ -1,10 +1,11 @@
 """OpenAI's clients resend, retry and regenerate; each thing that was said is stored once."""
 
+import httpx2
 import openai
 import pytest
 
 from tests.core.talk import SCOPE, bot, fact, flush, last_prompt, memories, ok, prompt_text, recall, store, texts
-from tests.fakes.model import DEFAULT_ANSWER, Slow
+from tests.fakes.model import DEFAULT_ANSWER
 from tests.interfaces.chatting import SYSTEM, Chat, ask, completion, stored, tool_calls, user
 
 RETRY = {"extra_headers": {"x-stainless-retry-count": "1"}}
@@ -54,9 +55,17 @@ def test_a_tool_loop_stores_the_question_and_the_final_answer(service, sdk):
 def test_the_sdks_retry_after_a_timeout_stores_nothing_twice(service, sdk, known_scope):
     if known_scope:
         store(service, "Hello", thread="other")
-    service.model.chat.then(Slow(1, "First"), "Second")
-    answer = ask(sdk.with_options(timeout=0.8, max_retries=8), "yes")
-    assert answer.choices[0].message.content == "First"
+    tries = []
+
+    def time_out_once(response):
+        tries.append(response.status_code)
+        if len(tries) == 1:
+            raise httpx2.ReadTimeout("The answer came too late.", request=response.request)
+
+    service.model.chat.then("First", "Second")
+    with httpx2.Client(timeout=None, event_hooks={"response": [time_out_once]}) as http:
+        answer = ask(sdk.with_options(http_client=http, max_retries=1), "yes")
+    assert (tries, answer.choices[0].message.content) == ([200, 200], "First")
     assert stored(service, thread="main") == ["yes", "First"]
 
 
