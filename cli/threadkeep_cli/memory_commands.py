@@ -226,7 +226,7 @@ def status(
         "To extract": counted(found.unextracted, "message") + (f", due for {age:,.0f} s" if age else ""),
         "Set aside": found.failed and counted(found.failed, "message"),
         "Held": found.held and counted(found.held, "imported message"),
-        "Last failure": failure and f"{failure.at:%Y-%m-%d %H:%M} {failure.step}: {failure.reason}",
+        "Last failure": failure and f"{failure.at:%Y-%m-%d %H:%M} {failure.step} in {failure.scope}: {failure.reason}",
     }
     for name, value in rows.items():
         if value:

@@ -55,6 +55,18 @@ def test_erase_needs_a_yes(run, service):
     assert talk.history(service) == []
 
 
+def test_status_names_the_scope_of_the_last_failure_that_the_key_covers(run, service):
+    service.model.extract.always(500)
+    for scope in ("team:1", "user:1", "user:2"):
+        talk.store(service, "I keep bees", scope=scope)
+        talk.flush(service, scope)
+    assert "extraction in user:2: " in run("status").stdout
+    for rights, scope in [({"prefix": "team:"}, "team:1"), ({"scope": "user:1"}, "user:1"), ({"tenant": "a"}, None)]:
+        key = talk.ok(service.post("/v1/keys", **rights))["key"]
+        failure = talk.ok(service.request("GET", "/v1/status", key=key))["last_failure"]
+        assert (failure and failure["scope"]) == scope
+
+
 def test_stored_text_cannot_drive_the_terminal(run, service):
     talk.note(service, HOSTILE, author=HOSTILE, pinned=True)
     talk.store(service, {"content": HOSTILE, "id": HOSTILE}, thread=HOSTILE)

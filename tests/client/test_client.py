@@ -56,9 +56,12 @@ def test_a_scope_is_managed_from_first_message_to_erasure(client, service):
 
 
 def test_a_key_is_made_used_and_revoked(client, service):
-    made = client.create_key(read_only=True)
-    with pytest.raises(errors.Forbidden):
-        Client(service.url, made.key).remember(SCOPE, "Hi")
+    rights = {"tenant": "acme", "read_only": True, "scope": None, "prefix": "user:"}
+    made = client.create_key(**rights)
+    with Client(service.url, made.key) as holder:
+        assert holder.rights().model_dump() == rights
+        with pytest.raises(errors.Forbidden):
+            holder.remember(SCOPE, "Hi")
     client.revoke_key(made.id)
     (listed,) = client.keys()
     assert listed.revoked_at is not None

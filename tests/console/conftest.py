@@ -1,10 +1,13 @@
 """A real Chromium on the real handlers."""
 
+import threading
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.console.tab import Tab
 from tests.harness.programs import require
+from threadkeep_local.loopback import LoopbackServer, Response
 
 OFFLINE = [
     "--disable-background-networking",
@@ -20,6 +23,34 @@ def browser():
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as started:
         yield started
+
+
+@pytest.fixture
+def service(service, monkeypatch):
+    """The page also calls of its own accord. The handlers keep state in the process, so it and the test take turns."""
+    turn, over = threading.RLock(), threading.Event()
+
+    def in_turn(call):
+        def locked(*arguments, **named):
+            with turn:
+                return call(*arguments, **named)
+
+        return locked
+
+    @in_turn
+    def serve(request):
+        if over.is_set():  # It would run into the next test.
+            return Response(503)
+        answer = service.send(request.method, request.target, request.headers, request.body)
+        return Response(answer.status, answer.content, dict(answer.headers))
+
+    for name in ("send", "configure", "drain"):
+        monkeypatch.setattr(service, name, in_turn(getattr(service, name)))
+    with LoopbackServer(serve) as server:
+        service.url = server.url
+        yield service
+        with turn:
+            over.set()
 
 
 @pytest.fixture

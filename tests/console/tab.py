@@ -1,12 +1,18 @@
-"""One browser tab on the console, driven by what a person sees: roles and labels."""
+"""One browser tab on the console, driven by what a person sees: roles and labels.
 
+Each step ends when the page is at rest, so that the next may read it or press a key.
+"""
+
+from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
 from tests.core.talk import SCOPE
+from tests.harness.dev import eventually
 
 VIEWS = ("Memories", "History", "Recall", "Chat", "Status")
+COUNT_CALLS = Path(__file__).with_name("count_calls.js")
 
 
 class Tab:
@@ -18,11 +24,13 @@ class Tab:
         self.main = page.get_by_role("main")
         self.dialog = page.get_by_role("dialog")
         self.scopes = page.get_by_role("navigation", name="Scopes")
+        self.views = page.get_by_role("navigation", name="Views").get_by_role("link")
         self.cards = page.get_by_role("article")
         self.messages = page.get_by_role("region", name="Messages").get_by_role("listitem")
         self.recalled = page.get_by_role("region", name="Recalled").get_by_role("listitem")
         self.log = page.get_by_role("log")
         self.toast = page.locator("#toasts")
+        page.add_init_script(path=COUNT_CALLS)
         page.on("pageerror", lambda error: self.faults.append(error.stack))
         page.on("console", self._heard)
         page.on("request", self._asked)
@@ -46,17 +54,36 @@ class Tab:
 
     def sign_in(self, key):
         self.field("API key").fill(key)
-        self.page.keyboard.press("Enter")
+        self.field("API key").press("Enter")
 
     def visit(self, view):
-        link = self.page.get_by_role("navigation", name="Views").get_by_role("link", name=view)
-        link.click()
+        link = self.views.filter(has_text=view)
+        self.follow(link)
         expect(link).to_have_attribute("aria-current", "page")
+
+    def follow(self, link):
+        """For a link that changes the view."""
+        self.settle()
+        left = self.page.locator(".content > *").first.element_handle()
+        link.click()
+        left.wait_for_element_state("hidden")
         self.settle()
 
     def settle(self):
-        expect(self.page.locator(".content")).to_be_attached()
-        expect(self.page.locator(".loading")).to_have_count(0)
+        expect(self.page.locator("html[data-calls='0']:not(:has(.loading)) .content")).to_be_attached()
+
+    def intercept_once(self, pattern, handle):
+        """Playwright's own `times=1` then turns interception off, in a race with the page's next requests."""
+        handlers = [handle]
+        self.page.route(pattern, lambda route: handlers.pop()(route) if handlers else route.continue_())
+
+    def hold(self, pattern, action):
+        """Does `action`, and returns the first request of this pattern, which waits for its `continue_()`."""
+        held = []
+        self.intercept_once(pattern, held.append)
+        action()
+        eventually(lambda: self.page.title() and held)  # Playwright runs handlers only during a call.
+        return held[0]
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
@@ -66,16 +93,21 @@ class Tab:
 
     def confirm(self, action):
         self.button(action, self.dialog).click()
-        expect(self.dialog).to_have_count(0)
+        self.await_no_dialog()
+
+    def await_no_dialog(self):
+        expect(self.page.locator("dialog")).to_have_count(0)  # A closed one has no role, and keeps its button busy.
+        self.settle()
 
     def ask(self, question):
         self.field("Question").fill(question)
         with self.page.expect_response("**/v1/recall") as answered:
-            self.page.keyboard.press("Enter")
-        expect(self.button("Recall")).to_be_enabled()
+            self.field("Question").press("Enter")
+        self.settle()
         return answered.value.json()
 
     def send(self, message):
         self.field("Message").fill(message)
-        self.page.keyboard.press("Enter")
+        self.field("Message").press("Enter")
         expect(self.button("Send")).to_be_enabled()
+        self.settle()

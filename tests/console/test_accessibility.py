@@ -30,7 +30,7 @@ def test_every_view_fits_the_screen_and_is_legible_in_light_and_dark(service, ne
         assert page.evaluate("document.documentElement.scrollWidth") == SCREENS[screen]["width"]
 
     check("Overview")
-    tab.scopes.get_by_role("link", name=story.SCOPE).click()
+    tab.follow(tab.scopes.get_by_role("link", name=story.SCOPE))
     for view in VIEWS:
         tab.visit(view)
         if view == "Recall":
@@ -41,6 +41,7 @@ def test_every_view_fits_the_screen_and_is_legible_in_light_and_dark(service, ne
     tab.button("Erase scope").click()
     tab.dialog.get_by_role("textbox").fill("no")
     tab.button("Erase").click()
+    expect(tab.dialog.get_by_role("alert")).to_be_visible()
     check("Dialog")
 
 
@@ -51,6 +52,7 @@ def test_the_keyboard_alone_signs_in_pins_and_forgets_and_focus_is_always_in_sig
 
     def tab_to(target):
         expect(target).to_be_visible()
+        tab.settle()
         for _ in range(25):
             keys.press("Tab")
             expect(page.locator(":focus")).to_be_in_viewport()
@@ -71,7 +73,7 @@ def test_the_keyboard_alone_signs_in_pins_and_forgets_and_focus_is_always_in_sig
     tab_to(tab.button("Forget", tab.cards.last))
     expect(tab.button("Cancel")).to_be_focused()
     keys.press("Escape")
-    expect(page.locator("dialog")).to_have_count(0)  # Until it is gone, its button counts as busy.
+    tab.await_no_dialog()
     expect(tab.button("Forget", tab.cards.last)).to_be_focused()
     keys.press("Enter")
     tab_to(tab.button("Forget", tab.dialog))

@@ -22,7 +22,7 @@ def test_without_a_model_a_newcomer_still_stores_recalls_and_gives_commands(serv
     service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
     tab.open(scope=None)
     expect(tab.main).to_contain_text("Nothing is stored yet")
-    tab.button("Start a chat").click()
+    tab.follow(tab.button("Start a chat"))
     tab.send("My bees live in three hives")
     expect(tab.log).to_contain_text("Stored. No model is set")
     tab.send("Where do my bees live?")
@@ -47,10 +47,23 @@ def test_a_message_whose_answer_was_lost_is_given_back_and_stored_once(service, 
         route.abort()
 
     service.model.chat.then("Hello to you.")
-    tab.open("Chat").page.route("**/v1/reply", lose_the_answer, times=1)
+    tab.open("Chat").intercept_once("**/v1/reply", lose_the_answer)
     tab.send("Hello")
     expect(tab.main.get_by_role("alert")).to_contain_text("did not answer")
     expect(tab.field("Message")).to_have_value("Hello")
-    tab.page.keyboard.press("Enter")
+    tab.field("Message").press("Enter")
     expect(tab.log.locator(".bubble .text")).to_have_text(["Hello", "Hello to you."])
     assert said(service) == [("console", "Hello"), ("console", "Hello to you.")]
+
+
+def test_a_message_sent_before_the_scroll_back_has_come_is_shown_once(service, tab):
+    store(service, "Earlier", thread="console")
+    service.model.chat.then("Hello to you.")
+    scroll_back = tab.open().hold("**/v1/messages?*", tab.views.filter(has_text="Chat").click)
+    tab.field("Message").fill("Hello")
+    tab.field("Message").press("Enter")
+    expect(tab.log).to_contain_text("Hello")
+    expect(tab.page.locator("html")).to_have_attribute("data-calls", "1")
+    scroll_back.continue_()
+    tab.settle()
+    expect(tab.log.locator(".bubble .text")).to_have_text(["Earlier", "Hello", "Hello to you."])

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.core.talk import SCOPE, history, memories, note, ok
+from tests.core.talk import SCOPE, note, ok, store
 
 
 def new_key(service, **rights):
@@ -43,26 +43,32 @@ def test_a_revoked_key_leads_back_to_the_door(service, tab):
     assert "bees" not in tab.page.content()
 
 
-def test_a_read_only_key_sees_everything_and_is_told_why_it_changes_nothing(service, tab):
+def test_a_read_only_key_sees_everything_and_is_offered_no_change(service, tab):
     note(service, "Keeps bees")
-    before = memories(service)
-    tab.open(key=new_key(service, read_only=True)["key"])
-    tab.button("Pin").click()
-    expect(tab.toast).to_contain_text("read-only")
-    tab.button("Forget").click()
-    tab.button("Forget", tab.dialog).click()
-    expect(tab.dialog.get_by_role("alert")).to_contain_text("read-only")
-    tab.confirm("Cancel")
-    expect(tab.cards).to_have_count(1)
+    store(service, "My bees swarmed")
+    controls = tab.main.get_by_role("button").or_(tab.main.get_by_role("switch"))
+    tab.open(scope=None, key=new_key(service, read_only=True)["key"])
+    expect(controls).to_have_text(["Refresh"])
 
+    tab.page.goto(f"/console#scope={SCOPE}&view=chat")
+    tab.page.reload()
+    expect(tab.cards).to_contain_text("Keeps bees")
+    expect(tab.page.get_by_text("Read-only", exact=True)).to_be_visible()
+    expect(tab.views).to_have_text(["Memories", "History", "Recall", "Status"])
+    expect(controls).to_have_count(0)
+    tab.visit("History")
+    expect(tab.messages).to_contain_text("My bees swarmed")
+    expect(controls).to_have_count(0)
     tab.visit("Recall")
     tab.ask("bees")
-    expect(tab.recalled).to_contain_text("Keeps bees")
-    tab.visit("Chat")
-    tab.send("Hello")
-    expect(tab.main.get_by_role("alert")).to_contain_text("read-only")
-    expect(tab.field("Message")).to_have_value("Hello")
-    assert (memories(service), history(service)) == (before, [])
+    expect(tab.recalled).to_have_count(2)
+    expect(controls.filter(has_not_text="more")).to_have_text(["Recall", "Copy"])
+    tab.visit("Status")
+    expect(controls).to_have_text(["Refresh"])
+
+    tab.button("Sign out").click()
+    tab.sign_in(service.key)
+    expect(tab.button("Start a chat")).to_be_visible()
 
 
 def test_a_key_held_to_one_scope_lists_it_alone_and_is_refused_the_others(service, tab):
@@ -71,5 +77,5 @@ def test_a_key_held_to_one_scope_lists_it_alone_and_is_refused_the_others(servic
     tab.open(scope="user:43", key=new_key(service, scope=SCOPE)["key"])
     expect(tab.main.get_by_role("alert")).to_contain_text("held to other scopes")
     expect(tab.scopes.get_by_role("link")).to_contain_text([SCOPE])
-    tab.scopes.get_by_role("link").click()
+    tab.follow(tab.scopes.get_by_role("link"))
     expect(tab.cards).to_contain_text("Keeps bees")

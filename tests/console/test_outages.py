@@ -33,7 +33,7 @@ def test_with_the_database_down_a_message_is_called_queued_and_arrives_later(ser
 
 
 def test_a_view_whose_file_is_gone_after_a_deploy_offers_a_reload(service, tab):
-    tab.open().page.route("**/history.js", lambda route: route.fulfill(status=404), times=1)
+    tab.open().intercept_once("**/history.js", lambda route: route.fulfill(status=404))
     tab.visit("History")
     tab.button("Try again").click()
     expect(tab.main).to_contain_text("No messages yet")
@@ -42,13 +42,9 @@ def test_a_view_whose_file_is_gone_after_a_deploy_offers_a_reload(service, tab):
 def test_a_slow_answer_for_one_scope_never_appears_under_another(service, tab):
     note(service, "Keeps bees")
     note(service, "Keeps goats", "user:43")
-    held = []
-    tab.open(scope=None).page.route("**/v1/memories?*", lambda route: held.append(route), times=1)
-    with tab.page.expect_request("**/v1/memories?*"):
-        tab.scopes.get_by_role("link").first.click()
+    slow = tab.open(scope=None).hold("**/v1/memories?*", tab.scopes.get_by_role("link").first.click)
     tab.scopes.get_by_role("link").last.click()
     expect(tab.cards).to_contain_text("Keeps goats")
-    with tab.page.expect_request_finished(lambda request: request == held[0].request):
-        held[0].continue_()
-    tab.page.evaluate("fetch('/health').then(() => null)")  # Lets the page act on the late answer.
+    slow.continue_()
+    tab.settle()
     assert "Keeps bees" not in tab.main.text_content()

@@ -11,8 +11,7 @@ def test_a_failure_is_shown_and_extraction_can_be_tried_again(service, tab):
     backlog = tab.page.get_by_role("region", name="Backlog")
     expect(backlog).to_contain_text(status(service)["last_failure"]["reason"])
 
-    tab.scopes.get_by_role("link").click()
-    tab.visit("Status")
+    tab.follow(backlog.get_by_role("link", name=SCOPE))
     expect(backlog.get_by_role("definition").locator("strong")).to_have_text(["0", "1", "1", "0"])
     tab.button("Extract now").click()
     expect(tab.toast).to_contain_text("1 message sent")

@@ -15,7 +15,7 @@ def test_stored_text_and_names_are_shown_as_they_are_in_every_view(service, tab)
         expect(place.first).to_contain_text(text)
         assert page.locator("marquee, img[onerror]").count() == 0
 
-    tab.scopes.get_by_role("link").click()
+    tab.follow(tab.scopes.get_by_role("link"))
     shows(tab.cards.get_by_role("figure"), MARKUP)
     assert page.get_by_role("heading", level=1).text_content() == NAME
     tab.button("Edit").click()

@@ -12,7 +12,7 @@ QUERY = "my animals"
 OPEN = {"GET /health", "GET /openapi.json", "GET /console"}
 # These belong to no scope.
 ROOT_ONLY = {"POST /v1/keys", "GET /v1/keys", "DELETE /v1/keys/{id}", "POST /v1/doctor"}
-SAME_FOR_ALL = {"GET /v1/models"}
+NO_STORED_DATA = {"GET /v1/models", "GET /v1/rights"}
 
 
 def pages(caller, path, them, **query):

@@ -93,7 +93,7 @@ def reach(service, state_of, probe, caller, scope, them):
 def test_every_route_and_tool_has_a_probe(service):
     paths = ok(service.get("/openapi.json"))["paths"]
     routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    unscoped = probes.OPEN | probes.ROOT_ONLY | probes.SAME_FOR_ALL
+    unscoped = probes.OPEN | probes.ROOT_ONLY | probes.NO_STORED_DATA
     webhooks = {route for route in routes if " /webhooks/" in route}
     assert routes - webhooks == {*probes.ROUTES, *unscoped, "POST /mcp"}
     tools = ok(service.post("/mcp", jsonrpc="2.0", id=1, method="tools/list"))["result"]["tools"]

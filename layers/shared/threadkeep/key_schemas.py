@@ -21,13 +21,16 @@ class KeysQuery(PageQuery):
     tenant: Name | None = None
 
 
-class KeyInfo(Shape):
-    id: str
-    name: str | None
+class Rights(Shape):
     tenant: str
     read_only: bool
     scope: str | None
     prefix: str | None
+
+
+class KeyInfo(Rights):
+    id: str
+    name: str | None
     created_at: datetime
     revoked_at: datetime | None
 

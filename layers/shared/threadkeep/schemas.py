@@ -264,6 +264,7 @@ class ThreadPage(Shape):
 
 
 class Failure(Shape):
+    scope: str
     at: datetime
     step: str
     reason: str

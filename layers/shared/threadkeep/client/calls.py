@@ -9,7 +9,7 @@ from threadkeep.client.transport import Transport
 from threadkeep.doctor.findings import Finding, Findings
 from threadkeep.errors import Misconfigured
 from threadkeep.fields import MAX_PAGE, Shape
-from threadkeep.key_schemas import CreatedKey, KeyInfo
+from threadkeep.key_schemas import CreatedKey, KeyInfo, Rights
 from threadkeep.models import new_id
 from threadkeep.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record
 from threadkeep.schemas import (
@@ -200,6 +200,10 @@ class Client:
     def estimate_extraction(self, scope: str) -> ExtractionEstimate:
         """What `flush(scope, imported=True)` would cost."""
         return ExtractionEstimate.model_validate(self.request("GET", "/v1/import/estimate", query={"scope": scope}))
+
+    def rights(self) -> Rights:
+        """What this client's key may do."""
+        return Rights.model_validate(self.request("GET", "/v1/rights"))
 
     def create_key(
         self,

@@ -1,6 +1,7 @@
 // The public HTTP API, and the key that opens it. The key lasts as long as the tab.
 
 const KEY_ITEM = "threadkeep.key";
+const READ_ONLY_ITEM = "threadkeep.readOnly";
 const TIME_LIMIT_MS = 35_000; // Just over API Gateway's.
 const HEADER_SAFE = /^[\x20-\x7e]+$/;
 
@@ -16,12 +17,14 @@ export class ApiError extends Error {
 export const session = new EventTarget();
 
 export const hasKey = () => sessionStorage.getItem(KEY_ITEM) !== null;
-export const dropKey = () => sessionStorage.removeItem(KEY_ITEM);
+export const mayWrite = () => sessionStorage.getItem(READ_ONLY_ITEM) === null;
+export const dropKey = () => [KEY_ITEM, READ_ONLY_ITEM].forEach((item) => sessionStorage.removeItem(item));
 
 export async function useKey(key) {
   if (!HEADER_SAFE.test(key)) throw new Error("A key is plain letters, digits and punctuation. Copy it again.");
   try {
-    await send(key, "GET", "/v1/scopes?limit=1");
+    const rights = await send(key, "GET", "/v1/rights");
+    if (rights.read_only) sessionStorage.setItem(READ_ONLY_ITEM, "true");
   } catch (error) {
     // An outage must not lock the owner out: each pane says what is down.
     if (error.status === 401) throw new Error("This key is not valid. Check it, or ask the owner for a new one.");

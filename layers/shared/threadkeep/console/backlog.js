@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { count, duration, moment, number } from "./format.js";
+import { link } from "./route.js";
 import { button, problem } from "./widgets.js";
 
 const WATCH_MS = 4_000;
@@ -12,7 +13,7 @@ const tile = (label, value, hint) =>
   h("div.card", h("dt", label), h("dd", h("strong", number(value)), h("small", hint)));
 const isWorking = (status) => status.backlog_age_seconds !== null || status.unembedded > 0;
 
-function verdict(status) {
+function verdict(status, scope) {
   const { failed, last_failure: failure, backlog_age_seconds: age } = status;
   if (failure || failed) {
     const title = failure ? `The last failure was in ${failure.step}, on ${moment(failure.at)}` : "Extraction failed";
@@ -22,7 +23,11 @@ function verdict(status) {
         "p",
         `${count(failed, "message")} set aside after repeated failures. “Extract now”, in a scope's Status, tries again.`,
       );
-    return ["bad", title, failure && h("p.text", failure.reason), setAside];
+    const where =
+      failure &&
+      !scope &&
+      h("p.text", "In the scope ", h("a", { href: link({ scope: failure.scope, view: "status" }) }, failure.scope));
+    return ["bad", title, failure && h("p.text", failure.reason), where, setAside];
   }
   if (age !== null) return ["busy", "Extraction is due", h("p", `The oldest message has waited ${duration(age)}.`)];
   if (status.unembedded)
@@ -36,7 +41,7 @@ export async function backlogPanel(scope, signal) {
   let timer;
 
   function paint(status, watches) {
-    const [tone, title, ...details] = verdict(status);
+    const [tone, title, ...details] = verdict(status, scope);
     const again = button("Refresh", () => refresh(), { "data-focus": "refresh" });
     fill(
       element,

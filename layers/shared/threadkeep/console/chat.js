@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { caveats, recalledList } from "./evidence.js";
 import { timezone } from "./format.js";
-import { field, form, notice, problem, storedText } from "./widgets.js";
+import { field, form, loading, notice, problem, storedText } from "./widgets.js";
 
 const OWN_THREAD = "console";
 const SCROLL_BACK = 30;
@@ -45,6 +45,7 @@ export async function render({ scope, changed }) {
   const unlearned = h("input", { type: "checkbox" });
   const threadName = () => thread.value || OWN_THREAD;
   let attempt = null;
+  let scrolledBack;
 
   function onkeydown(event) {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -57,9 +58,12 @@ export async function render({ scope, changed }) {
     scroller.scrollTop = scroller.scrollHeight;
   }
 
-  async function scrollBack() {
-    const name = threadName();
-    const before = h("li");
+  function scrollBack() {
+    scrolledBack = showThread(threadName());
+  }
+
+  async function showThread(name) {
+    const before = h("li", loading());
     fill(log, h("li.aside", "Try “remember that I am vegetarian”, or “what do you remember?”"), before);
     try {
       const { messages } = await api.get("/v1/messages", { scope, thread: name, limit: SCROLL_BACK });
@@ -79,6 +83,7 @@ export async function render({ scope, changed }) {
     message.value = "";
     append(sent, waiting);
     try {
+      await scrolledBack; // Or a late scroll-back would show this exchange a second time.
       const answer = await exchange({ ...request, id: attempt.id, learn: unlearned.checked ? false : undefined });
       attempt = null;
       waiting.replaceWith(

@@ -43,10 +43,11 @@ function messageList(scope, thread, changed) {
         !thread && h("bdi.name", message.thread),
         command && badge("Command"),
         forgotten && badge("Hidden from prompts", "pinned"),
-        h(
-          "div.actions",
-          iconButton("Delete", "trash", () => drop(message), { "data-focus": id }),
-        ),
+        api.mayWrite() &&
+          h(
+            "div.actions",
+            iconButton("Delete", "trash", () => drop(message), { "data-focus": id }),
+          ),
       ),
       storedText(message.content),
     );

@@ -33,6 +33,7 @@ function version(memory, actions) {
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
+  const changes = [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)];
   const labels = isCurrent
     ? [badge(kind, kind), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
     : badge("Replaced");
@@ -45,11 +46,7 @@ function version(memory, actions) {
         "div.meta",
         labels,
         author && h("bdi", author),
-        h(
-          "div.actions",
-          isCurrent && [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)],
-          action("Forget", "trash", actions.forget),
-        ),
+        api.mayWrite() && h("div.actions", isCurrent && changes, action("Forget", "trash", actions.forget)),
       ),
     ),
     origin(memory),
@@ -102,10 +99,7 @@ export async function render({ scope, signal, changed }) {
     }
     const none = shelf.size
       ? empty("Nothing matches", h("p", "The filter looks for these very letters. Recall searches by meaning."))
-      : empty(
-          "No memories yet",
-          h("p", "Facts appear here once a conversation has been learned from. You can also add a note."),
-        );
+      : empty("No memories yet", h("p", "Notes appear here, and facts once a conversation has been learned from."));
     const older =
       entries.length > shown && h("div.list-foot", button(`Show older (${number(entries.length - shown)})`, showOlder));
     fill(results, entries.length ? [list, older] : none);
@@ -153,6 +147,6 @@ export async function render({ scope, signal, changed }) {
   await shelf.readPage();
   paint();
   readOn();
-  const add = button("Add a note", actions.add, { style: "primary", symbol: "plus" });
+  const add = api.mayWrite() && button("Add a note", actions.add, { style: "primary", symbol: "plus" });
   return [h("div.toolbar", kinds, h("div.search", icon("recall"), search), add), results, progress];
 }

@@ -1,5 +1,6 @@
 // The first page: the state of all scopes together, and a way in.
 
+import { mayWrite } from "./api.js";
 import { backlogPanel } from "./backlog.js";
 import { h } from "./dom.js";
 import { link } from "./route.js";
@@ -7,6 +8,7 @@ import { empty, field, form } from "./widgets.js";
 
 export async function render({ signal }) {
   const { element, status } = await backlogPanel(null, signal);
+  if (!mayWrite()) return element;
   const name = h("input", {
     required: true,
     maxlength: 200,

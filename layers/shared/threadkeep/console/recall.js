@@ -66,7 +66,7 @@ export async function render({ scope, changed }) {
         changed();
         await ask(request);
       }
-      return iconButton(isMessage ? "Delete" : "Forget", "trash", forget);
+      return api.mayWrite() && iconButton(isMessage ? "Delete" : "Forget", "trash", forget);
     }
 
     const head = h("div.section-head", h("h2", "Recalled"), h("span.hint", "pinned first, then by score"));

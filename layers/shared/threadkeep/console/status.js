@@ -61,5 +61,5 @@ export async function render({ scope, signal, changed, erased }) {
   }
 
   paint(scopes[0] ?? { shared: false, learn: true });
-  return [panel.element, settings];
+  return [panel.element, api.mayWrite() && settings];
 }

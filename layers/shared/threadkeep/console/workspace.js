@@ -19,6 +19,7 @@ export function openWorkspace(app, closed, signOut) {
   const main = h("main", heading, content);
   const skip = button("Skip to the content", () => focusOn(main), { style: "skip" });
   const frame = h("div.workspace", skip, side.element, main);
+  const tabs = Object.entries(TABS).filter(([view]) => view !== "chat" || api.mayWrite());
   let shownScope, summary, visit;
 
   async function describe(scope) {
@@ -40,7 +41,7 @@ export function openWorkspace(app, closed, signOut) {
       heading,
       scope && h("a.back", { href: link() }, icon("back"), "Scopes"),
       h("div.title", title, summary),
-      scope && h("nav.tabs", { "aria-label": "Views" }, Object.entries(TABS).map(tab)),
+      scope && h("nav.tabs", { "aria-label": "Views" }, tabs.map(tab)),
     );
     if (shownScope !== undefined) focusOn(title);
     shownScope = scope;
@@ -48,7 +49,7 @@ export function openWorkspace(app, closed, signOut) {
 
   async function show() {
     const { scope, thread, view: asked } = currentRoute();
-    const view = !scope ? "overview" : Object.hasOwn(TABS, asked) ? asked : "memories";
+    const view = !scope ? "overview" : tabs.some(([name]) => name === asked) ? asked : "memories";
     visit?.abort();
     app.querySelector("dialog")?.close();
     visit = new AbortController();

@@ -110,4 +110,8 @@ def _backlog_problems(backlog: Json, can_extract: bool) -> Iterator[Verdict]:
             f"{backlog['failed']:,} messages were set aside after repeated failures. POST /v1/flush retries them.",
         )
     if failure := backlog["last_failure"]:
-        yield Verdict("warning", f"The last {failure['step']} failed at {failure['at'][:19]} UTC: {failure['reason']}")
+        yield Verdict(
+            "warning",
+            f"The last {failure['step']} failed at {failure['at'][:19]} UTC: {failure['reason']} "
+            "`threadkeep status`, with a key of that tenant, names the scope.",
+        )

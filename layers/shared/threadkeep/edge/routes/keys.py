@@ -1,4 +1,4 @@
-"""The routes that only the root key may call."""
+"""The routes about keys, and `doctor`."""
 
 from typing import Annotated
 
@@ -9,11 +9,17 @@ from threadkeep import settings
 from threadkeep.doctor.findings import Findings
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.key_schemas import CreatedKey, KeyPage, KeyRequest, KeysQuery
+from threadkeep.key_schemas import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
 from threadkeep.usecases import keys
 from threadkeep.wiring import services
 
 router = new_router()
+
+
+@router.get("/v1/rights", summary="What the caller's key may do")
+def get_rights() -> Rights:
+    held = caller().access
+    return Rights(tenant=held.tenant, read_only=held.read_only, scope=held.only_scope, prefix=held.prefix or None)
 
 
 @router.post("/v1/keys", summary="Create a key; for the root key only")

@@ -136,7 +136,8 @@ begin
             'held', count(*) filter (where state = 'held'),
             'backlog_age_seconds', round(extract(epoch from now() - min(since) filter (where state = 'due'))),
             'last_failure', (
-                select last_failure from scopes where id = any(v_ids) and last_failure is not null
+                select last_failure || jsonb_build_object('scope', name) from scopes
+                where id = any(v_ids) and last_failure is not null
                 order by last_failure->>'at' desc limit 1))
         from backlog where scope_id = any(v_ids));
 end $$;
