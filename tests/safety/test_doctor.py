@@ -9,11 +9,12 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from tests.core.talk import CLOSED_PORT, flush, ok, store
 from tests.fakes.model import Raw
 from threadkeep.doctor import database as database_checks
-from threadkeep.doctor import models
+from threadkeep.doctor import models, side_services
 from threadkeep.doctor.shutdowns import shutdown_of
 from threadkeep.settings import DEFAULT_CHAT_MODEL
 from threadkeep.store import connection_faults, postgres
 from threadkeep_cli.secrets import NAMES
+from threadkeep_local.loopback import LoopbackServer, json_response
 
 CHECKS = ["settings", "database", "pgvector", "backlog", "cache", "chat model", "extraction", "embeddings", "queue"]
 DIRECT_URL = "postgresql://postgres:hidden-password@db.abcdefghijklmnopqrst.supabase.co:5432/postgres"
@@ -74,6 +75,10 @@ def test_a_running_dev_is_found_and_passes(dev, run):
         ({"THREADKEEP_MAX_TOKENS_FIELD": "tokens"}, "fault settings THREADKEEP_MAX_TOKENS_FIELD"),
         ({"THREADKEEP_NOTE_WRITERS": "slack:U1 slack:U2"}, "warning settings THREADKEEP_NOTE_WRITERS"),
         ({"OPENAI_BASE_URL": f"{CLOSED_PORT}/v1/chat/completions"}, "Cut it after /v1"),
+        ({"OPENAI_BASE_URL": "127.0.0.1:1/v1"}, "fault settings OPENAI_BASE_URL must start with https://"),
+        ({"THREADKEEP_API_KEY": "guess-me"}, "warning settings THREADKEEP_API_KEY can be guessed"),
+        ({"THREADKEEP_EMBEDDING_URL": None}, "warning embeddings Not checked"),
+        ({"THREADKEEP_JOBS_QUEUE_URL": f"{CLOSED_PORT}/1/Deleted"}, "Deploy again to restore the queue"),
         ({"OPENAI_BASE_URL": CLOSED_PORT}, "fault chat model The chat model could not be reached"),
         ({"OPENAI_API_KEY": "hidden-password"}, "Check OPENAI_API_KEY"),
         ({"OPENAI_API_KEY": None, "OPENAI_BASE_URL": None}, "warning chat model None is set"),
@@ -151,6 +156,76 @@ def test_the_state_of_the_database_is_told(service, doctor, monkeypatch):
         f"alter database {conninfo_to_dict(service.database_url)['dbname']} set default_transaction_read_only = on"
     )
     assert "fault database It is read-only" in doctor()
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ({"version": 14}, "fault database This is Postgres 14. Upgrade to 15"),
+        ({"encoding": "LATIN1"}, "fault database Its encoding is LATIN1"),
+        ({"pgvector": None, "pgvector_available": None}, "fault pgvector The server lacks it"),
+        ({"megabytes": 450}, "warning database It holds 450 MB, and Supabase's free plan"),
+    ],
+)
+def test_a_server_that_will_not_do_is_told(service, doctor, monkeypatch, facts, said):
+    inspect = database_checks.inspect_database
+    monkeypatch.setattr(database_checks, "inspect_database", lambda url: inspect(url) | facts)
+    service.configure(THREADKEEP_DATABASE_URL=make_conninfo(service.database_url, application_name="a.supabase.co"))
+    (line,) = doctor().splitlines()
+    assert line.startswith(said)
+
+
+def test_a_user_without_rights_is_told_to_connect_as_the_owner(service, doctor):
+    service.sql("create role guest login password 'hidden-password'")
+    try:
+        url = make_conninfo(service.database_url, user="guest", password="hidden-password")
+        service.configure(THREADKEEP_DATABASE_URL=url)
+        assert doctor().startswith("fault database This user may not create or use the schema")
+    finally:
+        service.configure()
+        service.sql("drop role guest")
+
+
+def test_a_schema_that_is_older_than_the_code_is_a_warning(service, doctor, monkeypatch):
+    known = database_checks.known_migrations() | {9000: []}
+    monkeypatch.setattr(database_checks, "known_migrations", lambda: known)
+    assert doctor().startswith("warning database Its schema is older than this code")
+
+
+@pytest.mark.parametrize(
+    ("refusal", "said"),
+    [("ERR max requests limit exceeded.", "quota is used up"), ("NOPERM no permissions", "token is read-only")],
+)
+def test_the_caches_refusal_is_explained(service, doctor, refusal, said):
+    with LoopbackServer(lambda _: json_response(400, {"error": refusal})) as cache:
+        service.configure(THREADKEEP_REDIS_URL=cache.url)
+        assert said in doctor()
+
+
+def test_a_service_needs_no_cache(service, doctor):
+    service.configure(THREADKEEP_REDIS_URL=None, THREADKEEP_REDIS_TOKEN=None)
+    assert doctor() == "" and "ok cache None is set, so every read goes to Postgres." in doctor.lines
+
+
+def test_openais_embeddings_without_a_key_are_a_fault(service, doctor, monkeypatch):
+    monkeypatch.setattr("threadkeep.settings.OPENAI_URL", service.model.url)
+    service.configure(THREADKEEP_EMBEDDING_MODEL=None, THREADKEEP_EMBEDDING_KEY=None, OPENAI_API_KEY=None)
+    assert "fault embeddings text-embedding-3-small needs a key" in doctor()
+
+
+def test_a_check_that_breaks_is_a_fault_without_its_words_and_spares_the_others(service, doctor, monkeypatch):
+    def choke(services):
+        raise ValueError("hidden-password")
+
+    monkeypatch.setattr(side_services, "check_cache", choke)
+    assert doctor() == "fault cache The check broke off (ValueError). Look over its settings."
+    assert len(doctor.lines) == 1 + len(CHECKS)
+
+
+def test_messages_that_were_set_aside_are_counted(service, doctor):
+    store(service, "I breed zebras.")
+    service.sql("update backlog set state = 'failed'")
+    assert doctor().startswith("warning backlog Messages set aside after repeated failures: 1.")
 
 
 def test_a_stalled_backlog_is_told_without_its_text_or_scope(service, doctor):

@@ -107,7 +107,7 @@ def _backlog_problems(backlog: Json, can_extract: bool) -> Iterator[Verdict]:
     if backlog["failed"]:
         yield Verdict(
             "warning",
-            f"{backlog['failed']:,} messages were set aside after repeated failures. POST /v1/flush retries them.",
+            f"Messages set aside after repeated failures: {backlog['failed']:,}. POST /v1/flush retries a scope's.",
         )
     if failure := backlog["last_failure"]:
         yield Verdict(
