@@ -159,6 +159,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(offline, tmp_path, save
         ("user_id,text\nana,Hi\n", "--kind"),
         ("", "it is empty"),
         ("user_id,role\nana,user\n", "no header row"),
+        ("user_id,facts\nana,Rows\n", "--column fact=NAME"),
         ("[]", "holds no messages"),
         ('[\n{"user": "a", "memory": "Hi"},\n{"user": "a", "memory": {}}\n]', "line 3: memory must be text"),
         ('{"user": "a", "memory": "Hi"}\n{"user": \'a\'}', "line 2, column 10"),
@@ -187,6 +188,12 @@ def test_users_with_nearly_one_name_are_kept_apart_and_pointed_out(offline, tmp_
     result = offline("import", file, "--dry-run")
     assert [record["scope"] for record in lines(result.stdout)] == ["ana", slip, "ben"]
     assert "nearly alike" in result.stderr and ascii(slip) in result.stderr
+
+
+def test_messages_of_one_instant_follow_their_serial_ids(offline, tmp_path):
+    rows = "".join(f"{id},ana,{role},{role},2026-03-14 09:30:00+00\n" for id, role in [(10, "assistant"), (9, "user")])
+    (file := tmp_path / "chat.csv").write_text("id,user_id,role,content,created_at\n" + rows)
+    assert [record["role"] for record in lines(offline("import", file, "--dry-run").stdout)] == ["user", "assistant"]
 
 
 def test_ids_that_pandas_wrote_as_floats_name_the_same_user(offline, tmp_path):

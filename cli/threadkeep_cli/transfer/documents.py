@@ -12,6 +12,7 @@ from typing import Any
 from threadkeep_cli.transfer.rows import TEXT_FIELDS, BadFile, Choices, Row
 
 _NEXT_VALUE = re.compile(r"[^ \t\r\n\ufeff]")
+_NOT_A_LIST = "must be a JSON list; if it is one text, name it with --column fact=NAME, note=NAME or content=NAME"
 _INHERITED = ("scope", "agent", "run", "thread", "created_at", "deleted", "active")
 
 
@@ -38,7 +39,7 @@ def unpack(rows: Iterator[Row], choices: Choices) -> Iterator[Row]:
             try:
                 listed = json.loads(listed) if listed.strip() else []
             except ValueError:
-                yield row._replace(problem=f"{columns['rows']} must be a JSON list")
+                yield row._replace(problem=f"{columns['rows']} {_NOT_A_LIST}")
                 return
         inherited = {columns[field]: row.cells[columns[field]] for field in _INHERITED if field in columns}
         text_field = {"facts": "fact", "memories": "fact", "notes": "note"}.get(columns["rows"].lower())

@@ -62,6 +62,7 @@ class Converter:
         self._choices = choices
         self._last_ids: dict[tuple[str, str], str] = {}
         self._seen: Counter[str] = Counter()
+        self._serials: dict[object, int] = {}
         self._conversations: dict[str, dict[int, int]] = defaultdict(dict)
 
     def record(self, fields: Fields, conversation: int) -> MessageRecord | MemoryRecord:
@@ -89,6 +90,24 @@ class Converter:
         if kind in ("fact", "note"):
             return self._memory(fields, kind, text, common)
         return self._message(fields, kind, text, common, conversation)
+
+    def in_order(self, records: Iterable[MessageRecord | MemoryRecord]) -> list[MessageRecord | MemoryRecord]:
+        """Each scope together, once each, and by time where all its rows have one: a table's dump is in no order.
+
+        A question and its answer are often stored at one instant, and then their rows' serial ids tell which was first.
+        """
+        by_scope: dict[str, dict[object, MessageRecord | MemoryRecord]] = defaultdict(dict)
+        for record in records:
+            by_scope[record.scope].setdefault(record.id, record)
+        ordered = []
+        for found in by_scope.values():
+            rows = list(found.values())
+            if all(record.created_at for record in rows):
+                if found.keys() <= self._serials.keys():
+                    rows.sort(key=lambda record: self._serials[record.id])
+                rows.sort(key=lambda record: record.created_at or 0)
+            ordered += rows
+        return ordered
 
     def _kind(self, fields: Fields, text_field: str) -> str:
         """A memory's kind or a message's role."""
@@ -141,21 +160,11 @@ class Converter:
         )
         self._seen[digest] += own_id is None
         id = self._last_ids[scope, thread] = _digest(digest, self._seen[digest])
+        if own_id and own_id.isdecimal():
+            self._serials[id] = int(own_id)
         message = {"type": "message", "id": id, "thread": thread, "role": role, "content": text}
         zone = self._choices.timezone if self._choices.timezone != "UTC" else None
         return MessageRecord.model_validate(common | message | {"timezone": zone})
-
-
-def in_order(records: Iterable[MessageRecord | MemoryRecord]) -> list[MessageRecord | MemoryRecord]:
-    """Each scope together, once each, and by time where all its rows have one: a table's dump is in no order."""
-    by_scope: dict[str, dict[object, MessageRecord | MemoryRecord]] = defaultdict(dict)
-    for record in records:
-        by_scope[record.scope].setdefault(record.id, record)
-    ordered: list[MessageRecord | MemoryRecord] = []
-    for found in by_scope.values():
-        all_dated = all(record.created_at for record in found.values())
-        ordered += sorted(found.values(), key=lambda record: record.created_at or 0) if all_dated else found.values()
-    return ordered
 
 
 def _digest(*parts: object) -> str:

@@ -17,7 +17,7 @@ from threadkeep.foreign_history import set_apart
 from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep.text.cleaning import fold
 from threadkeep_cli.transfer.documents import json_rows, unpack
-from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut, in_order
+from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut
 from threadkeep_cli.transfer.rows import BadFile, Choices, plain
 from threadkeep_cli.transfer.tables import csv_rows
 
@@ -171,7 +171,7 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
         problems += [(line, "it names no user, as other rows do") for line, r in found if r.scope == NO_USER]
         found = [(line, record) for line, record in found if record.scope != NO_USER]
 
-    records = in_order(record for _, record in found)
+    records = converter.in_order(record for _, record in found)
     source = Source(choices, lambda: records, problems=[f"line {line}: {cause}." for line, cause in sorted(problems)])
     source.remarks = [f"Rows left out, {sort}: {number:,}." for sort, number in left_out.items()]
     if unused := sorted(name[:40] for name in names - used if name):
