@@ -53,7 +53,7 @@ def test_a_read_only_key_sees_everything_and_is_offered_no_change(service, tab):
     tab.page.goto(f"/console#scope={SCOPE}&view=chat")
     tab.page.reload()
     expect(tab.cards).to_contain_text("Keeps bees")
-    expect(tab.page.get_by_text("Read-only", exact=True)).to_be_visible()
+    expect(tab.page.get_by_text("Read-only key", exact=True)).to_be_visible()
     expect(tab.views).to_have_text(["Memories", "History", "Recall", "Status"])
     expect(controls).to_have_count(0)
     tab.visit("History")

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { holdings } from "./format.js";
 import { currentRoute, link } from "./route.js";
-import { badge, brand, iconButton, pagedList } from "./widgets.js";
+import { brand, iconButton, pagedList } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -65,7 +65,7 @@ export function sidebar(signOut) {
   reload();
   const element = h(
     "aside.sidebar",
-    h("div.masthead", brand(), !api.mayWrite() && badge("Read-only"), iconButton("Sign out", "leave", signOut)),
+    h("div.masthead", brand(), iconButton("Sign out", "leave", signOut)),
     h("a.row.home", { href: link(), "data-name": "" }, icon("overview"), "Overview"),
     h("div.search", icon("recall"), search),
     results,

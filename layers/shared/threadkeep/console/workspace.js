@@ -40,7 +40,7 @@ export function openWorkspace(app, closed, signOut) {
     fill(
       heading,
       scope && h("a.back", { href: link() }, icon("back"), "Scopes"),
-      h("div.title", title, summary),
+      h("div.title", title, summary, !api.mayWrite() && badge("Read-only key")),
       scope && h("nav.tabs", { "aria-label": "Views" }, tabs.map(tab)),
     );
     if (shownScope !== undefined) focusOn(title);
