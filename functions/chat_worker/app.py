@@ -2,7 +2,6 @@
 
 from pydantic import TypeAdapter
 
-from threadkeep.chat.queue import chat_queue
 from threadkeep.chat.worker import handle_event
 from threadkeep.edge.sqs import sqs_handler
 from threadkeep.platforms.events import ChatEvent
@@ -11,4 +10,4 @@ from threadkeep.wiring import prepare, services
 _event = TypeAdapter(ChatEvent)
 
 prepare("db", "cache", "embedder", "model", "jobs")
-handler = sqs_handler(lambda body: handle_event(services(), _event.validate_json(body)), chat_queue)
+handler = sqs_handler(lambda body: handle_event(services(), _event.validate_json(body)), lambda: services().chat_queue)

@@ -10,7 +10,6 @@ from tests.core.talk import SCOPE, bot, memories, note, ok, prompt_text, recall,
 from tests.fakes.model import DEFAULT_ANSWER
 from tests.fakes.telegram import TelegramApi
 from tests.faults.rig import FAULTS, VARIABLES, contents
-from threadkeep.chat import queue as chat_queue
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.usecases import answers
 
@@ -20,10 +19,8 @@ DEGRADED = {"database": "database", "cache": "cache", "embedder": "embeddings"}
 
 @pytest.fixture
 def telegram(service, rig):
-    chat_queue._queue_at.cache_clear()  # Its client outlives `configure`, and with it the proxy's address.
     with TelegramApi() as api:
         yield Telegram(service, api)
-    chat_queue._queue_at.cache_clear()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadkeep import settings
-from threadkeep.errors import Misconfigured, NoModel
+from threadkeep.errors import Misconfigured, NoModel, QueueUnavailable
 from threadkeep.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 from threadkeep.settings import BotSettings, EmbeddingSettings, ModelSettings
 
@@ -72,6 +72,14 @@ class Services:
 
         if not (url := settings.setting("THREADKEEP_JOBS_QUEUE_URL")):
             raise Misconfigured("THREADKEEP_JOBS_QUEUE_URL is not set.")
+        return Queue(url)
+
+    @cached_property
+    def chat_queue(self) -> "Queue":
+        from threadkeep.clients.queue import Queue
+
+        if not (url := settings.setting("THREADKEEP_CHAT_QUEUE_URL")):
+            raise QueueUnavailable("There is no chat queue. Deploy with this platform turned on.")
         return Queue(url)
 
     @cached_property

@@ -8,7 +8,6 @@ from dataclasses import asdict, replace
 from itertools import zip_longest
 from typing import Any
 
-from threadkeep.chat.queue import chat_queue
 from threadkeep.deadline import Deadline
 from threadkeep.errors import NotFound
 from threadkeep.platforms.discord import receive as discord
@@ -19,6 +18,7 @@ from threadkeep.platforms.telegram import receive as telegram
 from threadkeep.platforms.whatsapp import receive as whatsapp
 from threadkeep.text.cleaning import storable
 from threadkeep.text.masking import mask_secrets
+from threadkeep.wiring import services
 
 _RECEIVERS: dict[str, Callable[[WebhookRequest], Receipt]] = {
     "slack": slack.receive,
@@ -63,7 +63,7 @@ def _enqueue(events: Sequence[ChatEvent]) -> None:
     """Each line's events go one after another, and the lines side by side."""
     if not events:
         return
-    queue = chat_queue()
+    queue = services().chat_queue
     lines: dict[str, list[ChatEvent]] = {}
     for event in events:
         lines.setdefault(_line(event), []).append(_accepted(event))
