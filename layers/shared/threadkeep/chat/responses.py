@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from threadkeep.chat import notices
 from threadkeep.errors import DatabaseUnavailable, Erased
-from threadkeep.models import Conversation, ExchangeState
+from threadkeep.models import Conversation
 from threadkeep.platforms.events import ChatEvent, digest
 from threadkeep.platforms.outbound import Answer
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim
 from threadkeep.telemetry import log_failure, metric
 from threadkeep.text.commands import Confirm, Forget, Remember
-from threadkeep.usecases import answers, turns
-from threadkeep.usecases.commands import CommandOutcome, Incoming, follow_offer, handle_command
+from threadkeep.usecases import answers
+from threadkeep.usecases.commands import CommandOutcome, Incoming, exchange_state, follow_offer, handle_command
 from threadkeep.usecases.reply import reply
 
 
@@ -43,20 +43,11 @@ def spoken_text(event: ChatEvent) -> str:
 
 def answers_an_offer(services: Services, conversation: Conversation, event: ChatEvent) -> bool:
     """Also true once the pick is made, for a worker that died before it could say so."""
-    state = _exchange_state(services, conversation, Incoming.read(event.text, event.message_id))
-    return state is not None and (state.offer is not None or state.answer is not None)
-
-
-def _exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState | None:
-    """None while Postgres is down."""
-    exchange = turns.exchange_row(conversation, incoming.id, incoming.text)
     try:
-        row = services.db.call(
-            "exchange_state", seconds=conversation.deadline.left(), scope=conversation.scope.digest, exchange=exchange
-        )
+        state = exchange_state(services, conversation, Incoming.read(event.text, event.message_id))
     except DatabaseUnavailable:
-        return None
-    return ExchangeState.model_validate(row)
+        return False
+    return state.offer is not None or state.answer is not None
 
 
 def _answer(
@@ -103,7 +94,9 @@ def _press(services: Services, conversation: Conversation, event: ChatEvent) -> 
     if event.shared and not services.bot.may_write_shared(event.sender):
         return Answer(answers.not_a_writer(event.sender))
     incoming = Incoming.read(event.text, event.message_id)
-    if (state := _exchange_state(services, conversation, incoming)) is None:
+    try:
+        state = exchange_state(services, conversation, incoming)
+    except DatabaseUnavailable:
         return Answer(answers.OUT_OF_REACH)
     if state.answer is not None:
         return Answer(state.answer)

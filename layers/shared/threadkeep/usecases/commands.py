@@ -72,7 +72,7 @@ def handle_command(services: Services, conversation: Conversation, incoming: Inc
         return outcome
     with Outages().tolerated("check for an offer"):
         if incoming.command is not None:
-            state = _exchange_state(services, conversation, incoming)
+            state = exchange_state(services, conversation, incoming)
             if state.answer is not None and not state.conflicts:
                 return CommandOutcome(state.answer, stored=True, degraded=[])
             return follow_offer(services, conversation, incoming, state)
@@ -86,7 +86,8 @@ def handle_command(services: Services, conversation: Conversation, incoming: Inc
     return None
 
 
-def _exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:
+def exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:
+    """Whether the message was answered before, and what its author has been offered."""
     row = services.db.call(
         "exchange_state",
         seconds=conversation.deadline.left(at_most=1.5, keep=STORING_SECONDS),
@@ -108,7 +109,7 @@ class _Run:
 
     def start(self, state: ExchangeState | None = None) -> CommandOutcome:
         with self.outages.tolerated("command"):
-            state = state or _exchange_state(self.services, self.conversation, self.incoming)
+            state = state or exchange_state(self.services, self.conversation, self.incoming)
             self.shared = self.shared or state.shared
             return self._dispatch(state)
         if isinstance(self.incoming.command, Remember):
