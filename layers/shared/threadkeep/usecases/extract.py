@@ -15,6 +15,8 @@ from threadkeep.usecases.notes import memory_row
 if TYPE_CHECKING:
     from threadkeep.clients.chat_model import ChatModel
 
+BATCH_MESSAGES = 40
+BATCH_CHARS = 12_000  # Of the users' words. A longer message goes in parts.
 MODEL_SECONDS = 60
 LEASE_SECONDS = MODEL_SECONDS + 10
 # Room for known facts grows with how much was said.
@@ -26,7 +28,9 @@ def extract_batch(services: Services, scope_id: int) -> bool:
     """False if there was nothing to do. A failure is recorded, then raised with the time to try again."""
     if (model := services.model) is None:
         return False
-    batch = services.db.call("claim_batch", scope_id=scope_id, lease_seconds=LEASE_SECONDS)
+    batch = services.db.call(
+        "claim_batch", scope_id=scope_id, messages=BATCH_MESSAGES, chars=BATCH_CHARS, lease_seconds=LEASE_SECONDS
+    )
     if batch is None:
         return False
     try:

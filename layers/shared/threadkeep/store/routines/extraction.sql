@@ -1,9 +1,9 @@
 -- Hands out the scope's next batch under a lease. One extraction runs per scope at a time, so that each is shown
 -- what the one before it learned.
-create or replace function claim_batch(p_scope_id bigint, p_lease_seconds double precision) returns json
-language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
+create or replace function claim_batch(
+    p_scope_id bigint, p_messages integer, p_chars integer, p_lease_seconds double precision
+) returns json language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
 declare
-    c_part_chars constant integer := 12000;
     s scopes;
     v_first backlog;
     v_size integer;
@@ -21,7 +21,7 @@ begin
     end if;
 
     -- A batch that failed twice is split, down to the one message that is to blame.
-    v_size := case when v_first.attempts < 2 then 40 when v_first.attempts = 2 then 4 else 1 end;
+    v_size := case when v_first.attempts < 2 then p_messages when v_first.attempts = 2 then 4 else 1 end;
     v_seqs := array(
         select seq from (
             select b.seq, sum(case m.role when 'user' then length(m.content) - b.done_chars else 0 end)
@@ -29,7 +29,7 @@ begin
             from (select * from backlog where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id
                   order by seq limit v_size) b
             join messages m using (scope_id, seq)
-        ) batch where seq = v_first.seq or chars <= c_part_chars);
+        ) batch where seq = v_first.seq or chars <= p_chars);
 
     update scopes set extracting_until = clock_timestamp() + make_interval(secs => p_lease_seconds)
     where id = s.id returning * into s;
@@ -38,13 +38,13 @@ begin
             'scope_id', s.id, 'thread_id', v_first.thread_id, 'lease', s.extracting_until,
             'memories_version', s.memories_version, 'seqs', v_seqs, 'done_chars', v_first.done_chars,
             -- Parts overlap, so that no sentence is seen only in halves.
-            'resume_at', (select v_first.done_chars + c_part_chars - 300 from messages
+            'resume_at', (select v_first.done_chars + p_chars - 300 from messages
                           where scope_id = s.id and seq = v_first.seq and role = 'user'
-                            and length(content) > v_first.done_chars + c_part_chars)),
+                            and length(content) > v_first.done_chars + p_chars)),
         'messages', (
             select json_agg(json_build_object(
                 'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
-                'content', case m.role when 'user' then substr(m.content, coalesce(b.done_chars, 0) + 1, c_part_chars)
+                'content', case m.role when 'user' then substr(m.content, coalesce(b.done_chars, 0) + 1, p_chars)
                                        else right(m.content, 1000) end) order by m.place, m.seq)
             from messages m left join backlog b using (scope_id, seq)
             where m.scope_id = s.id and m.seq = any(v_seqs || question_before(s.id, v_first.seq))),
