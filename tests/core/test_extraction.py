@@ -208,6 +208,17 @@ def test_the_oldest_fact_is_shown_to_the_extraction_that_changes_it(service):
     assert "User lives in Porto" not in texts(service) and "User lives in Lisbon" in texts(service)
 
 
+def test_a_much_discussed_subject_does_not_crowd_out_the_fact_that_changes(service):
+    teach(service, "My home is Porto", "User lives in Porto")
+    store(service, "Lots of news")
+    runs = [f"User ran {n} km {where}" for n in range(3, 33) for where in ("on the track", "with the running club")]
+    service.model.extract.then({"facts": [fact(run, "Lots of news") for run in runs]})
+    flush(service)
+    store(service, "I ran 10 km today", "The running club meets at the track")
+    teach(service, "We have moved to Lisbon", "User lives in Lisbon", replaces="User lives in Porto")
+    assert "User lives in Porto" not in texts(service) and "User lives in Lisbon" in texts(service)
+
+
 def test_pinned_memories_that_outgrow_their_room_are_counted(service):
     service.configure(THREADKEEP_EMBEDDING_MODEL="none")
     for n in range(53):

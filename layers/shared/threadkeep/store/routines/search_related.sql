@@ -3,28 +3,38 @@ create or replace function likeness(a passages, b passages) returns real
 language sql immutable as $$ select null::real $$;
 
 -- The current memories that an extraction of these messages is shown, most related first. The order by words and
--- the order by meaning count alike, so that "I live in Berlin" is shown for "we have moved to Lisbon".
+-- the order by meaning count alike, so that "I live in Berlin" is shown for "we have moved to Lisbon". Each message
+-- has its own order by meaning, or a much-discussed subject would crowd out one that is only touched on.
+-- All memories are read: one that an index missed would never be replaced.
 create or replace function related_memories(p_scope_id bigint, p_seqs bigint[]) returns json
-language plpgsql stable as $$
+language plpgsql stable set enable_mergejoin = off as $$
+declare
+    v_said passages[] := array(select p from passages_of(p_scope_id, p_seqs) p where traits & 128 = 0);
 begin
     return (
-        with said as materialized (
-            select p from passages_of(p_scope_id, p_seqs) p where traits & 128 = 0
-        ), known as materialized (
-            select seq, terms, (select max(likeness(k, said.p)) from said) as meaning
-            from passages k where scope_id = p_scope_id and not indexed and spot + 0 < 0
+        with known as materialized (
+            select k.seq, k.terms, nearest.*
+            from passages k, lateral (
+                select said.spot, likeness(k, said) as meaning from unnest(v_said) said
+                order by meaning desc nulls last limit 1
+            ) nearest
+            where k.scope_id = p_scope_id and not k.indexed and k.spot + 0 < 0
         ), shared as (
-            select seq, 1.0 / count(*) over (partition by term) as rarity
-            from known, unnest(terms) term where term in (select unnest((p).terms) from said)
-        ), ranked as (
-            select seq, rank() over (order by meaning desc nulls last) as by_meaning,
-                   case when sum(rarity) > 0 then rank() over (order by sum(rarity) desc nulls last) end as by_words
-            from known left join shared using (seq) group by seq, meaning
+            select unnest(array_agg(seq)) as seq, 1 / count(*)::float8 as rarity
+            from (select seq, unnest(terms) as term from known) held
+            where term in (select unnest(terms) from unnest(v_said)) group by term
+        ), places (seq, place) as (
+            (select seq, rank() over (order by sum(rarity) desc) from shared group by seq order by 2, 1 desc limit 200)
+            union all
+            select * from (
+                select seq, rank() over (partition by spot order by meaning desc) from known where meaning is not null
+            ) beside where rank <= 40
+            union all
+            (select seq, null from known order by seq desc limit 40)  -- The newest fill what room is left.
         )
         select coalesce(json_agg(json_build_object(
             'seq', seq, 'text', (select text from memories m where scope_id = p_scope_id and m.seq = best.seq))), '[]')
         from (
-            select seq from ranked
-            order by 1.0 / (3 + by_meaning) + coalesce(1.0 / (3 + by_words), 0) desc, seq desc limit 40
+            select seq from places group by seq order by sum(1 / (3 + place)::float8) desc nulls last, seq desc limit 40
         ) best);
 end $$;
