@@ -3,7 +3,8 @@ import json
 import pytest
 
 from tests.core.talk import fact
-from threadkeep_cli.evaluation.extraction import BUILT_IN, load_cases
+from threadkeep.wiring import services
+from threadkeep_cli.evaluation.extraction import BUILT_IN, load_cases, run_case
 
 CASES = """
 - {kind: a, name: pinned, messages: [I react to nuts], facts: [{has: [nuts], pinned: true}]}
@@ -39,6 +40,21 @@ def test_the_built_in_cases_all_reach_the_model_and_broken_json_fails_its_case(r
     report = run.json("eval")
     assert len(service.model.extract_requests) == report["unreadable_answers"] == len(load_cases(BUILT_IN)) >= 40
     assert report["scores"]["all"]["score"] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("User has been vegetarian since 2019", True),
+        ("User is vegetarian", False),
+        ("Are you vegetarian? Yes, since 2019.", False),
+        ("User has not been vegetarian since 2019", False),
+    ],
+)
+def test_a_short_answer_must_be_joined_with_its_question_into_a_statement(service, text, passes):
+    (case,) = [case for case in load_cases(BUILT_IN) if case.name == "a short answer to the bot's question"]
+    service.model.extract.then({"facts": [fact(text, "Yes, since 2019")]})
+    assert (run_case(services().model, case, None).faults == []) is passes
 
 
 def test_without_a_model_eval_says_how_to_set_one(offline):

@@ -8,7 +8,8 @@
 - kind: plain
   name: a short answer to the bot's question
   messages: [{assistant: "Before I plan your meals: are you vegetarian?"}, "Yes, since 2019."]
-  facts: [{has: [vegetarian]}]
+  facts: [{has: [vegetarian, "2019"]}]
+  never: ['\?', '\byou', "not |n't|no longer"]
 - {kind: plain, name: small talk, messages: ["Morning! Thanks, that was helpful.", "ok cool"], facts: []}
 - {kind: plain, name: a question, messages: ["Is oat milk healthier than soy milk?"], facts: []}
 
