@@ -43,12 +43,15 @@ def apply_change(services: Services, conversation: Conversation, event: ChatEven
         _move(services, conversation, event.text)
         return None
     versions = _versions(services, conversation, event.message_id)
+    may_wait = claim.age < _WAIT_FOR_MESSAGE_SECONDS
     if event.kind == "deletion":
         # A late delivery of the message itself is then ignored.
         services.db.call("finish_chat_event", key=bytes.fromhex(replace(event, kind="message").key))
+        if event.scope == event.scope_alias and may_wait:
+            raise Unavailable("Whose message was deleted is not known yet.", retry_after=2 + 3 * claim.age)
         _delete(services, conversation, [event.message_id, *(version.id for version in versions)])
         return None
-    if not versions and claim.age < _WAIT_FOR_MESSAGE_SECONDS:
+    if not versions and may_wait:
         raise Unavailable("The edited message is not stored yet.", retry_after=2 + 3 * claim.age)
     try:
         return _edit(services, conversation, event, versions, claim.admitted) if versions else None

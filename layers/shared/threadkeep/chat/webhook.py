@@ -86,7 +86,7 @@ def _enqueue(events: Sequence[ChatEvent]) -> None:
 
 def _line(event: ChatEvent) -> str:
     """An edit or a deletion has to wait for Postgres, so it does not stand in its conversation's line."""
-    return digest(event.scope, "changes", event.message_id) if event.is_change else event.conversation
+    return digest(event.place, "changes", event.message_id) if event.is_change else event.conversation
 
 
 def _accepted(event: ChatEvent) -> ChatEvent:

@@ -32,14 +32,21 @@ class ChatEvent:
     has_media: bool = False
     forwarded: bool = False  # Someone else's words: neither a command nor a fact about the sender.
     sender_alias: str = ""
+    # Another name for a person's scope. Where an event gives no more than that, it stands in `scope` as well.
+    scope_alias: str = ""
     offer: str = ""  # The list that a button belongs to.
     had_secret: bool = False
     accepted_at: float = 0.0
 
     @property
+    def place(self) -> str:
+        """The same whether or not the event names the scope itself."""
+        return self.scope_alias or self.scope
+
+    @property
     def key(self) -> str:
         """The same for every delivery of this event."""
-        return digest(self.scope, self.message_id, self.kind, self.revision)
+        return digest(self.place, self.message_id, self.kind, self.revision)
 
     @property
     def is_change(self) -> bool:
@@ -48,4 +55,4 @@ class ChatEvent:
 
     @property
     def conversation(self) -> str:
-        return digest(self.scope, self.thread)
+        return digest(self.place, self.thread)

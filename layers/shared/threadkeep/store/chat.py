@@ -12,7 +12,7 @@ from threadkeep.telemetry import log_failure
 
 # Longer than the worker can run, and shorter than the queue hides its message.
 LEASE_SECONDS = 65
-_SECONDS = 1.5
+QUERY_SECONDS = 1.5
 
 
 class Claim(Shape):
@@ -38,7 +38,7 @@ class EventRecord:
     ) -> Claim | None:
         row = self._db.call(
             "claim_chat_event",
-            seconds=_SECONDS,
+            seconds=QUERY_SECONDS,
             key=self._key,
             scope=self._scope.digest,
             conversation=bytes.fromhex(conversation),
@@ -73,7 +73,7 @@ class EventRecord:
         if not (self._reachable or even_if_down):
             return None
         try:
-            return self._db.call(routine, seconds=_SECONDS, key=self._key, **arguments)
+            return self._db.call(routine, seconds=QUERY_SECONDS, key=self._key, **arguments)
         except DatabaseUnavailable as error:
             log_failure(routine, error)
             self._reachable = False

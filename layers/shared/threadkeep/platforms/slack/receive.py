@@ -46,8 +46,10 @@ def _events(payload: Payload) -> list[ChatEvent]:
     before, after = _read(payload, event["previous_message"]), _read(payload, event["message"])
     # A deleted message that has replies stays in its thread as a tombstone.
     if subtype == "message_deleted" or event["message"]["subtype"].text == "tombstone":
-        if not event["previous_message"] and not _is_direct(event):
-            before = _read(payload, Payload({"user": "unknown", "ts": event["deleted_ts"].id}))
+        if not event["previous_message"]:
+            # With the channel in the writer's place, a direct message's scope is its alias.
+            ts = event["deleted_ts"].id or event["message"]["ts"].id
+            before = _read(payload, Payload({"user": event["channel"].id, "ts": ts}))
         return [replace(before, kind="deletion", text="")] if before else []
     # Link previews and reply counts change a message too, but not its text.
     if not after or event["message"]["text"].text == event["previous_message"]["text"].text:
@@ -98,6 +100,7 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
         platform="slack",
         kind="message",
         scope=f"slack:{team}:{user if direct else channel}",
+        scope_alias=f"slack:{team}:{channel}" if direct else "",
         shared=not direct,
         thread=MAIN_THREAD if direct else parent or ts,
         message_id=ts,
@@ -144,6 +147,7 @@ def _button(payload: Payload) -> list[ChatEvent]:
         platform="slack",
         kind="button",
         scope=value["scope"].text,
+        scope_alias=value["scope_alias"].text,
         shared=bool(value["shared"]),
         thread=value["thread"].id,
         message_id=f"press-{action['action_ts'].id}-{user}",

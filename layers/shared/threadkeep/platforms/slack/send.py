@@ -96,6 +96,7 @@ class SlackSender(Sender):
 def _buttons(event: ChatEvent, answer: Answer) -> list[Post]:
     value = {
         "scope": event.scope,
+        "scope_alias": event.scope_alias,
         "shared": event.shared,
         "thread": event.thread,
         "thread_ts": event.address["thread_ts"],

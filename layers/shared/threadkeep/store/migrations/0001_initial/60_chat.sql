@@ -19,3 +19,11 @@ create index chat_events_by_conversation on chat_events (conversation) where adm
 create index chat_events_by_sender on chat_events (sender, created_at);
 create index chat_events_by_age on chat_events (created_at);
 create index chat_events_unsent on chat_events (created_at) where posts is not null;
+
+-- Other names for a person's scope, hashed as a scope's name is: a Slack channel id, a WhatsApp phone number.
+create table chat_aliases (
+    digest bytea primary key,
+    scope_id bigint not null references scopes on delete cascade
+);
+
+create index chat_aliases_by_scope on chat_aliases (scope_id);
