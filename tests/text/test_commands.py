@@ -98,6 +98,25 @@ def test_short_commands_are_read_as_people_type_them(command, messages):
 
 
 @pytest.mark.parametrize(
+    ("command", "messages"),
+    [
+        (Pick((1,)), ['"1"', "“1”", "*1*", "1)", "\uff11", "1\ufe0f\u20e3", "1, thanks!", "1 :pray:"]),
+        (Confirm(), ['"yes"', "yes 👍🏽", "Yes, I'm sure", "yes please, go ahead"]),
+        (Cancel(), ['"none"', "no, thank you"]),
+        (EraseAll(), ["Forget everything, thanks", "forget everything 🙏"]),
+        (ListMemories(), ["what do you remember? 🙂", "What do you remember in this channel?"]),
+        (Forget("my address"), ["forget my address, thanks!", "*forget* my address"]),
+        (Remember("lunch is at noon"), ["👋 remember that lunch is at noon", "\u200eremember that lunch is at noon"]),
+        (Remember("lunch is at noon"), ["*Remember:* lunch is at noon", "Remember that... lunch is at noon"]),
+        (Remember("I hate dill"), ["Could you remember that I hate dill? Thanks!", "remember, that I hate dill"]),
+        (None, ["+1", ":+1:", "-1", "👍", "thanks", "forget that 😅", "forget it, thanks", "Remember that... day?"]),
+    ],
+)
+def test_emoji_quotation_marks_bold_and_thanks_change_no_meaning(command, messages):
+    assert [parse_command(message) for message in messages] == [command] * len(messages)
+
+
+@pytest.mark.parametrize(
     "message",
     [
         "",

@@ -5,6 +5,7 @@ a junk note can be seen and forgotten, and a lost one cannot.
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from threadkeep.text.figures_of_speech import changes_the_subject, is_reminiscence
@@ -51,7 +52,11 @@ Command = Remember | Forget | ListMemories | EraseAll | Pick | Confirm | Cancel
 
 _SHORT = 120  # No fixed phrase is longer, so the patterns for them never see more.
 _LONGEST_QUERY = 500
+_WRAPPING = "\"'“”‘*_`"
 
+# Emoji, also as Slack spells them, and the invisible marks that keyboards add. "+1" is not "1", so signs are not here.
+_EMOJI = r"(?:[\u200b-\u200f\u20e3\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|(?<!\w):[a-z+][\w+-]{1,40}:)"
+_THANKS = r"(?i)(?<=[\s,.!?])(?:thanks|thank you|thx)[.! ]{0,4}$"
 _PLEASANTRIES = r"""(?ix) (?: (?: (?:many\ )?thanks(?:\ a\ lot|\ again|\ so\ much)? | thank\ you(?:\ (?:so|very)\ much)?
       | thx | ty | cheers | (?:that['’]s\ |sounds\ )?(?:great|good|perfect|cool|nice|awesome|fine) | got\ it | alright
       | all\ right | right | sure | yes | yeah | yep | no | sorry | oops | wait | actually | well | so | but
@@ -62,7 +67,7 @@ _OPENING = r"""(?ix) (?: (?:hey|hi|ok|okay|oh|also|and|btw|now|please|pls|plz|ki
     (?P<request> (?:can|could|would|will)\ you\ (?:please\ )? | i(?:\ want|\ need|['’]d\ like)\ you\ to\ )? /?"""
 _REMEMBER = r"""(?ix) (?: remember | (?:don['’]?t|do\ not|never)\ forget(?=\ that\ |:) ) (?:
       (?P<marked> (?:\ (?:this|that|the\ following))? (?: [ \t]{0,4}[:：] | \ [-–—]\s | [ \t]{0,4}\r?\n ) )
-    | \s{1,4}that,?\s
+    | ,?\s{1,4}that(?:,|\.{3}|…)?\s
     | ,?\s{1,4}(?=(?:i|i['’]m|i['’]ve|my|we|we['’]re|our)\s) (?P<unmarked>)
     | \s (?P<bare>) )"""
 _QUESTION_WORD = r"(?i)(?:when|what|where|which|who|whose|why|how|if|whether|me|us|this|that|it)\b"
@@ -80,7 +85,8 @@ _DISMISSAL = r"""(?ix) (?: (?:it|that|this|them|him|her|me\ not|all\ (?:of\ )?(?
 _ABOUT_ME = r"(?: (?:that )?you (?:know|remember|have))?(?: (?:about|on) me)?"
 _PHRASES: tuple[tuple[str, Command], ...] = (
     (
-        r"what (?:do|can) you remember(?: about (?:me|us)| here| so far)?|what do you know about me"
+        r"what (?:do|can) you remember(?: about (?:me|us)| here| so far| (?:about|in) this (?:channel|group|chat))?"
+        r"|what do you know about me"
         r"|what have you (?:remembered|saved|learned|learnt)(?: about me)?(?: so far)?"
         r"|(?:list|show|tell)(?: me)? (?:what|everything) you (?:remember(?: about me)?|know about me)"
         r"|(?:list|show)(?: me)?(?: all)?(?: my| your| the| our)? (?:memories|memory|notes)|memories",
@@ -93,9 +99,13 @@ _PHRASES: tuple[tuple[str, Command], ...] = (
         EraseAll(),
     ),
     (r"(?:(?:forget|delete|remove) )?(?:all(?: of them)?|them all|both(?: of them)?)", Pick((), everything=True)),
-    (r"(?:yes|y|yep|yeah|confirm|confirmed|i confirm)(?: (?:confirm|do it|erase(?: it| everything)?))?", Confirm()),
     (
-        r"no|n|nope|no thanks|(?:forget )?(?:none(?: of (?:them|these|those))?|neither)|cancel|never ?mind|nvm"
+        r"(?:yes|y|yep|yeah|confirm|confirmed|i confirm)(?: please)?"
+        r"(?: (?:confirm|do it|go ahead|i'm sure|erase(?: it| everything)?))?",
+        Confirm(),
+    ),
+    (
+        r"no|n|nope|(?:forget )?(?:none(?: of (?:them|these|those))?|neither)|cancel|never ?mind|nvm"
         r"|keep (?:it|them)",
         Cancel(),
     ),
@@ -106,7 +116,8 @@ _PICK = rf"(?:(?:forget|delete|remove) )?{_NUMBER}(?:(?: ?[-–&] ?| to | and | 
 
 def parse_command(message: str) -> Command | None:
     """The command that a message gives, or None for chat."""
-    message = message.strip()
+    message = re.sub(rf"^(?:{_EMOJI}|\s)++", "", message).strip()
+    message = re.sub(r"(?i)^([*_]{1,2})((?:please )?(?:remember|forget)(?: that)?:?)\1", r"\2", message)
     command = _parse(message)
     if command or not (pleasantries := re.match(_PLEASANTRIES, message)):
         return command
@@ -126,10 +137,10 @@ def _parse(message: str) -> Command | None:
 def _fixed_phrase(body: str) -> Command | None:
     if len(body) > _SHORT:
         return None
-    phrase = " ".join(body.lower().replace("’", "'").replace(",", " ").replace("forget:", "forget ").split()).rstrip(
-        ".!? "
-    )
-    phrase = phrase.removesuffix(" please")
+    phrase = re.sub(_THANKS, "", unicodedata.normalize("NFKC", re.sub(_EMOJI, " ", body)).lower().strip())
+    phrase = " ".join(phrase.replace("’", "'").replace(",", " ").replace("forget:", "forget ").split())
+    # The bot shows its choices in quotation marks, and people copy them.
+    phrase = phrase.lstrip(_WRAPPING).rstrip(_WRAPPING + ").!? ").removesuffix(" please")
     for pattern, command in _PHRASES:
         if re.fullmatch(pattern, phrase):
             return command
@@ -155,7 +166,7 @@ def _remember(body: str, requested: bool, explicit: bool) -> Remember | None:
     if bare and (re.match(_QUESTION_WORD, text) or not (explicit or (re.match(_STATEMENT, text) and not requested))):
         return None
     if requested and (explicit or match["unmarked"] is None):
-        text = text.removesuffix("?").rstrip()
+        text = re.sub(_THANKS, "", text).rstrip(", ").removesuffix("?").rstrip()
     # A question, alone or after a reminder, wants an answer. The "?" of a URL or a quotation is not one.
     if not text or re.search(r"[?？](?:$|[\s!)\"”])", re.sub(_QUOTATION, "", text)):
         return None
@@ -169,8 +180,8 @@ def _forget(body: str) -> Forget | None:
     match = re.match(_FORGET, body) or re.match(_DELETE, body)
     if not match or len(body) > _LONGEST_QUERY:
         return None
-    query = body[match.end() :].strip()
-    after_verb = body[len("forget") :].lstrip()
+    query = re.sub(_THANKS, "", body[match.end() :]).strip().rstrip(",")
+    after_verb = re.sub(_EMOJI, "", body[len("forget") :]).lstrip()
     if re.match(_DISMISSAL, query) or re.match(_DISMISSAL, after_verb.removeprefix(":")):
         return None
     query = re.sub(r"(?i),? please$", "", query.rstrip(".!? "))
