@@ -106,6 +106,21 @@ def test_the_bots_own_sentence_is_no_fact_whatever_its_quote(service):
     assert texts(service) == [stated]
 
 
+def test_a_fact_is_kept_although_the_bot_confirmed_it_in_the_same_words(service):
+    store(service, "My daughter Mia has a peanut allergy", bot("Understood: Mia is allergic to peanuts."))
+    service.model.extract.then({"facts": [fact("Mia is allergic to peanuts", "Mia has a peanut allergy")]})
+    flush(service)
+    assert texts(service) == ["Mia is allergic to peanuts"]
+
+
+def test_the_same_words_from_two_people_are_each_the_source_of_their_own_fact(service):
+    store(service, *({"content": "I am vegan", "author": name, "id": name} for name in ("Ines", "Tomas")))
+    service.model.extract.then({"facts": [fact(f"{name} is vegan", "I am vegan") for name in ("Ines", "Tomas")]})
+    flush(service)
+    learned = {memory["text"]: (memory["author"], memory["sources"]) for memory in memories(service)}
+    assert learned == {"Ines is vegan": ("Ines", ["Ines"]), "Tomas is vegan": ("Tomas", ["Tomas"])}
+
+
 def test_recalled_text_is_not_shown_to_extraction_as_new(service):
     teach(service, "My bicycle is a green Brompton", "User has a bicycle", thread="old")
     say(service, "Which bicycle do I ride?")

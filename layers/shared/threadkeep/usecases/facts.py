@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from threadkeep.fields import MAX_NOTE_CHARS
 from threadkeep.prompts.extract import SCHEMA, BatchMessage, ProposedFact, build_prompt, parse_answer
+from threadkeep.search.words import terms
 from threadkeep.text.cleaning import fold, storable
 from threadkeep.text.masking import MASK, mask_secrets
 from threadkeep.text.quotes import is_quoted
@@ -41,9 +42,9 @@ def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages
     facts = []
     for fact in proposed:
         text, quote = _as_written(fact.text), _as_written(fact.quote or "")
-        sources = _sources(quote, said)
+        sources = _sources(quote, text, said)
         # A weak model copies the bot's sentence, and gives any words of the user's as its quote.
-        if any(is_quoted(text, answer) for answer in answers) and not _sources(text, said):
+        if any(is_quoted(text, answer) for answer in answers) and not _echoes(text, sources):
             continue
         if sources and 0 < len(text) <= MAX_NOTE_CHARS and MASK not in mask_secrets(text):
             replaces = [number - 1 for number in fact.replaces or [] if 1 <= number <= known_count]
@@ -57,12 +58,20 @@ def _as_written(text: str) -> str:
     return storable(text).replace("&lt;", "<").strip()
 
 
-def _sources(quote: str, said: Sequence[tuple[BatchMessage, str]]) -> list[BatchMessage]:
+def _echoes(text: str, sources: Sequence[BatchMessage]) -> bool:
+    """Whether most of its words are the user's, as when the bot confirms "Mia is allergic to peanuts"."""
+    words, own = set(terms(text)), {term for source in sources for term in terms(source.content)}
+    return 2 * len(words & own) > len(words)
+
+
+def _sources(quote: str, text: str, said: Sequence[tuple[BatchMessage, str]]) -> list[BatchMessage]:
     """Every message in which the same person says it, so that forgetting the fact hides them all."""
     matches = [(message, folded) for message, folded in said if is_quoted(quote, folded)]
     if not matches:
         return []
-    latest, latest_text = matches[-1]
+    # Where several people used these words, the fact names the one whom it is about.
+    named = [(message, folded) for message, folded in matches if is_quoted(message.author or "", fold(text))]
+    latest, latest_text = (named or matches)[-1]
     is_telling = len(quote.encode()) >= _TELLING_QUOTE_BYTES
     return [m for m, folded in matches if m.author == latest.author and (is_telling or folded == latest_text)]
 
