@@ -55,6 +55,14 @@ def test_an_edited_remember_updates_its_note_and_keeps_its_pin(slack, service, n
     assert slack.notes(slack.group_scope) == []
 
 
+def test_a_note_follows_an_edit_of_its_capitals_and_an_edit_back(slack, note):
+    for text in ("Standup is at 9", "standup is at 10", "standup is at 9"):
+        edit = slack.edit(note, f"<@UBOT> remember that {text}")
+        assert slack.hear(edit) == []
+        assert slack.notes(slack.group_scope) == [text]
+        note["event"]["text"] = edit["event"]["message"]["text"]
+
+
 def test_a_remember_whose_thread_outlives_it_takes_its_note_along(slack, note):
     tombstone = {"subtype": "tombstone", "user": "USLACKBOT", "text": "This message was deleted."}
     slack.hear(slack.change(note, "message_changed", message=tombstone))
@@ -91,8 +99,9 @@ def test_a_message_whose_mention_was_edited_away_can_still_be_changed_and_delete
     assert slack.notes(slack.group_scope) == []
 
 
-def test_in_a_channel_a_deletion_needs_only_the_messages_time(slack, note):
-    slack.hear(slack.change(note, "message_deleted", deleted_ts=note["event"]["ts"], previous_message=None))
+@pytest.mark.parametrize("previous", [None, {"type": "message", "text": "remember that standup is at 9"}])
+def test_in_a_channel_a_deletion_needs_only_the_messages_time(slack, note, previous):
+    slack.hear(slack.change(note, "message_deleted", deleted_ts=note["event"]["ts"], previous_message=previous))
     assert slack.notes(slack.group_scope) == []
 
 

@@ -22,6 +22,10 @@ def test_a_photo_gets_a_polite_text_only(request, model, name):
     assert model.chat_requests == []
 
 
+def test_a_story_or_a_dice_throw_is_not_met_with_silence(telegram):
+    assert telegram.say(None, story={"id": 1}) == telegram.say(None, dice={"value": 6}) == [notices.TEXT_ONLY]
+
+
 def test_a_caption_is_answered_with_word_that_the_photo_was_not_seen(telegram):
     assert telegram.say(None, caption="Look!", photo=[{}]) == [f"{notices.TEXT_ONLY}\n\n{DEFAULT_ANSWER}"]
 
@@ -108,6 +112,12 @@ def test_discords_commands_say_the_plain_ones(discord):
     assert "1. I live in Oslo" in discord.say("Oslo", command="forget")[0]
     assert discord.say("1", command="forget") == ["Forgotten."]
     assert "erases" in discord.say("", command="erase")[0]
+
+
+def test_a_slash_remember_may_go_on_with_that(telegram, discord):
+    telegram.say("/remember that I like tea")
+    discord.say("that I like tea", command="remember")
+    assert telegram.notes() == discord.notes() == ["I like tea"]
 
 
 def test_on_discord_only_a_direct_message_with_the_bot_is_personal(discord, service):

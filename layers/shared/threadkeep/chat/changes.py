@@ -79,7 +79,8 @@ def _edit(
     old = earlier[0]
     # Mending a typo in something that was forgotten must not bring it back.
     if not old.forgotten and isinstance(incoming.command, Remember):
-        refusal = _save_note(services, conversation, event, incoming, old) if admitted else notices.OVER_LIMIT
+        text = incoming.command.text
+        refusal = _save_note(services, conversation, event, incoming, text, old) if admitted else notices.OVER_LIMIT
         if refusal:
             return Answer(notices.note_unchanged(refusal))
     elif not old.forgotten and admitted and incoming.text and not (old.command and incoming.command):
@@ -89,7 +90,7 @@ def _edit(
 
 
 def _save_note(
-    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, old: _Version
+    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, text: str, old: _Version
 ) -> str | None:
     """Returns the reason, if the note is refused."""
     outcome = run_command(services, conversation, incoming)
@@ -98,9 +99,11 @@ def _save_note(
     if outcome.reply != answers.NOTED:
         _delete(services, conversation, [incoming.id])
         return outcome.reply
-    if any(memory.pinned for memory in old.memories):
-        for note in _versions(services, conversation, event.message_id)[0].memories:
-            forgetting.change_memory(services, conversation, note.id, MemoryChange(pinned=True))
+    # Saving keeps an existing note's spelling, so a change of capitals alone has yet to be made.
+    change = MemoryChange(text=text, pinned=any(memory.pinned for memory in old.memories) or None)
+    for note in _versions(services, conversation, event.message_id)[0].memories:
+        if change.pinned or note in old.memories:
+            forgetting.change_memory(services, conversation, note.id, change)
     return None
 
 

@@ -1,5 +1,6 @@
 """The commands that Telegram and Discord show in their menus, each a way to say one of the plain commands."""
 
+import re
 from typing import NamedTuple
 
 
@@ -23,4 +24,7 @@ def spell_out(name: str, argument: str) -> str:
     command = SLASH_COMMANDS.get(name, SLASH_COMMANDS["ask"])
     if not command.argument:
         return command.says
-    return command.says + argument.strip() if argument.strip() else ""
+    argument = argument.strip()
+    if name == "remember":
+        argument = re.sub(r"(?i)^that\s+", "", argument)
+    return command.says + argument if argument else ""

@@ -46,9 +46,9 @@ def _events(payload: Payload) -> list[ChatEvent]:
     before, after = _read(payload, event["previous_message"]), _read(payload, event["message"])
     # A deleted message that has replies stays in its thread as a tombstone.
     if subtype == "message_deleted" or event["message"]["subtype"].text == "tombstone":
-        if not event["previous_message"]:
+        if not (event["previous_message"]["user"] or event["previous_message"]["bot_id"]):
             # With the channel in the writer's place, a direct message's scope is its alias.
-            ts = event["deleted_ts"].id or event["message"]["ts"].id
+            ts = event["deleted_ts"].id or event["message"]["ts"].id or event["previous_message"]["ts"].id
             before = _read(payload, Payload({"user": event["channel"].id, "ts": ts}))
         return [replace(before, kind="deletion", text="")] if before else []
     # Link previews and reply counts change a message too, but not its text.

@@ -7,7 +7,10 @@ from threadkeep.platforms.inbound import Payload, Receipt, WebhookRequest, requi
 from threadkeep.settings import secret
 from threadkeep.text.commands import Cancel, Pick, parse_command
 
-_MEDIA = ("photo", "voice", "audio", "video", "video_note", "document", "sticker", "location", "contact", "poll")
+_MEDIA = (
+    *("photo", "voice", "audio", "video", "video_note", "document", "sticker", "story", "paid_media"),
+    *("location", "contact", "poll", "dice"),
+)
 
 
 def receive(request: WebhookRequest) -> Receipt:
