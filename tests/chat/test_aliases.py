@@ -1,17 +1,6 @@
-"""Events that name a person only in part: by the channel of a direct message, or by a phone number."""
-
-from itertools import permutations
-
-import pytest
+"""Events that name a person only in part."""
 
 from tests.chat.people import CHAT_QUEUE
-from tests.core.talk import all_stored_text, history, memories
-from tests.fakes.model import DEFAULT_ANSWER
-from threadkeep.chat import notices
-from threadkeep.usecases import answers
-
-NAMED_BY = {"both": {}, "phone": {"from_user_id": None}, "id": {"from": None}}
-PHONE = NAMED_BY["phone"]
 
 
 def bare_deletion(slack, message):
@@ -45,60 +34,20 @@ def test_a_bare_deletion_waits_until_it_is_known_whose_channel_that_is(slack, se
     assert slack.notes() == []
 
 
-@pytest.mark.parametrize("order", list(permutations(NAMED_BY)), ids="-".join)
-def test_a_whatsapp_user_has_one_memory_and_erases_all_of_it(whatsapp, service, order):
-    for name in order:
-        whatsapp.say(f"remember that I was named by {name}", **NAMED_BY[name])
-        whatsapp.say(f"Hello from {name}", **NAMED_BY[name])
-    assert sorted(whatsapp.notes()) == [f"I was named by {name}" for name in sorted(order)]
-    said = [m for m in history(service, whatsapp.scope) if m["role"] == "user"]
-    assert [m["content"] for m in said[1::2]] == [f"Hello from {name}" for name in order]
-    assert {row["author"] for row in said + memories(service, whatsapp.scope)} == {whatsapp.sender}
-    whatsapp.say("forget everything")
-    assert whatsapp.say("yes", **PHONE) == [answers.ERASED]
-    assert service.sql("select from scopes") == service.sql("select from chat_aliases") == []
-    assert "Hello from" not in all_stored_text(service)
+def test_the_channels_hash_goes_with_the_scope(slack, service):
+    slack.hear(slack.message("Hello"))
+    assert len(service.sql("select from chat_aliases")) == 1
+    service.post("/v1/erase", scope=slack.scope)
+    assert service.sql("select from chat_aliases") == []
 
 
-def test_what_was_erased_under_the_id_does_not_come_back_from_under_the_number(whatsapp):
-    whatsapp.say("remember that I live in Oslo", **PHONE)
-    for text in ("forget everything", "yes"):
-        whatsapp.say(text, **NAMED_BY["id"])
-    assert "Oslo" not in whatsapp.say("what do you remember?")[0] + whatsapp.say("what do you remember?", **PHONE)[0]
-
-
-def test_a_question_asked_of_the_number_can_be_answered_under_the_id(whatsapp):
-    whatsapp.say("forget everything", **PHONE)
-    assert whatsapp.say("yes") == [answers.ERASED]
-
-
-def test_a_retry_that_adds_the_id_is_not_answered_again(whatsapp, forget_deduplication):
-    entry = whatsapp.entry("Hello")
-    assert whatsapp.hear(whatsapp.envelope(messages=[entry | PHONE])) == [DEFAULT_ANSWER]
-    forget_deduplication()
-    assert whatsapp.hear(whatsapp.envelope(messages=[entry]), whatsapp.envelope(messages=[entry | PHONE])) == []
-
-
-def test_the_allowed_list_and_the_limit_follow_the_person(whatsapp, service):
-    service.configure(THREADKEEP_ALLOWED_SENDERS=whatsapp.sender, THREADKEEP_SENDER_LIMIT=2)
-    assert whatsapp.say("Hello") + whatsapp.say("Hello", **PHONE) == [DEFAULT_ANSWER] * 2
-    assert whatsapp.say("Hello", **PHONE) == [notices.OVER_LIMIT]
+def test_a_whatsapp_user_keeps_their_memory_without_a_number(whatsapp):
+    whatsapp.say("remember that I live in Oslo")
+    assert "Oslo" in whatsapp.say("what do you remember?", **{"from": None})[0]
 
 
 def test_a_number_that_passes_to_someone_else_brings_no_memory_along(whatsapp):
     whatsapp.say("remember that I live in Oslo")
-    assert "Oslo" not in whatsapp.say("what do you remember?", from_user_id="PT.9")[0]
-    assert "Oslo" not in whatsapp.say("what do you remember?", **PHONE)[0]
+    for newcomer in (None, "PT.9"):
+        assert "Oslo" not in whatsapp.say("what do you remember?", from_user_id=newcomer)[0]
     assert whatsapp.notes() == ["I live in Oslo"]
-
-
-@pytest.mark.parametrize("stored", [True, False])
-def test_an_erasure_takes_what_came_under_the_number_during_an_outage(whatsapp, service, database_down, stored):
-    whatsapp.say("Hello")
-    with database_down():
-        whatsapp.say("remember that I live in Oslo", **PHONE)
-    service.drain(hidden=stored)
-    service.post("/v1/erase", scope=whatsapp.scope)
-    service.sweep()
-    service.drain(hidden=True)
-    assert "Oslo" not in all_stored_text(service)

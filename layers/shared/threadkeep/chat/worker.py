@@ -22,7 +22,6 @@ from threadkeep.services import Services
 from threadkeep.store.chat import Claim, EventRecord
 from threadkeep.telemetry import log_failure, metric
 from threadkeep.usecases import answers
-from threadkeep.usecases.outages import Outages
 
 WORK_SECONDS = 55  # The function has 60.
 _REPLY_SECONDS = 35
@@ -43,7 +42,9 @@ def handle_event(services: Services, event: ChatEvent) -> None:
         if sender.answer_within is not None and _age(event) > sender.answer_within:
             raise PlatformError("The time in which the platform takes an answer has passed.")
         if prepared := event if event.kind == "move" else sender.prepare(event):
-            _Work(services, sender, prepared, time_limit).run()
+            _Work(services, sender, _traced(services, prepared), time_limit).run()
+            if event.scope != event.place:  # Only now, as a person's first message starts their scope.
+                link_alias(services, event)
     except PlatformError as error:
         if error.retry_after is not None:
             error.retry_after = max(error.retry_after, min(_age(event), _LONGEST_PLATFORM_BACKOFF_SECONDS))
@@ -56,24 +57,30 @@ def _age(event: ChatEvent) -> float:
     return time.time() - event.accepted_at
 
 
+def _until_postgres_is_back(event: ChatEvent, reason: str) -> DatabaseUnavailable:
+    return DatabaseUnavailable(reason, retry_after=5 + _age(event))
+
+
+def _traced(services: Services, event: ChatEvent) -> ChatEvent:
+    try:
+        return resolve_alias(services, event) if event.scope == event.scope_alias else event
+    except DatabaseUnavailable as error:
+        raise _until_postgres_is_back(event, error.message) from error
+
+
 class _Work:
     def __init__(self, services: Services, sender: Sender, event: ChatEvent, time_limit: Deadline) -> None:
-        self.services, self.sender, self.time_limit = services, sender, time_limit
-        self.deadline = Deadline(_CHANGE_SECONDS if event.is_change else MEMORY_SECONDS)
-        self.must_link = False
-        self._take(event)
-
-    def _take(self, event: ChatEvent) -> None:
-        self.event, self.allowed = event, senders.is_allowed(event)
+        self.services, self.sender, self.event, self.time_limit = services, sender, event, time_limit
+        self.allowed = senders.is_allowed(event)
         scope = Scope(DEFAULT_TENANT, event.scope, shared=event.shared)
-        self.record = EventRecord(self.services.db, event.key, scope, digest(event.sender))
+        self.record = EventRecord(services.db, event.key, scope, digest(event.sender))
         self.conversation = Conversation(
             scope,
             thread=event.thread,
             author=event.sender,
             learn=False if event.forwarded else None,
             accepted_at=datetime.fromtimestamp(event.accepted_at, UTC),
-            deadline=self.deadline,
+            deadline=Deadline(_CHANGE_SECONDS if event.is_change else MEMORY_SECONDS),
         )
 
     def run(self) -> None:
@@ -89,21 +96,7 @@ class _Work:
             else:
                 self.record.release()
             raise
-        finally:
-            if self.must_link:  # A person's first message has only now started their scope.
-                with Outages().tolerated("link alias"):
-                    link_alias(self.services, self.event, self.deadline)
         self.record.finish()
-
-    def _identify(self) -> None:
-        if self.event.scope == self.event.scope_alias:
-            self._take(resolve_alias(self.services, self.event))
-        if self.event.scope != self.event.place and self.allowed:
-            self.must_link = not link_alias(self.services, self.event, self.deadline)
-
-    @property
-    def _counted(self) -> bool:
-        return self.allowed and self.event.kind in ("message", "edit")
 
     def _claim(self) -> Claim | None:
         event = self.event
@@ -111,21 +104,21 @@ class _Work:
             return None
         if event.needs_offer and not answers_an_offer(self.services, self.conversation, event):
             return None
+        counted = self.allowed and event.kind in ("message", "edit")
         # A deletion applies even if the bot has yet to answer in the thread.
         only_in_thread = None if event.addressed or event.kind in ("deletion", "move") else event.thread
         try:
-            self._identify()
-            limits = senders.limits() if self._counted else (0, 0)
+            limits = senders.limits() if counted else (0, 0)
             return self.record.claim(event.conversation, only_in_thread, limits, self.conversation.accepted_at)
         except DatabaseUnavailable as error:
             if event.is_change:
-                raise DatabaseUnavailable(error.message, retry_after=5 + _age(event)) from error
+                raise _until_postgres_is_back(event, error.message) from error
             log_failure("claim chat event", error)
-        with self.deadline.paused():
+        with self.conversation.deadline.paused():
             joined = event.addressed or self.sender.has_joined(event)
         if joined is None:
-            raise DatabaseUnavailable("Only Postgres knows if the bot is in this thread.", retry_after=5 + _age(event))
-        return Claim(admitted=self._counted and senders.admit_without_database(event.sender)) if joined else None
+            raise _until_postgres_is_back(event, "Only Postgres knows if the bot is in this thread.")
+        return Claim(admitted=counted and senders.admit_without_database(event.sender)) if joined else None
 
     def _answer(self, claim: Claim) -> None:
         if (posts := claim.posts) is None:
@@ -142,7 +135,7 @@ class _Work:
     def _write(self, claim: Claim) -> Answer | None:
         event = self.event
         if claim.admitted:
-            with self.deadline.paused():
+            with self.conversation.deadline.paused():
                 event = replace(event, text=self.sender.name_people(event.text))
         if event.is_change:
             answer = apply_change(self.services, self.conversation, event, claim)

@@ -1,7 +1,6 @@
 """Correct, forget and erase. Each also purges the cache; the sweeper repeats a purge that failed."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from threadkeep.deadline import Deadline
 from threadkeep.models import Choice, Conversation, Scope, now
@@ -58,15 +57,10 @@ def change_memory(services: Services, conversation: Conversation, memory_id: str
     return Memory.model_validate(result["memory"])
 
 
-def erase(
-    services: Services, scope: Scope, deadline: Deadline, outages: Outages, at: datetime | None = None
-) -> ErasedCounts:
-    """The scope is unreadable at once. Rows that are not deleted by the deadline are left to the worker.
-
-    Work accepted before `at`, by default now, is void.
-    """
+def erase(services: Services, scope: Scope, deadline: Deadline, outages: Outages) -> ErasedCounts:
+    """The scope is unreadable at once. Rows that are not deleted by the deadline are left to the worker."""
     seconds = deadline.left(at_most=10, keep=PURGE_SECONDS)
-    result = services.db.call("erase_scope", seconds=seconds, scope=scope.row(), at=at or now())
+    result = services.db.call("erase_scope", seconds=seconds, scope=scope.row(), at=now())
     purge_cache(services, scope, result["purge"], outages)
     uncleared = result["uncleared"]
     with outages.tolerated("clear erased scope"):

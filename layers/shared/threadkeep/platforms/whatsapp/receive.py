@@ -41,7 +41,6 @@ def _read(message: Payload, business: str, user_ids: dict[str, str]) -> ChatEven
         message_id=message["id"].id or digest(message["id"].text),  # WhatsApp sets no limit to its length.
         sender=f"whatsapp:{user}",
         sender_alias=f"whatsapp:{phone}" if phone else "",
-        scope_alias=f"whatsapp:{business}:{phone}" if phone else "",
         text=message["text"]["body"].text or message[kind]["caption"].text,
         address={"business": business, "phone": phone, "user": user},
         has_media=kind != "text",

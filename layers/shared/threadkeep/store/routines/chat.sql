@@ -82,15 +82,8 @@ end $$;
 -- An erased scope's unsent answers go with it. The keys stay, or a platform's retry would bring a message back.
 create or replace function erase_chat_events() returns trigger
 language plpgsql as $$
-declare
-    v_at timestamptz := (select buried_at from tombstones where digest = old.digest);
-    v_alias bytea;
 begin
-    -- What was said under an alias while Postgres was down goes too, whether it is stored by now or still queued.
-    for v_alias in delete from chat_aliases where scope_id = old.id returning digest loop
-        perform erase_scope(jsonb_build_object('digest', encode(digest, 'hex')), v_at) from scopes where digest = v_alias;
-        perform bury(array[v_alias], v_at);
-    end loop;
+    delete from chat_aliases where scope_id = old.id;
     update chat_events set done = done or posts is not null, posts = null, scope = null, conversation = null
     where scope = old.digest;
     return null;
@@ -144,33 +137,11 @@ begin
             where a.digest = p_alias and s.digest is not null);
 end $$;
 
--- Notes that the alias names this scope, if that exists. A scope that was started under the alias takes this name,
--- unless both exist: then they are `split`.
-create or replace function link_chat_alias(p_alias bytea, p_scope jsonb, p_alias_author text, p_author text)
-returns json language plpgsql set enable_seqscan = off as $$
-declare
-    v_digest bytea := decode(p_scope->>'digest', 'hex');
-    v_purge bigint;
-    v_scope_id bigint;
+create or replace function link_chat_alias(p_alias bytea, p_scope bytea) returns void
+language plpgsql set enable_seqscan = off as $$
 begin
-    -- An erasure from before the link was known was meant for this part too.
-    perform erase_scope(jsonb_build_object('digest', encode(p_alias, 'hex')), t.buried_at) from scopes s, tombstones t
-    where s.digest = p_alias and t.digest = v_digest
-      and t.buried_at >= greatest(s.created_at, to_timestamp(s.last_place / 1e6));
-    v_purge := rename_scope(p_alias, p_scope);
-    v_scope_id := (select id from scopes where digest = v_digest for key share);
-    if v_purge is not null then
-        update messages set author = p_author where scope_id = v_scope_id and author = p_alias_author;
-        update memories set author = p_author where scope_id = v_scope_id and author = p_alias_author;
-        update offers set author = p_author
-        where thread_id in (select id from threads where scope_id = v_scope_id) and author = p_alias_author;
-    end if;
-    if v_scope_id is not null and not exists (select from chat_aliases where digest = p_alias and scope_id = v_scope_id)
-    then
-        insert into chat_aliases values (p_alias, v_scope_id) on conflict (digest) do update set scope_id = v_scope_id;
-    end if;
-    return json_build_object(
-        'linked', v_scope_id is not null, 'purge', v_purge, 'split', exists (select from scopes where digest = p_alias));
+    insert into chat_aliases select p_alias, id from scopes where digest = p_scope for key share
+    on conflict do nothing;
 end $$;
 
 create or replace function sweep_chat() returns void

@@ -20,7 +20,7 @@ create index chat_events_by_sender on chat_events (sender, created_at);
 create index chat_events_by_age on chat_events (created_at);
 create index chat_events_unsent on chat_events (created_at) where posts is not null;
 
--- Other names for a person's scope, hashed as a scope's name is: a Slack channel id, a WhatsApp phone number.
+-- The channel of a person's direct messages, hashed as a scope's name is. Never a phone number: those change hands.
 create table chat_aliases (
     digest bytea primary key,
     scope_id bigint not null references scopes on delete cascade
