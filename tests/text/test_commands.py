@@ -161,6 +161,8 @@ def test_emoji_quotation_marks_bold_and_thanks_change_no_meaning(command, messag
         "2027",
         "2 eggs",
         "yes and no",
+        "Remember, that is not what I asked",
+        "remember that was a joke",
     ],
 )
 def test_questions_and_figures_of_speech_are_chat(message):

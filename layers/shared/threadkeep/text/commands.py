@@ -70,6 +70,8 @@ _REMEMBER = r"""(?ix) (?: remember | (?:don['’]?t|do\ not|never)\ forget(?=\ t
     | ,?\s{1,4}that(?:,|\.{3}|…)?\s
     | ,?\s{1,4}(?=(?:i|i['’]m|i['’]ve|my|we|we['’]re|our)\s) (?P<unmarked>)
     | \s (?P<bare>) )"""
+# In "remember that was a joke", "that" is the subject, and what follows is no statement by itself.
+_ABOUT_THAT = r"(?:is|was|has|had|does|did|would)(?:n['’]?t)?\s"
 _QUESTION_WORD = r"(?i)(?:when|what|where|which|who|whose|why|how|if|whether|me|us|this|that|it)\b"
 _STATEMENT = r"(?i)(?!to )(?:\S{1,40} ){1,6}?(?:is|are|has|must) "
 _TAG_QUESTION = r"""(?ix) (?: [,.;!]\ ?(?:all\ ?right|right|yeah|yes|got\ it|understood|(?:will|would|can|could)\ you)
@@ -161,7 +163,7 @@ def _remember(body: str, requested: bool, explicit: bool) -> Remember | None:
         return Remember(text)
     text = re.sub(_TAG_QUESTION, "", text).rstrip()
     bare = match["bare"] is not None
-    if not explicit and is_reminiscence(text):
+    if not explicit and (is_reminiscence(text) or re.match(_ABOUT_THAT, text)):
         return None
     if bare and (re.match(_QUESTION_WORD, text) or not (explicit or (re.match(_STATEMENT, text) and not requested))):
         return None
