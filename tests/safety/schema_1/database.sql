@@ -139,7 +139,7 @@ CREATE FUNCTION threadkeep.chat_message_versions(p_scope bytea, p_id text) RETUR
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
     AS $$$$;
-CREATE FUNCTION threadkeep.claim_batch(p_scope_id bigint, p_lease_seconds double precision) RETURNS json
+CREATE FUNCTION threadkeep.claim_batch(p_scope_id bigint, p_messages integer, p_chars integer, p_lease_seconds double precision) RETURNS json
     LANGUAGE plpgsql
     SET lock_timeout TO '10s'
     SET enable_seqscan TO 'off'
@@ -483,6 +483,13 @@ ALTER TABLE ONLY threadkeep.passages ALTER COLUMN embedding SET STORAGE MAIN;
 CREATE FUNCTION threadkeep.likeness(a threadkeep.passages, b threadkeep.passages) RETURNS real
     LANGUAGE sql IMMUTABLE
     AS $$$$;
+CREATE FUNCTION threadkeep.link_chat_alias(p_alias bytea, p_scope bytea) RETURNS void
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET search_path TO 'threadkeep', 'public', 'pg_temp'
+    SET "TimeZone" TO 'UTC'
+    SET jit TO 'off'
+    AS $$$$;
 CREATE FUNCTION threadkeep.list_keys(p_tenant text, p_after text, p_limit integer) RETURNS json
     LANGUAGE plpgsql STABLE
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
@@ -645,6 +652,7 @@ CREATE FUNCTION threadkeep.refuse(p_status integer, p_message text) RETURNS void
     AS $$$$;
 CREATE FUNCTION threadkeep.related_memories(p_scope_id bigint, p_seqs bigint[]) RETURNS json
     LANGUAGE plpgsql STABLE
+    SET enable_mergejoin TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -710,6 +718,13 @@ CREATE FUNCTION threadkeep.scope_json(s threadkeep.scopes) RETURNS json
     AS $$$$;
 CREATE FUNCTION threadkeep.scope_records(s threadkeep.scopes, p_removal bigint, p_message bigint, p_memory bigint, p_limit integer) RETURNS TABLE(after json, record json)
     LANGUAGE plpgsql STABLE
+    SET search_path TO 'threadkeep', 'public', 'pg_temp'
+    SET "TimeZone" TO 'UTC'
+    SET jit TO 'off'
+    AS $$$$;
+CREATE FUNCTION threadkeep.scope_with_alias(p_alias bytea) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
     SET search_path TO 'threadkeep', 'public', 'pg_temp'
     SET "TimeZone" TO 'UTC'
     SET jit TO 'off'
@@ -874,6 +889,10 @@ CREATE TABLE threadkeep.cache_purges (
     digest bytea NOT NULL,
     version bigint NOT NULL
 );
+CREATE TABLE threadkeep.chat_aliases (
+    digest bytea NOT NULL,
+    scope_id bigint NOT NULL
+);
 CREATE TABLE threadkeep.chat_events (
     key bytea NOT NULL,
     scope bytea,
@@ -993,56 +1012,56 @@ CREATE TABLE threadkeep.tombstones (
     shared boolean DEFAULT false NOT NULL,
     learn boolean
 );
-INSERT INTO threadkeep.api_keys VALUES ('260542e27a3c', '\x2049ae7ff6554b51b02c3fe3ee165778fbb258a5546f2706471183c271185a7b', 'test data', 'acme', false, NULL, 'user:', '2027-01-02 08:52:09.57738+00', NULL);
-INSERT INTO threadkeep.api_keys VALUES ('7e6d06c0c14a', '\xf67281b26bdedf33b2ed4147588c4bd607dc615c96dd1edc2841ded43ffc5c7f', NULL, 'default', false, NULL, NULL, '2027-01-02 08:52:09.59005+00', '2027-01-02 08:52:09.590924+00');
-INSERT INTO threadkeep.backlog VALUES (1, 12, 3, '2027-01-02 08:52:09.552809+00', 'waiting', 0, 0);
-INSERT INTO threadkeep.backlog VALUES (1, 13, 3, '2027-01-02 08:52:09.552809+00', 'waiting', 0, 0);
-INSERT INTO threadkeep.cache_purges VALUES ('\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 1798879929441756);
-INSERT INTO threadkeep.cache_purges VALUES ('\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 1798879929558441);
-INSERT INTO threadkeep.cache_purges VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', 1798879929572125);
+INSERT INTO threadkeep.api_keys VALUES ('173b35b331d1', '\x36e3f6391863a41e1484d5ba9a6a3ba1b40a9e73be81e8efa7acb8805499c1c2', 'test data', 'acme', false, NULL, 'user:', '2027-01-02 10:32:29.840134+00', NULL);
+INSERT INTO threadkeep.api_keys VALUES ('2e7fd0d24cab', '\xce007642e8c8cf8699d5a0aa4ae21a4a2b8dbdb5a6bc91ee566fac934a7a4aa3', NULL, 'default', false, NULL, NULL, '2027-01-02 10:32:29.851932+00', '2027-01-02 10:32:29.853326+00');
+INSERT INTO threadkeep.backlog VALUES (1, 12, 3, '2027-01-02 10:32:29.805098+00', 'waiting', 0, 0);
+INSERT INTO threadkeep.backlog VALUES (1, 13, 3, '2027-01-02 10:32:29.805098+00', 'waiting', 0, 0);
+INSERT INTO threadkeep.cache_purges VALUES ('\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 1798885949528484);
+INSERT INTO threadkeep.cache_purges VALUES ('\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 1798885949812261);
+INSERT INTO threadkeep.cache_purges VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', 1798885949832906);
 INSERT INTO threadkeep.embedding_models OVERRIDING SYSTEM VALUE VALUES (1, 'local@16', 16, 0, 0.25481543);
-INSERT INTO threadkeep.key_seal VALUES (true, '37ee739a-0afd-48dc-8408-c973470498fe');
-INSERT INTO threadkeep.memories VALUES (1, 4, '5cbd3039-ae75-43a4-93f7-96b92d45cbb3', 'fact', 'Lives in Zürich.', '\xab17fbd719ffe5ed7806f9b72bc9a14d', '[{"start": 0, "terms": [-753980241, 566274317], "length": 16, "traits": 0}]', NULL, false, false, false, NULL, '2027-01-02 08:52:09.37067+00', '2027-01-02 08:52:09.37067+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 2, '80dd7319-c1cd-44f9-935b-90632afa1c3c', 'fact', 'Lives in Porto.', '\x0716c18bb5fcc98d7b6bac8170987830', '[{"start": 0, "terms": [-753980241, 496929922], "length": 15, "traits": 32}]', NULL, false, false, true, 4, '2027-01-02 08:52:08.716843+00', '2027-01-02 08:52:08.716843+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 6, '7a8147af-4e9c-4adc-b9e6-0129030b712f', 'fact', 'Is allergic to peanuts.', '\xcc292c739056da07184865f8d40facbb', '[{"start": 0, "terms": [1604012527, -1346299259], "length": 23, "traits": 4}]', NULL, true, false, false, NULL, '2027-01-02 08:52:09.395363+00', '2027-01-02 08:52:09.395363+00', NULL);
-INSERT INTO threadkeep.memories VALUES (1, 11, '3db1c09c-bc52-44f6-9bec-d5a0e212aafa', 'note', 'my sister is called 美咲.', '\xe6b37e5a75fe3529a420a176ab409415', '[{"start": 0, "terms": [-1532654596, 1284386622, 1371788695, -1549127130, -1234112159], "length": 23, "traits": 1}]', NULL, false, false, false, NULL, '2027-01-02 08:52:09.533844+00', '2027-01-02 08:52:09.533844+00', NULL);
-INSERT INTO threadkeep.memories VALUES (2, 1, 'e3d5a826-33fb-445e-a343-42925ba5b3bc', 'note', 'Staging is read-only on Fridays.', '\x5ef8617dc0d5ab868cd30e74a01bb5a3', '[{"start": 0, "terms": [1115460457, 408371559, 2104369972, 817018432], "length": 32, "traits": 32}]', 'kim', false, true, false, NULL, '2027-01-02 08:52:09.560503+00', '2027-01-02 08:52:09.560503+00', NULL);
-INSERT INTO threadkeep.memories VALUES (4, 1, '7bd1d271-bce6-4021-aa62-cb4314e39734', 'note', 'Prefers invoices by post.', '\x0678b02a185ba3f548e1b139bc1273f3', '[{"start": 0, "terms": [1607540892, 1432397132, -628462451], "length": 25, "traits": 4}]', NULL, false, true, false, NULL, '2027-01-02 08:52:09.578431+00', '2027-01-02 08:52:09.578431+00', NULL);
+INSERT INTO threadkeep.key_seal VALUES (true, '7206cd5f-8d35-456d-be38-212201127a32');
+INSERT INTO threadkeep.memories VALUES (1, 4, '1419c5e7-1bf5-4b17-bf03-0ceb16817abe', 'fact', 'Lives in Zürich.', '\xab17fbd719ffe5ed7806f9b72bc9a14d', '[{"start": 0, "terms": [-753980241, 566274317], "length": 16, "traits": 0}]', NULL, false, false, false, NULL, '2027-01-02 10:32:29.420212+00', '2027-01-02 10:32:29.420212+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 2, 'd0562937-efde-4beb-8752-9235210d18fb', 'fact', 'Lives in Porto.', '\x0716c18bb5fcc98d7b6bac8170987830', '[{"start": 0, "terms": [-753980241, 496929922], "length": 15, "traits": 32}]', NULL, false, false, true, 4, '2027-01-02 10:32:28.437921+00', '2027-01-02 10:32:28.437921+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 6, 'eb182718-bf48-49ba-bc84-f15b6c1a86d3', 'fact', 'Is allergic to peanuts.', '\xcc292c739056da07184865f8d40facbb', '[{"start": 0, "terms": [1604012527, -1346299259], "length": 23, "traits": 4}]', NULL, true, false, false, NULL, '2027-01-02 10:32:29.457647+00', '2027-01-02 10:32:29.457647+00', NULL);
+INSERT INTO threadkeep.memories VALUES (1, 11, '62fa2d10-ec3c-4cae-abd6-c362bf70c334', 'note', 'my sister is called 美咲.', '\xe6b37e5a75fe3529a420a176ab409415', '[{"start": 0, "terms": [-1532654596, 1284386622, 1371788695, -1549127130, -1234112159], "length": 23, "traits": 1}]', NULL, false, false, false, NULL, '2027-01-02 10:32:29.783741+00', '2027-01-02 10:32:29.783741+00', NULL);
+INSERT INTO threadkeep.memories VALUES (2, 1, 'c5b88615-f748-45e6-ae4e-6a815ea0b858', 'note', 'Staging is read-only on Fridays.', '\x5ef8617dc0d5ab868cd30e74a01bb5a3', '[{"start": 0, "terms": [1115460457, 408371559, 2104369972, 817018432], "length": 32, "traits": 32}]', 'kim', false, true, false, NULL, '2027-01-02 10:32:29.815076+00', '2027-01-02 10:32:29.815076+00', NULL);
+INSERT INTO threadkeep.memories VALUES (4, 1, 'f6d7a625-6c4c-4c97-8272-950d1fb430fe', 'note', 'Prefers invoices by post.', '\x0678b02a185ba3f548e1b139bc1273f3', '[{"start": 0, "terms": [1607540892, 1432397132, -628462451], "length": 25, "traits": 4}]', NULL, false, true, false, NULL, '2027-01-02 10:32:29.841316+00', '2027-01-02 10:32:29.841316+00', NULL);
 INSERT INTO threadkeep.memory_sources VALUES (1, 2, 1, 'I live in Porto.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 4, 3, 'I moved to Zürich.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 6, 5, 'Peanuts make me ill.');
 INSERT INTO threadkeep.memory_sources VALUES (1, 11, 9, 'my sister is called 美咲.');
-INSERT INTO threadkeep.messages VALUES (1, 1, 1, 1798879928716843, '2027-01-02 08:52:08.716843+00', true, false, false, 'e6f5qnqj7oys5ab3anrx', 'user', NULL, NULL, 'I live in Porto.');
-INSERT INTO threadkeep.messages VALUES (1, 3, 1, 1798879929370670, '2027-01-02 08:52:09.37067+00', true, false, false, 'uxjy4ofyepla4ynbhiwb', 'user', NULL, NULL, 'I moved to Zürich.');
-INSERT INTO threadkeep.messages VALUES (1, 5, 2, 1798879929395363, '2027-01-02 08:52:09.395363+00', true, false, false, '36wz6ax2ivzowrkxei5j', 'user', NULL, NULL, 'Peanuts make me ill.');
-INSERT INTO threadkeep.messages VALUES (1, 7, 2, 1798879929417402, '2027-01-02 08:52:09.417402+00', true, false, true, 'exex2zw64dls7ex5ksvf', 'user', NULL, NULL, 'I smoke.');
-INSERT INTO threadkeep.messages VALUES (1, 9, 1, 1798879929533844, '2027-01-02 08:52:09.533844+00', false, true, false, 'z7xdznyf5wsuypjbmutc', 'user', NULL, NULL, 'Remember that my sister is called 美咲.');
-INSERT INTO threadkeep.messages VALUES (1, 10, 1, 1798879929533844, '2027-01-02 08:52:09.533844+00', false, true, false, '46c44e5cd9b8e762f54627fbdd9c37bb', 'assistant', NULL, NULL, 'Noted.');
-INSERT INTO threadkeep.messages VALUES (1, 12, 3, 1798879929552236, '2027-01-02 08:52:09.552236+00', true, false, false, '7btd4s3oziishh7oyyjp', 'user', 'kim', NULL, 'My bicycle is green.');
-INSERT INTO threadkeep.messages VALUES (1, 13, 3, 1798879929552236, '2027-01-02 08:52:09.552236+00', true, false, false, 'rvazle65p4btqrdcwjdz', 'assistant', NULL, NULL, 'A fine colour.');
-INSERT INTO threadkeep.messages VALUES (2, 2, 4, 1798879929566231, '2027-01-02 08:52:09.566231+00', false, false, false, '7527hh5sjgfpqyknll75', 'user', NULL, NULL, 'Good morning, all.');
-INSERT INTO threadkeep.migrations VALUES (1, '2027-01-02 08:52:08.535994+00');
-INSERT INTO threadkeep.passages VALUES (16777217, 1, 1, '2027-01-02 08:52:08.716843+00', 0, 0, 16, 33, 1, false, '{-753980241,496929922}', '[0.20800781,-0.19677734,0.21044922,0.20739746,0.13354492,0.05419922,-0.17211914,0.10992432,-0.016708374,-0.17028809,0.31958008,-0.64453125,-0.40722656,0.011787415,0.10998535,-0.20812988]');
-INSERT INTO threadkeep.passages VALUES (16777218, 1, 3, '2027-01-02 08:52:09.37067+00', 0, 0, 18, 1, 1, false, '{1866348408,566274317}', '[0.4387207,0.1920166,0.48608398,0.1239624,0.5307617,-0.06738281,-0.105773926,0.044708252,-0.050201416,-0.40039062,0.1038208,-0.020629883,-0.13049316,0.0017127991,0.03225708,-0.16601562]');
-INSERT INTO threadkeep.passages VALUES (-2, 1, 4, '2027-01-02 08:52:09.37067+00', 0, 0, 16, 1024, 1, false, '{-753980241,566274317}', '[0.12768555,0.27441406,0.2775879,-0.034088135,0.46948242,0.18041992,0.20617676,0.08721924,0.035003662,-0.5522461,0.09234619,-0.29589844,-0.29248047,-0.09100342,-0.111450195,-0.13537598]');
-INSERT INTO threadkeep.passages VALUES (33554433, 1, 5, '2027-01-02 08:52:09.395363+00', 0, 0, 20, 1, 1, false, '{-1346299259,-1697876370,-1257562011}', '[-0.13110352,0.0637207,0.23217773,0.3034668,-0.004764557,-0.00012397766,0.29663086,0.45922852,-0.0034542084,0.124572754,-0.2631836,-0.014472961,0.17590332,-0.5878906,0.265625,-0.04067993]');
-INSERT INTO threadkeep.passages VALUES (-3, 1, 6, '2027-01-02 08:52:09.395363+00', 0, 0, 23, 1028, 1, false, '{1604012527,-1346299259}', '[0.042938232,0.13500977,0.14660645,0.16772461,-0.0039711,0.11407471,0.5053711,0.42749023,-0.34716797,0.16589355,-0.032592773,0.062561035,-0.121154785,-0.5239258,0.16760254,0.09643555]');
-INSERT INTO threadkeep.passages VALUES (-5, 1, 11, '2027-01-02 08:52:09.533844+00', 0, 0, 23, 513, 1, false, '{-1532654596,1284386622,1371788695,-1549127130,-1234112159}', '[-0.012741089,0.17590332,0.25610352,0.088134766,-0.41967773,-0.18774414,0.28710938,-0.36499023,0.24182129,-0.032196045,0.21398926,-0.4152832,0.19543457,-0.3425293,-0.0546875,0.18017578]');
-INSERT INTO threadkeep.passages VALUES (-6, 2, 1, '2027-01-02 08:52:09.560503+00', 0, 1441891441, 32, 544, 1, false, '{1115460457,408371559,2104369972,817018432}', '[0.30126953,0.010948181,0.08239746,-0.11199951,0.115234375,0.1517334,-0.41210938,-0.3552246,-0.119628906,0.17199707,-0.08013916,0.3383789,-0.057373047,0.10449219,0.21118164,-0.5776367]');
-INSERT INTO threadkeep.passages VALUES (-7, 4, 1, '2027-01-02 08:52:09.578431+00', 0, 0, 25, 516, 1, false, '{1607540892,1432397132,-628462451}', '[-0.29077148,0.4501953,-0.10394287,-0.09454346,-0.55029297,-0.07183838,-0.08093262,0.24780273,0.34692383,0.003955841,-0.10662842,0.34375,-0.21520996,0.04827881,-0.13024902,-0.041656494]');
-INSERT INTO threadkeep.passages VALUES (50331649, 1, 12, '2027-01-02 08:52:09.552236+00', 0, 1441891441, 20, 1, 1, false, '{-1732573973,1352330785}', '[0.087524414,0.47216797,0.20324707,-0.10498047,0.20153809,-0.097595215,0.46411133,0.040222168,0.30371094,-0.022338867,-0.097351074,-0.16894531,0.40454102,0.028411865,0.23962402,0.31176758]');
-INSERT INTO threadkeep.passages VALUES (50331650, 1, 13, '2027-01-02 08:52:09.552236+00', 0, 0, 14, 128, 1, false, '{1051284626,-430552855}', '[-0.07269287,0.13146973,-0.17321777,-0.19726562,-0.23217773,0.101989746,0.80029297,-0.23986816,-0.105529785,0.05834961,-0.08892822,0.16223145,0.024551392,-0.032318115,-0.24853516,0.18359375]');
-INSERT INTO threadkeep.removals OVERRIDING SYSTEM VALUE VALUES (1, 1, 'memory', '\xafb876d03101d39a5ce762e26562f753', '2027-01-02 08:52:09.417402+00', '2027-01-02 08:52:09.441366+00');
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (4, '\x30a60cd23653f35013a6f49ac55b1b12ecd6e1be42ee2b582077207a898bacee', 'acme', 'user:42', false, NULL, 1798879929583509, 0, 1, 0, 1, 0, 0, NULL, NULL, '2027-01-02 08:52:09.583222+00', 1, NULL);
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (1, '\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 'default', 'user:42', false, NULL, 1798879929552912, 1798879929545253, 7, 1798879929441756, 13, 1798879929552236, 8, NULL, NULL, '2027-01-02 08:52:08.725313+00', 8, NULL);
-INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (2, '\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 'default', 'team', true, NULL, 1798879929566735, 1798879929561507, 1, 0, 2, 1798879929566231, 1, NULL, NULL, '2027-01-02 08:52:09.558119+00', 1, NULL);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (2, 1, 'health', '2027-01-02 08:52:09.417888+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (1, 1, 'main', '2027-01-02 08:52:09.54496+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (3, 1, 'waiting', '2027-01-02 08:52:09.552809+00', 0, NULL, 2);
-INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (4, 2, 'main', '2027-01-02 08:52:09.566646+00', 0, NULL, 0);
-INSERT INTO threadkeep.tombstones VALUES ('\xcec2916745c8088bb48e011d63a377085d7c79e36e74f497a26ec24ecc729fa6', '2027-01-02 08:52:09.417402+00', false, NULL);
-INSERT INTO threadkeep.tombstones VALUES ('\x4f399936063141315f8d9f448e129db337699d094a28d64fffd55b2540b88187', '2027-01-02 08:52:09.441366+00', false, NULL);
-INSERT INTO threadkeep.tombstones VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', '2027-01-02 08:52:09.572068+00', false, NULL);
+INSERT INTO threadkeep.messages VALUES (1, 1, 1, 1798885948437921, '2027-01-02 10:32:28.437921+00', true, false, false, 'hzsnfmtyivm4fx47uggd', 'user', NULL, NULL, 'I live in Porto.');
+INSERT INTO threadkeep.messages VALUES (1, 3, 1, 1798885949420212, '2027-01-02 10:32:29.420212+00', true, false, false, 'nnxepbg2xqttrjyoepul', 'user', NULL, NULL, 'I moved to Zürich.');
+INSERT INTO threadkeep.messages VALUES (1, 5, 2, 1798885949457647, '2027-01-02 10:32:29.457647+00', true, false, false, 'rr6bacxa57brtsqkwel2', 'user', NULL, NULL, 'Peanuts make me ill.');
+INSERT INTO threadkeep.messages VALUES (1, 7, 2, 1798885949489838, '2027-01-02 10:32:29.489838+00', true, false, true, 't6bkcx2mja3kgrkensgl', 'user', NULL, NULL, 'I smoke.');
+INSERT INTO threadkeep.messages VALUES (1, 9, 1, 1798885949783741, '2027-01-02 10:32:29.783741+00', false, true, false, '5ir65rxrkvdpeyxvbavs', 'user', NULL, NULL, 'Remember that my sister is called 美咲.');
+INSERT INTO threadkeep.messages VALUES (1, 10, 1, 1798885949783741, '2027-01-02 10:32:29.783741+00', false, true, false, '0195705edb968a36360033aa72a68040', 'assistant', NULL, NULL, 'Noted.');
+INSERT INTO threadkeep.messages VALUES (1, 12, 3, 1798885949804344, '2027-01-02 10:32:29.804344+00', true, false, false, '3zdi2x4uhsickwssvwrg', 'user', 'kim', NULL, 'My bicycle is green.');
+INSERT INTO threadkeep.messages VALUES (1, 13, 3, 1798885949804344, '2027-01-02 10:32:29.804344+00', true, false, false, 'z4alnxcg6fvkebfb6t6x', 'assistant', NULL, NULL, 'A fine colour.');
+INSERT INTO threadkeep.messages VALUES (2, 2, 4, 1798885949824553, '2027-01-02 10:32:29.824553+00', false, false, false, 'kxlbj6hxpngzlh3sg7ti', 'user', NULL, NULL, 'Good morning, all.');
+INSERT INTO threadkeep.migrations VALUES (1, '2027-01-02 10:32:28.158009+00');
+INSERT INTO threadkeep.passages VALUES (16777217, 1, 1, '2027-01-02 10:32:28.437921+00', 0, 0, 16, 33, 1, false, '{-753980241,496929922}', '[0.20800781,-0.19677734,0.21044922,0.20739746,0.13354492,0.05419922,-0.17211914,0.10992432,-0.016708374,-0.17028809,0.31958008,-0.64453125,-0.40722656,0.011787415,0.10998535,-0.20812988]');
+INSERT INTO threadkeep.passages VALUES (16777218, 1, 3, '2027-01-02 10:32:29.420212+00', 0, 0, 18, 1, 1, false, '{1866348408,566274317}', '[0.4387207,0.1920166,0.48608398,0.1239624,0.5307617,-0.06738281,-0.105773926,0.044708252,-0.050201416,-0.40039062,0.1038208,-0.020629883,-0.13049316,0.0017127991,0.03225708,-0.16601562]');
+INSERT INTO threadkeep.passages VALUES (-2, 1, 4, '2027-01-02 10:32:29.420212+00', 0, 0, 16, 1024, 1, false, '{-753980241,566274317}', '[0.12768555,0.27441406,0.2775879,-0.034088135,0.46948242,0.18041992,0.20617676,0.08721924,0.035003662,-0.5522461,0.09234619,-0.29589844,-0.29248047,-0.09100342,-0.111450195,-0.13537598]');
+INSERT INTO threadkeep.passages VALUES (33554433, 1, 5, '2027-01-02 10:32:29.457647+00', 0, 0, 20, 1, 1, false, '{-1346299259,-1697876370,-1257562011}', '[-0.13110352,0.0637207,0.23217773,0.3034668,-0.004764557,-0.00012397766,0.29663086,0.45922852,-0.0034542084,0.124572754,-0.2631836,-0.014472961,0.17590332,-0.5878906,0.265625,-0.04067993]');
+INSERT INTO threadkeep.passages VALUES (-3, 1, 6, '2027-01-02 10:32:29.457647+00', 0, 0, 23, 1028, 1, false, '{1604012527,-1346299259}', '[0.042938232,0.13500977,0.14660645,0.16772461,-0.0039711,0.11407471,0.5053711,0.42749023,-0.34716797,0.16589355,-0.032592773,0.062561035,-0.121154785,-0.5239258,0.16760254,0.09643555]');
+INSERT INTO threadkeep.passages VALUES (-5, 1, 11, '2027-01-02 10:32:29.783741+00', 0, 0, 23, 513, 1, false, '{-1532654596,1284386622,1371788695,-1549127130,-1234112159}', '[-0.012741089,0.17590332,0.25610352,0.088134766,-0.41967773,-0.18774414,0.28710938,-0.36499023,0.24182129,-0.032196045,0.21398926,-0.4152832,0.19543457,-0.3425293,-0.0546875,0.18017578]');
+INSERT INTO threadkeep.passages VALUES (-6, 2, 1, '2027-01-02 10:32:29.815076+00', 0, 1441891441, 32, 544, 1, false, '{1115460457,408371559,2104369972,817018432}', '[0.30126953,0.010948181,0.08239746,-0.11199951,0.115234375,0.1517334,-0.41210938,-0.3552246,-0.119628906,0.17199707,-0.08013916,0.3383789,-0.057373047,0.10449219,0.21118164,-0.5776367]');
+INSERT INTO threadkeep.passages VALUES (-7, 4, 1, '2027-01-02 10:32:29.841316+00', 0, 0, 25, 516, 1, false, '{1607540892,1432397132,-628462451}', '[-0.29077148,0.4501953,-0.10394287,-0.09454346,-0.55029297,-0.07183838,-0.08093262,0.24780273,0.34692383,0.003955841,-0.10662842,0.34375,-0.21520996,0.04827881,-0.13024902,-0.041656494]');
+INSERT INTO threadkeep.passages VALUES (50331649, 1, 12, '2027-01-02 10:32:29.804344+00', 0, 1441891441, 20, 1, 1, false, '{-1732573973,1352330785}', '[0.087524414,0.47216797,0.20324707,-0.10498047,0.20153809,-0.097595215,0.46411133,0.040222168,0.30371094,-0.022338867,-0.097351074,-0.16894531,0.40454102,0.028411865,0.23962402,0.31176758]');
+INSERT INTO threadkeep.passages VALUES (50331650, 1, 13, '2027-01-02 10:32:29.804344+00', 0, 0, 14, 128, 1, false, '{1051284626,-430552855}', '[-0.07269287,0.13146973,-0.17321777,-0.19726562,-0.23217773,0.101989746,0.80029297,-0.23986816,-0.105529785,0.05834961,-0.08892822,0.16223145,0.024551392,-0.032318115,-0.24853516,0.18359375]');
+INSERT INTO threadkeep.removals OVERRIDING SYSTEM VALUE VALUES (1, 1, 'memory', '\xafb876d03101d39a5ce762e26562f753', '2027-01-02 10:32:29.489838+00', '2027-01-02 10:32:29.527981+00');
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (4, '\x30a60cd23653f35013a6f49ac55b1b12ecd6e1be42ee2b582077207a898bacee', 'acme', 'user:42', false, NULL, 1798885949844500, 0, 1, 0, 1, 0, 0, NULL, NULL, '2027-01-02 10:32:29.844075+00', 1, NULL);
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (1, '\x5d167445879a6798287730869ad90bc89d1e4a9cb785a1c0f4b7b0429671a500', 'default', 'user:42', false, NULL, 1798885949805223, 1798885949795940, 7, 1798885949528484, 13, 1798885949804344, 8, NULL, NULL, '2027-01-02 10:32:28.448826+00', 8, NULL);
+INSERT INTO threadkeep.scopes OVERRIDING SYSTEM VALUE VALUES (2, '\x9a2e39247c5f8e1c555b041f22dd755482d86fe86c82c03942b79a6573fad79d', 'default', 'team', true, NULL, 1798885949825360, 1798885949816608, 1, 0, 2, 1798885949824553, 1, NULL, NULL, '2027-01-02 10:32:29.811629+00', 1, NULL);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (2, 1, 'health', '2027-01-02 10:32:29.490503+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (1, 1, 'main', '2027-01-02 10:32:29.795427+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (3, 1, 'waiting', '2027-01-02 10:32:29.805098+00', 0, NULL, 2);
+INSERT INTO threadkeep.threads OVERRIDING SYSTEM VALUE VALUES (4, 2, 'main', '2027-01-02 10:32:29.825205+00', 0, NULL, 0);
+INSERT INTO threadkeep.tombstones VALUES ('\xcec2916745c8088bb48e011d63a377085d7c79e36e74f497a26ec24ecc729fa6', '2027-01-02 10:32:29.489838+00', false, NULL);
+INSERT INTO threadkeep.tombstones VALUES ('\x4f399936063141315f8d9f448e129db337699d094a28d64fffd55b2540b88187', '2027-01-02 10:32:29.527981+00', false, NULL);
+INSERT INTO threadkeep.tombstones VALUES ('\x258d52734ce0018ce5986f33f5803fbb161fbfff194a2394737a0665b57ca87e', '2027-01-02 10:32:29.83266+00', false, NULL);
 SELECT pg_catalog.setval('threadkeep.embedding_models_id_seq', 1, true);
 SELECT pg_catalog.setval('threadkeep.memory_spots', -7, true);
 SELECT pg_catalog.setval('threadkeep.removals_id_seq', 1, true);
@@ -1058,6 +1077,8 @@ ALTER TABLE ONLY threadkeep.backlog
     ADD CONSTRAINT backlog_pkey PRIMARY KEY (scope_id, seq);
 ALTER TABLE ONLY threadkeep.cache_purges
     ADD CONSTRAINT cache_purges_pkey PRIMARY KEY (digest);
+ALTER TABLE ONLY threadkeep.chat_aliases
+    ADD CONSTRAINT chat_aliases_pkey PRIMARY KEY (digest);
 ALTER TABLE ONLY threadkeep.chat_events
     ADD CONSTRAINT chat_events_pkey PRIMARY KEY (key);
 ALTER TABLE ONLY threadkeep.embedding_models
@@ -1099,6 +1120,7 @@ ALTER TABLE ONLY threadkeep.threads
 ALTER TABLE ONLY threadkeep.tombstones
     ADD CONSTRAINT tombstones_pkey PRIMARY KEY (digest);
 CREATE INDEX backlog_by_state ON threadkeep.backlog USING btree (state, scope_id, thread_id);
+CREATE INDEX chat_aliases_by_scope ON threadkeep.chat_aliases USING btree (scope_id);
 CREATE INDEX chat_events_by_age ON threadkeep.chat_events USING btree (created_at);
 CREATE INDEX chat_events_by_conversation ON threadkeep.chat_events USING btree (conversation) WHERE admitted;
 CREATE INDEX chat_events_by_scope ON threadkeep.chat_events USING btree (scope);
@@ -1130,6 +1152,8 @@ ALTER TABLE ONLY threadkeep.attempts
     ADD CONSTRAINT attempts_scope_id_fkey FOREIGN KEY (scope_id) REFERENCES threadkeep.scopes(id) ON DELETE CASCADE;
 ALTER TABLE ONLY threadkeep.backlog
     ADD CONSTRAINT backlog_scope_id_seq_fkey FOREIGN KEY (scope_id, seq) REFERENCES threadkeep.messages(scope_id, seq) ON DELETE CASCADE;
+ALTER TABLE ONLY threadkeep.chat_aliases
+    ADD CONSTRAINT chat_aliases_scope_id_fkey FOREIGN KEY (scope_id) REFERENCES threadkeep.scopes(id) ON DELETE CASCADE;
 ALTER TABLE ONLY threadkeep.memory_origins
     ADD CONSTRAINT memory_origins_scope_id_memory_seq_fkey FOREIGN KEY (scope_id, memory_seq) REFERENCES threadkeep.memories(scope_id, seq) ON DELETE CASCADE;
 ALTER TABLE ONLY threadkeep.memory_sources
@@ -1146,6 +1170,7 @@ ALTER TABLE threadkeep.api_keys ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.attempts ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.backlog ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.cache_purges ENABLE ROW LEVEL SECURITY;
+ALTER TABLE threadkeep.chat_aliases ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.chat_events ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.embedding_models ENABLE ROW LEVEL SECURITY;
 ALTER TABLE threadkeep.key_seal ENABLE ROW LEVEL SECURITY;
