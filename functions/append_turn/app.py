@@ -1,8 +1,9 @@
 """HTTP: store messages and queue their extraction."""
 
-from threadkeep import wiring
-from threadkeep.edge.http import http_handler
-from threadkeep.edge.routes import turns
+from threadkeep.wiring import cold_start
 
-handler = http_handler(turns.router)
-wiring.prepare("db", "jobs")
+with cold_start("db", "jobs"):
+    from threadkeep.edge.http import http_handler
+    from threadkeep.edge.routes import turns
+
+    handler = http_handler(turns.router)

@@ -1,17 +1,18 @@
 """HTTP: list, correct, forget, export and import; also keys, MCP and the console."""
 
-from threadkeep import wiring
-from threadkeep.edge.http import http_handler
-from threadkeep.edge.routes import console, history, keys, mcp, memories, meta, scopes, transfer
+from threadkeep.wiring import cold_start
 
-handler = http_handler(
-    console.router,
-    history.router,
-    keys.router,
-    mcp.router,
-    memories.router,
-    meta.router,
-    scopes.router,
-    transfer.router,
-)
-wiring.prepare("db", "cache", "embedder", "jobs")
+with cold_start("db", "cache", "embedder", "jobs"):
+    from threadkeep.edge.http import http_handler
+    from threadkeep.edge.routes import console, history, keys, mcp, memories, meta, scopes, transfer
+
+    handler = http_handler(
+        console.router,
+        history.router,
+        keys.router,
+        mcp.router,
+        memories.router,
+        meta.router,
+        scopes.router,
+        transfer.router,
+    )

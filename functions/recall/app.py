@@ -1,8 +1,9 @@
 """HTTP: return what matters for a message."""
 
-from threadkeep import wiring
-from threadkeep.edge.http import http_handler
-from threadkeep.edge.routes import recall
+from threadkeep.wiring import cold_start
 
-handler = http_handler(recall.router)
-wiring.prepare("db", "embedder")
+with cold_start("db", "embedder"):
+    from threadkeep.edge.http import http_handler
+    from threadkeep.edge.routes import recall
+
+    handler = http_handler(recall.router)

@@ -1,6 +1,9 @@
 """One set of services for each process, kept between invocations."""
 
+import gc
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from threadkeep import settings
 from threadkeep.errors import ThreadkeepError
@@ -30,15 +33,22 @@ def services() -> Services:
     return _services
 
 
-def prepare(*names: str) -> None:
-    """Build clients while the function starts, so that importing them is not charged to a request's deadline."""
+@contextmanager
+def cold_start(*clients: str) -> Iterator[None]:
+    """Wraps a handler's imports, and then builds these clients, so that no request's deadline is charged for them."""
     if not settings.setting("AWS_LAMBDA_FUNCTION_NAME"):
+        yield
         return
+    gc.disable()  # Nearly all that is made now lives for good, and searching it for garbage takes a tenth of the start.
     try:
-        for name in names:
+        yield
+        for name in clients:
             getattr(services(), name)
     except ThreadkeepError as error:  # The first request meets it again, and can tell its caller.
-        log_failure("prepare", error)
+        log_failure("cold start", error)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def reset() -> None:
