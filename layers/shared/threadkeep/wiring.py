@@ -2,7 +2,7 @@
 
 import gc
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from threadkeep import settings
@@ -42,13 +42,18 @@ def cold_start(*clients: str) -> Iterator[None]:
     gc.disable()  # Nearly all that is made now lives for good, and searching it for garbage takes a tenth of the start.
     try:
         yield
+        _build(clients)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _build(clients: Sequence[str]) -> None:
+    try:
         for name in clients:
             getattr(services(), name)
     except ThreadkeepError as error:  # The first request meets it again, and can tell its caller.
         log_failure("cold start", error)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def reset() -> None:
