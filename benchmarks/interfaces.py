@@ -7,6 +7,7 @@ the usual ones too. Exits with 1 if anything grows faster than its case allows.
 """
 
 import argparse
+import gc
 import os
 import statistics
 import sys
@@ -179,6 +180,7 @@ def measure(w: World, case: Case, cpu: bool) -> float:
     for _ in range(case.runs + (case.runs > 1)):
         arguments = [case.given(w)] if case.given else []
         w.client.status(SCOPE)  # Waits out a browser's last request, and connects if the settings have changed.
+        gc.freeze()  # Or the handlers would pay to search this process's test data for garbage.
         clock = cpu_clock(w) if cpu else time.perf_counter
         started = clock()
         case.timed(w, *arguments)

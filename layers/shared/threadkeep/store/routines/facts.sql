@@ -1,16 +1,20 @@
 -- Reconciles one extracted fact with what the scope knows. The caller holds the scope's lock.
+-- Planning anew for each fact would take most of the time, so rows are looked up one by one, which suits any size.
 create or replace function store_fact(s scopes, p_fact jsonb) returns void
-language plpgsql as $$
+language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
     v_fingerprint bytea := decode(p_fact->>'fingerprint', 'hex');
     v_sources bigint[] := array(select jsonb_array_elements_text(p_fact->'sources')::bigint);
     v_source messages;
     v_stated_at timestamptz;
-    v_targets bigint[];
+    v_older bigint[];  -- Of the memories that it would replace.
+    v_inherits_pin boolean;
+    v_seq bigint;
     v_newer bigint;
     m memories;
 begin
-    select * into v_source from messages where scope_id = s.id and seq = any(v_sources)
+    select source.* into v_source
+    from unnest(v_sources) wanted, lateral (select * from messages where scope_id = s.id and seq = wanted limit 1) source
     order by created_at desc, seq desc limit 1;
     -- A message dated in the future would otherwise overrule all that is said until then.
     v_stated_at := least(v_source.created_at, now());
@@ -21,21 +25,21 @@ begin
     end if;
 
     -- Where an earlier message of this batch already replaced a target, its replacement is the one to replace.
-    v_targets := array(
-        with recursive shown as (
-            select * from memories
-            where scope_id = s.id and seq = any(array(select jsonb_array_elements_text(p_fact->'replaces')::bigint))
-            union
-            select newer.*
-            from shown, lateral (select * from memories where scope_id = s.id and seq = shown.replaced_by limit 1) newer
-            where not exists (select from memory_sources
-                              where scope_id = s.id and memory_seq = newer.seq and message_seq = any(v_sources))
-        )
-        select seq from shown
-        where not replaced and fingerprint <> v_fingerprint
-          and (kind = 'fact' or not s.shared and coalesce(author = v_source.author, true)));
-    v_newer := (select seq from memories where scope_id = s.id and seq = any(v_targets) and stated_at > v_stated_at
-                order by stated_at desc limit 1);
+    with recursive shown as (
+        select target.* from jsonb_array_elements_text(p_fact->'replaces') wanted,
+             lateral (select * from memories where scope_id = s.id and seq = wanted::bigint limit 1) target
+        union
+        select newer.*
+        from shown, lateral (select * from memories where scope_id = s.id and seq = shown.replaced_by limit 1) newer
+        where not exists (select from memory_sources
+                          where scope_id = s.id and memory_seq = newer.seq and message_seq = any(v_sources))
+    )
+    select array_agg(seq) filter (where stated_at <= v_stated_at), bool_or(pinned and stated_at <= v_stated_at),
+           (array_agg(seq order by stated_at desc) filter (where stated_at > v_stated_at))[1]
+    into v_older, v_inherits_pin, v_newer
+    from shown
+    where not replaced and fingerprint <> v_fingerprint
+      and (kind = 'fact' or not s.shared and coalesce(author = v_source.author, true));
 
     select * into m from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced;
     if not found then
@@ -66,13 +70,11 @@ begin
     end if;
     insert into memory_sources select s.id, m.seq, unnest(v_sources), p_fact->>'quote' on conflict do nothing;
 
-    if not m.replaced then
-        v_targets := array(
-            select seq from memories where scope_id = s.id and seq = any(v_targets) and stated_at <= v_stated_at);
-        update memories set replaced = true, replaced_by = m.seq where scope_id = s.id and seq = any(v_targets);
-        update memories set pinned = true
-        where scope_id = s.id and seq = m.seq
-          and exists (select from memories where scope_id = s.id and seq = any(v_targets) and pinned);
-        perform drop_passages(s.id, v_targets);
+    if not m.replaced and v_older is not null then
+        foreach v_seq in array v_older loop
+            update memories set replaced = true, replaced_by = m.seq where scope_id = s.id and seq = v_seq;
+        end loop;
+        update memories set pinned = true where scope_id = s.id and seq = m.seq and v_inherits_pin;
+        perform drop_passages(s.id, v_older);
     end if;
 end $$;

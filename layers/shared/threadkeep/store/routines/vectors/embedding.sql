@@ -12,10 +12,9 @@ begin
         order by spot + 0 limit p_limit);
     if not p_memories_only then
         v_spots := v_spots || array(
-            select spot from passages
-            where scope_id = p_scope_id and model + 0 = 0 and spot + 0 > 0 and seq = any(array(
+            select spot from passages_of(p_scope_id, array(
                 select generate_series(last_seq - p_limit + 1, last_seq) from scopes where id = p_scope_id))
-            order by seq desc);
+            where model = 0 and spot > 0 order by seq desc);
         v_spots := v_spots || array(
             select spot from passages
             where scope_id = p_scope_id and indexed = any('{f,t}') and model = 0 and spot <> all(v_spots) limit p_limit);
