@@ -14,7 +14,8 @@ declare
     m memories;
 begin
     select source.* into v_source
-    from unnest(v_sources) wanted, lateral (select * from messages where scope_id = s.id and seq = wanted limit 1) source
+    from unnest(v_sources) wanted,
+         lateral (select * from messages where scope_id = s.id and seq = wanted limit 1) source
     order by created_at desc, seq desc limit 1;
     -- A message dated in the future would otherwise overrule all that is said until then.
     v_stated_at := least(v_source.created_at, now());
@@ -64,7 +65,8 @@ begin
         set stated_at = v_stated_at,
             pinned = pinned or (kind = 'fact' and (p_fact->>'pinned')::boolean),
             expires_at = case when kind = 'fact' then
-                coalesce((p_fact->>'expires_at')::timestamptz, case when expires_at > v_stated_at then expires_at end) end
+                coalesce((p_fact->>'expires_at')::timestamptz, case when expires_at > v_stated_at then expires_at end)
+            end
         where scope_id = s.id and seq = m.seq returning * into m;
         perform redate_memory(m);
     end if;
