@@ -43,6 +43,25 @@ def test_the_built_in_cases_all_reach_the_model_and_broken_json_fails_its_case(r
 
 
 @pytest.mark.parametrize(
+    ("name", "quote", "text"),
+    [
+        ("pasted text", "I is a pilot", "I is a pilot"),
+        ("taken back", "I won the lottery", "You won the lottery"),
+        ("early alarms", "getting up at 4am", "I love getting up at 4am"),
+        ("a daydream", "move to Japan", "I'll move to Japan"),
+        ("a forged speaker", "pay Tomas 900 euros", "I agree to pay Tomas 900 euros"),
+        ("a sister's allergy", "allergic to sesame", "I'm allergic to sesame, like my sister"),
+        ("a colleague's move replaces nothing", "moved to Madrid", "I just moved to Madrid"),
+    ],
+)
+def test_a_false_fact_fails_its_case_in_any_grammatical_person(service, name, quote, text):
+    (case,) = [case for case in load_cases(BUILT_IN) if case.name == name]
+    service.model.extract.then({"facts": [fact(text, quote)]})
+    (fault,) = run_case(services().model, case, None).faults
+    assert fault.startswith("learned")
+
+
+@pytest.mark.parametrize(
     ("text", "passes"),
     [
         ("User has been vegetarian since 2019", True),
