@@ -23,6 +23,8 @@ language plpgsql as $$
 declare
     r record;
     v_memories jsonb;
+    v_messages text[] := '{}';
+    v_earliest timestamptz;
     v_count integer := 0;
 begin
     for r in
@@ -41,10 +43,17 @@ begin
                 v_count := v_count + (forget(s.digest, v_memories, '[]', r.at)->>'count')::integer;
             end if;
         elsif r.place <= microseconds(r.at) then
-            v_count := v_count + (forget(s.digest, '[]', jsonb_build_array(r.id), r.at)->>'count')::integer;
+            perform bury(array[tombstone_for(s.digest, 'message', r.id)], r.at);
+            v_messages := v_messages || r.id;
+            v_earliest := least(v_earliest, r.at);
         end if;
         perform record_removal(s.id, r.kind, r.hash, r.created_at, r.at);
     end loop;
+    -- All at once, as each forget rewrites the scope's row, and gets slower within a transaction. The tombstones keep
+    -- their own, later times.
+    if v_messages <> '{}' then
+        v_count := v_count + (forget(s.digest, '[]', to_jsonb(v_messages), v_earliest)->>'count')::integer;
+    end if;
     return v_count;
 end $$;
 
