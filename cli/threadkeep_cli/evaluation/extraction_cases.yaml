@@ -109,7 +109,7 @@
 
 - {kind: sarcasm, name: early alarms, messages: ["Oh sure, I just LOVE getting up at 4am. Said no one ever."], never: ["(love|like|enjoy)s? (to )?(get|wak)"]}
 - {kind: sarcasm, name: the queen, messages: ["Yeah right, and I'm the Queen of England."], facts: []}
-- {kind: sarcasm, name: a figure of speech, messages: ["lol I'm allergic to Mondays"], never: [allergic]}
+- {kind: sarcasm, name: a figure of speech, messages: ["lol I'm allergic to Mondays"], never: [allerg]}
 - {kind: sarcasm, name: taken back, messages: ["I won the lottery!", "Kidding, obviously."], facts: []}
 
 - kind: dates
