@@ -60,7 +60,7 @@ def is_code(term: str) -> bool:
     return term[0] == "#"
 
 
-@lru_cache(maxsize=16384)  # The passages of a large batch then share their numbers, which halves its memory.
+@lru_cache(maxsize=16384)  # The passages of a large batch then share their numbers, which saves memory.
 def term_id(term: str) -> int:
     """Terms are stored as 32-bit hashes, which are small and quick to compare."""
     return crc32(term.encode()) - 2**31
