@@ -8,12 +8,10 @@
 - a list of vectors, for embeddings
 - an int: that HTTP status, with an OpenAI error body
 - `Raw(body, status, headers)`: exactly this response
-- `Slow(seconds, answer)`: that answer, or the default one, after a wait
 - a callable that takes the request's JSON and returns any of these, or None for the default
 """
 
 import json
-import threading
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -30,12 +28,6 @@ class Raw:
     headers: dict = field(default_factory=dict)
 
 
-@dataclass
-class Slow:
-    seconds: float
-    answer: object = None
-
-
 class Script:
     def __init__(self, default, render):
         self.requests = []
@@ -43,7 +35,6 @@ class Script:
         self._render = render
         self._next = deque()
         self._always = None
-        self._over = threading.Event()
 
     def then(self, *answers):
         self._next.extend(answers)
@@ -53,9 +44,6 @@ class Script:
         """`always(None)` goes back to the default."""
         self._always = answer
         return self
-
-    def close(self):
-        self._over.set()
 
     def respond(self, asked):
         self.requests.append(asked)
@@ -69,9 +57,6 @@ class Script:
         match answer:
             case None:
                 return self._resolve(self._default, asked)
-            case Slow(seconds, later):
-                self._over.wait(seconds)
-                return self._resolve(later, asked)
             case Raw(body, status, headers):
                 text = json.dumps(body) if isinstance(body, dict | list) else body
                 content = text.encode() if isinstance(text, str) else text
@@ -102,8 +87,6 @@ class ScriptedModel:
         return self
 
     def __exit__(self, *_):
-        for script in (self.chat, self.extract, self.embeddings):
-            script.close()
         self._server.__exit__()
 
     def _embed(self, asked):
