@@ -103,6 +103,11 @@ Parameters:
     Type: String
     Default: ""
     Description: Who may remember and forget in shared channels, as in slack:U1,telegram:42, or *. Empty means nobody.
+  Commands:
+    Type: String
+    Default: "true"
+    AllowedValues: ["true", "false"]
+    Description: With false, no message is read as a remember, forget or list command.
   AllowedSenders:
     Type: String
     Default: ""
@@ -161,6 +166,7 @@ Globals:
         THREADKEEP_PROMPT_TOKENS: !Ref PromptTokens
         THREADKEEP_NOTE_CUTOFF: !Ref NoteCutoff
         THREADKEEP_NOTE_WRITERS: !Ref NoteWriters
+        THREADKEEP_COMMANDS: !Ref Commands
         THREADKEEP_QUIET_SECONDS: !Ref QuietSeconds
         THREADKEEP_RETENTION_DAYS: !Ref RetentionDays
         THREADKEEP_RATE_LIMIT: !Ref RateLimit

@@ -57,6 +57,7 @@ class Conversation:
     also: tuple[Scope, ...] = ()
     learn: bool | None = None
     timezone: str | None = None
+    commands: bool = True  # Whether a message may be read as a command.
     accepted_at: datetime = field(default_factory=now)
     deadline: Deadline = field(default_factory=lambda: Deadline(MEMORY_SECONDS))
 
@@ -73,6 +74,7 @@ class TurnMessage(Shape):
     content: str
     author: str | None = None
     created_at: datetime
+    timezone: str | None = None  # Where it differs from the turn's.
     # Our own answer: of two with one id the first is kept, where a caller's message would conflict.
     is_answer: bool = False
 

@@ -40,6 +40,7 @@ class ReplyRequest(Request):
     learn: Flag | None = None
     timezone: Zone | None = None
     system: Text | None = Field(default=None, description="Takes the place of the configured system prompt.")
+    commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
 
 
 class NewMessage(Request):

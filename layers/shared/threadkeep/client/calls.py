@@ -78,10 +78,12 @@ class Client:
         learn: bool | None = None,
         timezone: str | None = None,
         system: str | None = None,
+        commands: bool | None = None,
     ) -> Reply:
         """Answers a message with the service's model, and stores both."""
         where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
-        return self._post(Reply, "/v1/reply", **where, message=message, id=id or new_id(), learn=learn, system=system)
+        how = {"learn": learn, "system": system, "commands": commands}
+        return self._post(Reply, "/v1/reply", **where, **how, message=message, id=id or new_id())
 
     def append(
         self,

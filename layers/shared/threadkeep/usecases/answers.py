@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.fields import MAX_NOTE_CHARS
 from threadkeep.schemas import Item, Memory
-from threadkeep.search.closest import LISTED_MESSAGES
 
 NOTED = "Noted."
 NOTE_QUEUED = "I can't reach my memory right now. If you may add notes here, I'll save this one when it is back."
@@ -38,9 +37,11 @@ def memory_list(memories: Sequence[Memory], has_more: bool, zone: ZoneInfo) -> s
     return "\n".join([heading, *(f"- {_entry(memory, zone)}" for memory in memories)])
 
 
-def forget_list(items: Sequence[Item], zone: ZoneInfo) -> str:
+def forget_list(items: Sequence[Item], counted: int, may_be_more: bool, zone: ZoneInfo) -> str:
     lines = [f"{number}. {_entry(item, zone)}" for number, item in enumerate(items, 1)]
-    if sum(item.kind == "message" for item in items) == LISTED_MESSAGES:
+    if counted:
+        lines.append(f'And {counted} more with the same words, which "all" takes too.')
+    if may_be_more:
         lines.append("There may be more, so ask me again afterwards.")
     return "\n".join(["Which should I forget?", *lines, "", pick_again(len(items))])
 

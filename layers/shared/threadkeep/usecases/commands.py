@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from threadkeep.errors import DatabaseUnavailable, Forbidden
 from threadkeep.fields import MAX_NOTE_CHARS
-from threadkeep.models import Choice, Conversation, ExchangeState, Note, Offer, Turn
+from threadkeep.models import Conversation, ExchangeState, Note, Offer, Turn
 from threadkeep.schemas import MAIN_THREAD, Degraded, Item, Memory
 from threadkeep.services import Services
 from threadkeep.text.commands import (
@@ -21,8 +21,9 @@ from threadkeep.text.commands import (
 )
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases import answers, caching, forgetting, history, notes, turns
+from threadkeep.usecases.forget_menu import find_to_forget, forget_picked
 from threadkeep.usecases.outages import Outages
-from threadkeep.usecases.recall import STORING_SECONDS, find_closest
+from threadkeep.usecases.recall import STORING_SECONDS
 
 LISTED_MEMORIES = 30
 
@@ -175,12 +176,11 @@ class _Run:
         return self._record(text, kept=answers.LIST_NOT_KEPT)
 
     def _offer(self, query: str) -> CommandOutcome:
-        items = find_closest(self.services, self.conversation, query, self.outages)
-        if not items:
+        menu = find_to_forget(self.services, self.conversation, query, self.outages)
+        if not menu.items:
             return self._record(answers.NOTHING_CLOSE)
-        offer = Offer(action="forget", choices=[Choice(kind=item.kind, id=item.id) for item in items])
-        text = answers.forget_list(items, self.conversation.zone)
-        return self._record(text, kept=answers.LIST_NOT_KEPT, offer=offer, items=items)
+        text = answers.forget_list(menu.items, len(menu.counted), menu.may_be_more, self.conversation.zone)
+        return self._record(text, kept=answers.LIST_NOT_KEPT, offer=menu.offer(self.incoming.id), items=menu.items)
 
     def _ask_to_erase(self) -> CommandOutcome:
         if self.shared:
@@ -200,8 +200,8 @@ class _Run:
             numbers = listed if command.everything else command.numbers
         if not numbers or not set(numbers) <= set(listed):
             return self._record(answers.pick_again(len(listed)), offer=offer)
-        picked = [offer.choices[number - 1] for number in set(numbers)]
-        count = forgetting.forget(self.services, self.conversation, picked, self.outages)
+        everything = isinstance(command, Pick) and command.everything
+        count = forget_picked(self.services, self.conversation, offer, None if everything else numbers, self.outages)
         return self._record(answers.FORGOTTEN if count else answers.ALREADY_GONE)
 
     def _record(

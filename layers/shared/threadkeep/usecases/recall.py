@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from threadkeep.models import Conversation, ExchangeState, Profile, Snapshot
 from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt
-from threadkeep.schemas import DEFAULT_RECALL_TOKENS, ChatMessage, Item, Json, Recalled
-from threadkeep.search.closest import closest, like_patterns
+from threadkeep.schemas import DEFAULT_RECALL_TOKENS, ChatMessage, Json, Recalled
 from threadkeep.search.context import Selection, select
 from threadkeep.search.query import Query, parse_query
 from threadkeep.services import Services
@@ -117,20 +116,13 @@ def recall(services: Services, conversation: Conversation, query: str, max_token
     )
 
 
-def find_closest(services: Services, conversation: Conversation, text: str, outages: Outages) -> list[Item]:
-    """What someone may mean to forget: from this scope alone, its windows included."""
+def search_alone(services: Services, conversation: Conversation, text: str, outages: Outages) -> tuple[Query, Json]:
+    """Searches this scope and no other, its windows included."""
     alone = Conversation(conversation.scope, thread=None, deadline=conversation.deadline)
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
     vector = _embed(services, alone, query, outages)
     seconds = alone.deadline.left(keep=STORING_SECONDS)
-    found = _search(services, alone, query.parameters(), vector, seconds, None, None)["found"]
-    unlearned = services.db.call(
-        "unlearned_messages",
-        seconds=alone.deadline.left(keep=STORING_SECONDS),
-        scope=alone.scope.digest,
-        patterns=like_patterns(query),
-    )
-    return closest(query, found, unlearned)
+    return query, _search(services, alone, query.parameters(), vector, seconds, None, None)["found"]
 
 
 def _embed(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:

@@ -14,6 +14,7 @@ from threadkeep.fields import Flag, Name, NoteText, PageSize, Request, Shape, Te
 from threadkeep.models import Choice
 from threadkeep.schemas import DEFAULT_RECALL_TOKENS, Also, Degraded, Item, Json, MemoriesQuery, Memory, MemoryPage
 from threadkeep.usecases import forgetting, history, notes, recall
+from threadkeep.usecases.forget_menu import find_to_forget
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -80,7 +81,7 @@ def _list_memories(scope: str, given: ListArguments) -> MemoryPage:
 def _forget(scope: str, given: ForgetArguments) -> Forgotten:
     conversation = caller().visit(scope, write=True)
     if given.query and not given.ids:
-        return Forgotten(deleted=0, candidates=recall.find_closest(services(), conversation, given.query, Outages()))
+        return Forgotten(deleted=0, candidates=find_to_forget(services(), conversation, given.query, Outages()).items)
     if given.query or not given.ids:
         raise InvalidInput("ids: send either `query`, to list candidates, or `ids`, to delete them.")
     choices = [Choice(kind="message", id=id) for id in given.ids]

@@ -18,7 +18,8 @@ from threadkeep.schemas import (
     MemoryPage,
     NoteRequest,
 )
-from threadkeep.usecases import commands, forgetting, history, notes, recall, scopes
+from threadkeep.usecases import commands, forgetting, history, notes, scopes
+from threadkeep.usecases.forget_menu import find_to_forget
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -65,4 +66,4 @@ def delete_memory(id: str) -> Response[None]:
 @router.post("/v1/forget", summary="Find the closest memories and messages; deletes nothing")
 def post_forget(body: ForgetRequest) -> Candidates:
     conversation = caller().visit(body.scope, write=False)
-    return Candidates(items=recall.find_closest(services(), conversation, body.query, Outages()))
+    return Candidates(items=find_to_forget(services(), conversation, body.query, Outages()).items)

@@ -72,7 +72,8 @@ begin
 
     insert into messages (scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content)
     select s.id, s.last_seq + n, v_thread_id, v_place, (m->>'created_at')::timestamptz, v_learn and not v_command,
-           v_command, m->>'id', m->>'role', m->>'author', p_turn->>'timezone', m->>'content'
+           v_command, m->>'id', m->>'role', m->>'author', coalesce(m->>'timezone', p_turn->>'timezone'),
+           m->>'content'
     from jsonb_array_elements(v_new) with ordinality new (m, n);
 
     -- Once a person has moved on, a later "2" must not delete anything.

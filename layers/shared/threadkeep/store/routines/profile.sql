@@ -1,0 +1,30 @@
+-- The pinned memories, oldest first; then, unless only those are wanted, the notes and the newest facts.
+create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
+language plpgsql stable set enable_sort = off as $$
+declare
+    v_pinned bigint[] := array(
+        select seq from memories
+        where scope_id = p_scope_id and pinned and not replaced and (expires_at is null or expires_at > now())
+        order by seq);
+    v_seqs bigint[] := v_pinned;
+    v_kind text;
+begin
+    if not p_pinned_only then
+        foreach v_kind in array array['note', 'fact'] loop
+            v_seqs := v_seqs || array(
+                select seq from memories
+                where scope_id = p_scope_id and kind = v_kind and not pinned and not replaced
+                  and (expires_at is null or expires_at > now())
+                order by stated_at desc, seq desc limit 50);
+        end loop;
+    end if;
+    if v_seqs = '{}' then
+        return '{"pinned_count": 0, "memories": []}';
+    end if;
+    return (
+        select json_build_object('pinned_count', cardinality(v_pinned), 'memories', json_agg(json_build_object(
+            'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
+            'created_at', m.created_at, 'stated_at', m.stated_at, 'expires_at', m.expires_at) order by n))
+        from unnest(v_seqs[:50]) with ordinality chosen (seq, n),
+             lateral (select * from memories where scope_id = p_scope_id and seq = chosen.seq limit 1) m);
+end $$;

@@ -1,0 +1,23 @@
+-- The memories that were drawn from these passages: for each, the passage's spot and a `Drawn` of candidates.py.
+create or replace function drawn_from(p_spots bigint[], p_terms integer[]) returns json
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select json_agg(json_build_array(p.spot, f.id, f.replaced or coalesce(f.expires_at < now(), false), (
+            select bit_or(hits) from passages own, term_hits(own.terms, p_terms)
+            where own.scope_id = f.scope_id and own.seq = f.seq), length(link.quote)))
+        from passages p, lateral (
+            -- The assistant's answer tends to repeat a statement, and goes out of date with it.
+            select * from memory_sources
+            where scope_id = p.scope_id and message_seq between p.seq - (p.traits & 128) / 128 and p.seq offset 0
+        ) link, lateral (
+            select * from memories where scope_id = p.scope_id and seq = link.memory_seq offset 0
+        ) f, lateral (
+            select * from messages where scope_id = p.scope_id and seq = link.message_seq offset 0
+        ) m
+        where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id and case
+            when m.seq <> p.seq then f.replaced
+            -- In a long message, only the passage with the quote; all of them, if the quote cannot be placed.
+            else coalesce(nullif(strpos(lower(m.content), lower(link.quote)), 0)
+                          between p.start + 2 - length(link.quote) and p.start + p.length, true) end);
+end $$;
