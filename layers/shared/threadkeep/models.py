@@ -87,8 +87,11 @@ class Choice(Shape):
 class Offer(Shape):
     """What a person was asked to pick from, or to confirm."""
 
-    action: Literal["forget", "erase"]
+    action: Literal["forget", "list", "erase"]
     choices: list[Choice] = []  # noqa: RUF012
+    counted: list[Choice] = []  # noqa: RUF012  # Not shown, but "all" takes them too.
+    words: list[int] = []  # noqa: RUF012  # The ids of the distinctive terms of the request to forget.
+    command_id: str | None = None  # The message that held that request.
 
 
 class Turn(Shape):
@@ -132,6 +135,7 @@ class Snapshot(Shape):
 
 class ExchangeState(Shape):
     shared: bool
+    learn: bool  # The scope's setting.
     conflicts: bool
     answer: str | None
     offer: Offer | None

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from threadkeep.schemas import Json
 from threadkeep.search import traits
-from threadkeep.search.words import term_id, terms
+from threadkeep.search.words import term_ids
+from threadkeep.text.folding import first_name
 
 WHOLE_UP_TO = 600
 SHORTEST = 340
@@ -15,12 +16,21 @@ LONGEST = 520
 _BREAKS = (r"\n\s*\n", r"\n|[.!?…]\s|[。！？]", r"[,;:]\s|[，、；]", r"\s")
 
 
-def message_passages(content: str) -> list[Json]:
-    return [_row(content, start, end) for start, end in _spans(content) if content[start:end].strip()]
+def message_index(content: str, author: str | None, searchable: bool) -> Json:
+    """What a message is stored with so that it can be found: passages for recall or, for a forget alone, its terms.
+
+    If it is its scope that does not learn, `store_turn` takes the terms from the passages.
+    """
+    return {"passages": message_passages(content, author)} if searchable else {"terms": term_ids(content)}
 
 
-def memory_passages(text: str) -> list[Json]:
-    return [_row(text, 0, len(text))]
+def message_passages(content: str, author: str | None = None) -> list[Json]:
+    speaker = first_name(author)
+    return [_row(content, start, end, speaker) for start, end in _spans(content) if content[start:end].strip()]
+
+
+def memory_passages(text: str, author: str | None = None) -> list[Json]:
+    return [_row(text, 0, len(text), first_name(author))]
 
 
 def abridged(text: str, max_bytes: int) -> str:
@@ -32,7 +42,7 @@ def abridged(text: str, max_bytes: int) -> str:
     return b" ".join([encoded[:half], encoded[-half:]]).decode(errors="ignore")
 
 
-def _row(whole: str, start: int, end: int) -> Json:
+def _row(whole: str, start: int, end: int, speaker: str | None) -> Json:
     text = whole[start:end]
     # A cut in text without spaces may fall inside a word, so the last few characters reach over it.
     reach = 20 if not text[-1:].isspace() else 0
@@ -40,7 +50,8 @@ def _row(whole: str, start: int, end: int) -> Json:
         "start": start,
         "length": end - start,
         "traits": traits.traits_of(text) | traits.BREAKS_OFF * (end < len(whole)),
-        "terms": list(map(term_id, terms(whole[start : end + reach]))),
+        "terms": term_ids(whole[start : end + reach]),
+        "speaker": speaker,
     }
 
 

@@ -11,8 +11,9 @@ from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
-from threadkeep.search.words import fold, is_code, is_foreign, is_telling, term_id, terms
+from threadkeep.search.words import is_code, is_foreign, is_telling, term_id, terms
 from threadkeep.settings import EmbeddingSettings
+from threadkeep.text.folding import fold
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
 READ_BYTES = 20_000

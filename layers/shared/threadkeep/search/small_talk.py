@@ -2,7 +2,7 @@
 
 import re
 
-from threadkeep.search.words import fold
+from threadkeep.text.folding import fold
 
 _COURTESY = re.compile(
     r"""\b(?:

@@ -1,7 +1,6 @@
 """Cuts text into the terms that keyword search compares: the same way for what is stored and what is asked."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -10,10 +9,7 @@ from zlib import crc32
 import Stemmer  # type: ignore[import-not-found]
 
 from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, OTHER_LANGUAGES, STOP_WORDS
-
-# Accents, and the optional vowel points of Hebrew and Arabic. Other scripts' marks are part of the spelling.
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0655]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+from threadkeep.text.folding import fold
 
 _HAN = "\u3400-\u9fff"
 _HIRAGANA = "\u3041-\u309f"
@@ -27,14 +23,6 @@ _CHARACTER = re.compile(r".\W*")  # With the marks above and below it.
 _PART = re.compile(r"\d+|[^\d\-_./:@']+")
 _NOT_A_CODE = re.compile(r"(?:19|20)\d\d|\d+(?:st|nd|rd|th|s|am|pm)|\d\d?:\d\d\w*|\d+-[a-z-]{3,}")
 _GRAMMAR = re.compile(f"[{_HIRAGANA}的了是我你他她它们們在有吗嗎呢吧么麼什这這那个個不和]")
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
 def terms(text: str) -> dict[str, str]:
@@ -64,6 +52,10 @@ def is_code(term: str) -> bool:
 def term_id(term: str) -> int:
     """Terms are stored as 32-bit hashes, which are small and quick to compare."""
     return crc32(term.encode()) - 2**31
+
+
+def term_ids(text: str) -> list[int]:
+    return list(map(term_id, terms(text)))
 
 
 def is_telling(term: str, word: str) -> bool:

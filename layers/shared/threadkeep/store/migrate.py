@@ -15,6 +15,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.store.connection_faults import open_connection
 from threadkeep.store.postgres import Connection
+from threadkeep.store.upgrades import UPGRADES
 
 _SQL = Path(__file__).parent
 _LOCK_TRIES = 20
@@ -51,6 +52,8 @@ def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
     pending = [number for number in available if number not in applied]
     for number in pending:
         _run(connection, available[number].glob("*.sql"))
+        if upgrade := UPGRADES.get(number):
+            upgrade(connection)
         connection.execute(_read("setup/record.sql"), [number])
     _run(connection, (_SQL / "routines").glob("*.sql"))
     if embedding_label is not None:

@@ -4,7 +4,8 @@ language plpgsql stable set enable_seqscan = off as $$
 begin
     return (
         select json_build_object(
-            'shared', coalesce(s.shared, (select shared from tombstones where digest = p_scope), false),
+            'shared', coalesce(s.shared, erased.shared, false),
+            'learn', coalesce(s.learn, not s.shared, erased.learn, not erased.shared, true),
             'conflicts', m.seq is not null
                 and (m.thread_id, m.role, m.content) is distinct from (t.id, 'user', p_exchange->>'content'),
             'answer', (select content from messages
@@ -13,6 +14,7 @@ begin
                       where thread_id = t.id and author = coalesce(p_exchange->>'author', '') and expires_at > now()))
         from (select) one
         left join (select * from scopes where digest = p_scope limit 1) s on true
+        left join lateral (select * from tombstones where digest = p_scope and s.id is null limit 1) erased on true
         left join threads t on t.scope_id = s.id and t.name = p_exchange->>'thread'
         left join messages m on m.scope_id = s.id and m.id = p_exchange->>'id');
 end $$;

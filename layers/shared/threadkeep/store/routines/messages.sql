@@ -70,10 +70,11 @@ begin
         last_place = greatest(last_place, v_place)
     where id = s.id returning last_seq - v_count into s.last_seq;
 
-    insert into messages (scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content)
+    insert into messages (
+        scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms)
     select s.id, s.last_seq + n, v_thread_id, v_place, (m->>'created_at')::timestamptz, v_learn and not v_command,
            v_command, m->>'id', m->>'role', m->>'author', coalesce(m->>'timezone', p_turn->>'timezone'),
-           m->>'content'
+           m->>'content', case when v_command or not v_learn then terms_given(m) end
     from jsonb_array_elements(v_new) with ordinality new (m, n);
 
     -- Once a person has moved on, a later "2" must not delete anything.
@@ -113,6 +114,14 @@ begin
     end if;
     return v_result;
 end $$;
+
+-- The terms that came with a new message, by themselves or in its passages. Null if it came with neither.
+create or replace function terms_given(p_message jsonb) returns integer[]
+language sql immutable as $$
+    select case when p_message ?| '{terms,passages}' then array(
+        select distinct term::integer
+        from jsonb_path_query(coalesce(p_message->'passages', p_message), '$[*].terms[*]') term) end
+$$;
 
 create or replace function open_offer(p_thread_id bigint, p_turn jsonb) returns void
 language plpgsql as $$

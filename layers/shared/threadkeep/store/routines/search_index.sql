@@ -4,13 +4,6 @@
 create or replace function small_scope_size() returns integer
 language sql immutable as $$ select 4000 $$;
 
--- "Zoë Park" and "slack:zoe" both answer to "zoe".
-create or replace function speaker_of(p_author text) returns integer
-language sql immutable as $$
-    select hashtext(substring(
-        lower(regexp_replace(normalize(p_author, nfkd), '^.*:|[\u0300-\u036f]', '', 'g')) from '[^\s@._0-9-]+'))
-$$;
-
 -- The message or memory with this number.
 create or replace function said_in(p_scope_id bigint, p_seq bigint)
 returns table (id text, author text, text text, created_at timestamptz, traits integer, lapsed boolean)
@@ -40,13 +33,14 @@ begin
 
     insert into passages (spot, scope_id, seq, said_at, start, speaker, length, traits, indexed, terms)
     select coalesce(v_spot + p.n, nextval('memory_spots')), p_scope_id, p.seq, said.created_at, p.start,
-           coalesce(speaker_of(said.author), 0), p.length,
+           coalesce(hashtext(p.speaker), 0), p.length,
            p.traits | said.traits | case when p.start > 0 then 256 else 0 end,
            v_spot is not null and v_in_scope + p.n > small_scope_size(), p.terms
     from (
         select r.seq, p.*, row_number() over (order by r.seq, p.start) as n
         from jsonb_to_recordset(p_rows) as r (seq bigint, passages jsonb),
-             jsonb_to_recordset(r.passages) as p (start integer, length smallint, traits smallint, terms integer[])
+             jsonb_to_recordset(r.passages)
+                 as p (start integer, length smallint, traits smallint, terms integer[], speaker text)
     ) p, said_in(p_scope_id, p.seq) said;
 end $$;
 
