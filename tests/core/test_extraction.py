@@ -347,3 +347,15 @@ def test_the_prompt_stays_the_same_size_from_10_to_10000_turns(service):
         sizes[turns] = sum(len(message["content"]) for message in prompt)
     # It grows only until the profile and the recall budget are full.
     assert max(sizes.values()) < 8000 and sizes[10_000] < 1.1 * sizes[2000], sizes
+
+
+def test_of_a_hidden_message_only_the_remainder_is_read_and_it_can_still_change_a_fact(service):
+    teach(service, "I live in Porto", "User lives in Porto")
+    store(service, "I owe money. " * 2000 + "I moved to Oslo")
+    service.sql("update messages set forgotten = true where seq in (select seq from backlog)")
+    service.sql("delete from passages where seq in (select seq from backlog)")
+    service.sql("update backlog set remainder = 'I moved to Oslo'")
+    service.model.extract.then({"facts": [fact("User lives in Oslo", "moved to Oslo", replaces=[1])]})
+    flush(service)
+    (text,) = shown(service)[1:]
+    assert "money" not in text and texts(service) == ["User lives in Oslo"]

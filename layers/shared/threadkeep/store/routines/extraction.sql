@@ -24,12 +24,12 @@ begin
     v_size := case when v_first.attempts < 2 then p_messages when v_first.attempts = 2 then 4 else 1 end;
     v_seqs := array(
         select seq from (
-            select b.seq, sum(case m.role when 'user' then length(m.content) - b.done_chars else 0 end)
-                          over (order by b.seq) as chars
+            select b.seq, sum(length(coalesce(b.remainder, m.content)) - b.done_chars)
+                          filter (where m.role = 'user') over (order by b.seq) as chars
             from (select * from backlog where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id
                   order by seq limit v_size) b
             join messages m using (scope_id, seq)
-        ) batch where seq = v_first.seq or chars <= p_chars);
+        ) batch where seq = v_first.seq or coalesce(chars, 0) <= p_chars);
 
     update scopes set extracting_until = clock_timestamp() + make_interval(secs => p_lease_seconds)
     where id = s.id returning * into s;
@@ -40,13 +40,13 @@ begin
             -- Parts overlap, so that no sentence is seen only in halves.
             'resume_at', (select v_first.done_chars + p_chars - 300 from messages
                           where scope_id = s.id and seq = v_first.seq and role = 'user'
-                            and length(content) > v_first.done_chars + p_chars)),
+                            and length(coalesce(v_first.remainder, content)) > v_first.done_chars + p_chars)),
         'messages', (
             select json_agg(json_build_object(
                 'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
-                'content', case m.role when 'user' then substr(m.content, coalesce(b.done_chars, 0) + 1, p_chars)
-                                       else right(m.content, 1000) end) order by m.place, m.seq)
-            from messages m left join backlog b using (scope_id, seq)
+                'content', case m.role when 'user' then substr(words, coalesce(b.done_chars, 0) + 1, p_chars)
+                                       else right(words, 1000) end) order by m.place, m.seq)
+            from messages m left join backlog b using (scope_id, seq), coalesce(b.remainder, m.content) words
             where m.scope_id = s.id and m.seq = any(v_seqs || question_before(s.id, v_first.seq))),
         'known', related_memories(s.id, v_seqs));
 end $$;

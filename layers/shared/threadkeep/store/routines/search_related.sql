@@ -10,19 +10,24 @@ create or replace function related_memories(p_scope_id bigint, p_seqs bigint[]) 
 language plpgsql stable set enable_mergejoin = off as $$
 declare
     v_said passages[] := array(select p from passages_of(p_scope_id, p_seqs) p where traits & 128 = 0);
+    -- A hidden message has no passages, only terms.
+    v_terms integer[] := array(
+        select unnest(terms) from unnest(v_said)
+        union
+        select unnest(terms) from messages where scope_id = p_scope_id and seq = any(p_seqs) and role = 'user');
 begin
     return (
         with known as materialized (
             select k.seq, k.terms, nearest.*
-            from passages k, lateral (
+            from passages k left join lateral (
                 select said.spot, likeness(k, said) as meaning from unnest(v_said) said
                 order by meaning desc nulls last limit 1
-            ) nearest
+            ) nearest on true
             where k.scope_id = p_scope_id and not k.indexed and k.spot + 0 < 0
         ), shared as (
             select unnest(array_agg(seq)) as seq, 1 / count(*)::float8 as rarity
             from (select seq, unnest(terms) as term from known) held
-            where term in (select unnest(terms) from unnest(v_said)) group by term
+            where term in (select unnest(v_terms)) group by term
         ), places (seq, place) as (
             (select seq, rank() over (order by sum(rarity) desc) from shared group by seq order by 2, 1 desc limit 200)
             union all
