@@ -8,7 +8,7 @@ from threadkeep.errors import Conflict, DatabaseUnavailable, TooLarge
 from threadkeep.jobs import LearnJob, StoreJob
 from threadkeep.models import Conversation, Note, Scope, Turn, TurnMessage, answer_id, new_id
 from threadkeep.schemas import MAIN_THREAD, Json, NewMessage, Stored
-from threadkeep.search.passages import message_passages
+from threadkeep.search.passages import message_index
 from threadkeep.services import Services
 from threadkeep.telemetry import log_failure
 from threadkeep.text.masking import mask_secrets
@@ -103,9 +103,9 @@ def exchange_row(conversation: Conversation, message_id: str, masked_message: st
 
 def turn_row(turn: Turn) -> Json:
     row = turn.model_dump()
-    if turn.learn is not False and not turn.command:
-        for message in row["messages"]:
-            message["passages"] = message_passages(message["content"])
+    searchable = turn.learn is not False and not turn.command
+    for message in row["messages"]:
+        message.update(message_index(message["content"], message["author"], searchable))
     return row
 
 
