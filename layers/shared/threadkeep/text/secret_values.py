@@ -1,9 +1,7 @@
 """Judge whether the value after "password is" or "token=" is a secret, or just prose, code or a placeholder."""
 
 import re
-from itertools import pairwise, takewhile
-
-CJK = r"[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]"
+from itertools import pairwise
 
 
 def _words(text: str) -> frozenset[str]:
@@ -25,25 +23,28 @@ _DESCRIPTIONS = _words("""
     mandatory necessary new nil none null ok okay old optional plain plaintext present private public random ready
     reset right safe secure sensitive sent set short shown simple stolen strong sufficient terrible tricky true
     undefined unique unknown unsafe unset valid weak written wrong str string text bytes bool boolean int varchar char
-    any object input value
+    any object input value pflicht pflichtfeld
 """)
 _KEY_WORDS = r"pass(?:word|wd|phrase)?|pwd?|secret|token|key|api|access|auth|jwt|user(?:name)?|credentials?"
-_FILLER_WORDS = "my|the|a|some|new|old|db|database|app|client|test|secure|strong|wrong|correct|hashed|value"
+_FILLER_WORDS = "my|your|the|a|some|new|old|db|database|app|client|test|secure|strong|wrong|correct|hashed|value"
 _EXAMPLE_WORD = rf"(?:(?:{_KEY_WORDS}|{_FILLER_WORDS})[ _-]?)"
-_PLACEHOLDER = rf"""(?ix) \[secret | ^[<{{\[(] | ^\$[{{(]? (?-i:[A-Z_]+|[a-z_]+) [}})]?$ | ^\$[{{(]
-    | ^%[(s] | ^%\w+%$ | ^\W*$ | x{{4}} | \*{{3}} | \.{{3}} | … | placeholder | redacted | ^example
-    | ^your | (?<![a-z0-9])(?:your|here|insert|replace|todo|dummy|fake)(?![a-z0-9])
-    | ^change[_-]?me$ | ^(?:{_KEY_WORDS})$ | ^{_EXAMPLE_WORD}{{2,6}}(?:123)?$"""
+# A password may start with "$", "<" or "your", so the whole value has to read as a placeholder.
+_PLACEHOLDER = rf"""(?ix) \[secret | ^[<{{\[(](?:[a-z_ .-]*|.*[>}}\])])$ | ^\$?\{{ | ^\$\( | ^%[(s] | ^%\w+%$ | ^\W*$
+    | ^\$(?:(?-i:[A-Z][A-Z_]*\d?)|[a-z_:]*(?:{_KEY_WORDS})[a-z_]*)$ | x{{4}} | \*{{3}} | \.{{3}} | …
+    | placeholder | redacted | ^(?=\D*$).*(?<![a-z])(?:your|here|insert|replace|todo|dummy|fake|example)(?![a-z])
+    | ^change[_-]?me$ | ^(?:{_KEY_WORDS})$ | ^{_EXAMPLE_WORD}{{2,6}}$"""
 _CODE = rf"""(?x) ^[A-Za-z_][\w.]*[(\[] | ^[A-Za-z_]+(?:\.[A-Za-z_]+)+$ | ^\w+:// | ^[~.]{{0,2}}/[a-z.]+/ | ^[?:$]\d?$
     | ^[A-Z]+(?:_[A-Z]+)+$ | ^(?=[A-Za-z][a-z]*[A-Z_])[A-Za-z_]*(?i:{_KEY_WORDS})[A-Za-z_]*$"""
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-# A measure, a date, an algorithm or a compound adjective: "12-character", "SHA256", "base64-encoded".
-_TECHNICAL_TERM = r"""(?ix) \d{1,3}(?:[-+–]\d{0,3}|-[a-z-]+|[a-z]{1,2}) | \d{4}-\d\d-\d\d
+# A measure, a date, an algorithm or a compound adjective: "12-character", "100%", "SHA256", "base64-encoded".
+_TECHNICAL_TERM = r"""(?ix) \d{1,3} (?: [-+–]\d{0,3} | (?:\.\d+)?% | -[a-z-]+ | [a-z]{1,2}
+        | (?:char(?:acter)?|digit|letter|time|min(?:ute)?|hour|day|week|month|year)s ) | \d{4}-\d\d-\d\d
     | (?:sha|md|rsa|aes|[hre]s|ed|base|argon|pbkdf|oauth|utf)-?\d{1,5}(?:id)? | \w+-(?:only|[a-z]+ed) | 1password"""
-_SECRET_NAME = r"""(?ix) (?: secret | (?:api|access|secret|private|account|signing|encryption|master|auth|app|client
-    |service|admin|role|license|bot|refresh|session|bearer)[ _.-]?(?:key|token) | (?-i:_TOKEN) ) $"""
+_SECRET_NAME = r"""(?ix) (?: (?:api|access|secret|private|account|signing|encryption|master|auth|app|client|service
+    |admin|role|license|bot|refresh|session|bearer|jwt|webhook|shared|consumer)[ _.-]?(?:key|token|secret)
+    | (?-i:_TOKEN|_SECRET) ) $"""
 _PUBLIC_NAME = r"""(?ix) (?: public|publishable|primary|foreign|partition|sort|cache|idempotency|object|s3|ssh|host
-    |page|next|continuation )[ _.-]?(?:key|token)$"""
+    |page|next|continuation|pull|tls )[ _.-]?(?:key|token|secret)$"""
 
 
 def is_placeholder(value: str) -> bool:
@@ -55,8 +56,9 @@ def is_literal(value: str) -> bool:
 
 
 def is_argument(value: str) -> bool:
-    """False of the prose in "docker login -p is insecure" and "the -p flag"."""
-    return is_literal(value) and value not in _FUNCTION_WORDS and value not in ("flag", "option", "argument")
+    """False of the ports in "--name mongo -p 80:80", and of the prose in "-p is insecure" and "the -p flag"."""
+    is_prose = value in _FUNCTION_WORDS or value in ("flag", "option", "argument")
+    return is_literal(value) and not is_prose and not re.fullmatch(r"\S*\d:\d{2,5}(?:/[a-z]+)?", value)
 
 
 def is_code(value: str) -> bool:
@@ -92,7 +94,7 @@ def is_key(value: str, name: str) -> bool:
         if re.search(r"_SECRET(?:_KEY)?$", name) and is_word_password(value):
             return True
         return is_random(value) or (bool(re.search(r"[A-Za-z]", value)) and has_digit_or_symbol(value))
-    # A bare "key" also introduces ids, commits and file names.
+    # A bare "key", "token" or "secret" also introduces names, ids and commits.
     is_commit = re.fullmatch(r"[0-9a-f]{40}", value) and not re.search(r"(?i)token$|private", name)
     return is_opaque(value) and not is_commit
 
@@ -113,7 +115,8 @@ def has_digit_or_symbol(value: str) -> bool:
 def is_unmistakable_password(value: str) -> bool:
     """For a value that follows the word "password" with nothing to say that it is one."""
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d", value) and has_digit_or_symbol(value)
-    return bool(mixed) and len(value) >= 6 and not is_code(value) and is_literal(value)
+    is_count_or_address = re.fullmatch(r"\d+[a-z]+|[\w.+-]+@[\w.-]+\.[a-z]{2,}", value)
+    return bool(mixed) and len(value) >= 6 and not is_count_or_address and not is_code(value) and is_literal(value)
 
 
 def _describes(word: str) -> bool:
@@ -123,19 +126,7 @@ def _describes(word: str) -> bool:
 
 
 def is_word_password(value: str) -> bool:
-    return len(value) >= 4 and not _describes(value)
-
-
-def is_word_password_in_cjk(value: str, rest: str) -> bool:
-    """A Latin word that ends the clause. One that is followed by more, as in "Bitwardenで管理", is talked about."""
-    ends_clause = re.match(r"[.,]?\s*(?:$|\n)|[。，、！]|です|だ|입니다|이에요|예요", rest[len(value) :])
-    return bool(ends_clause) and value.isascii() and is_word_password(value)
-
-
-def is_foreign_word_password(value: str, rest: str, after_colon: bool) -> bool:
-    """Only English adjectives are known here, so elsewhere it takes a colon or a capital to mark a plain word."""
-    is_marked = after_colon or (value[:1].isupper() and value not in ("Pflicht", "Pflichtfeld"))
-    return is_marked and spoken_password_length(rest) == len(value)
+    return len(value) >= 4 and not _describes(value) and not re.fullmatch(_TECHNICAL_TERM, value)
 
 
 def is_label_text(quoted: str) -> bool:
@@ -147,18 +138,8 @@ def is_label_text(quoted: str) -> bool:
 
 
 def is_word_list(phrase: str) -> bool:
-    return sum(word in _FUNCTION_WORDS for word in phrase.lower().split()) <= 2
-
-
-def spoken_password_length(rest: str) -> int:
-    """How much of the text after "the password is" is a password made of plain words; 0 if it reads as prose."""
-    clause = re.split(r"[.,;:?](?:\s|$)|[\n\"'`)}]\B|\n| [-–—(]", rest, maxsplit=1)[0].rstrip()
-    words = clause.split(" ")
-    leading = list(takewhile(lambda word: word.lower() not in _FUNCTION_WORDS, words))
-    if len(leading) == 1 and is_word_password(words[0]):
-        ends_clause = len(words) == 1 or words[1] in ("and", "but", "if", "so", "for", "now", "by", "btw")
-        return len(words[0]) if ends_clause else 0
-    plain = all(word.isalpha() and word.islower() for word in words)
-    if plain and leading == words and len(words) >= 3 and sum(map(_describes, words)) <= (len(words) > 3):
-        return len(clause)
-    return 0
+    """Whether the words are too unconnected to be a sentence."""
+    words = phrase.lower().split()
+    if len(words) >= 12:
+        return sum(word in _FUNCTION_WORDS for word in words) <= 2
+    return _FUNCTION_WORDS.isdisjoint(words) and sum(map(_describes, words)) <= len(words) // 4
