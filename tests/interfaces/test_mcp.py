@@ -41,6 +41,17 @@ def rpc(method, **params):
     return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
 
+def test_recall_gives_the_whole_profile_unless_it_is_given_a_limit(service):
+    wishes = ["Keep every answer in Dutch", *(f"Shelf {n} holds {'spare cables, ' * 120}" for n in range(3))]
+    for wish in wishes:
+        note(service, wish)
+    asked = {"scope": SCOPE, "query": "Who composed the Four Seasons?"}
+    whole = call(service, "recall", asked).structured_content["context"]
+    assert "Dutch" in whole and whole.count("Shelf") == 3
+    limited = call(service, "recall", asked | {"max_tokens": 50}).structured_content["context"]
+    assert "Dutch" in limited and len(limited) <= 200
+
+
 @pytest.mark.parametrize("revision", KNOWN_PROTOCOL_VERSIONS)
 def test_every_revision_can_remember_recall_list_and_forget(service, monkeypatch, revision):
     if revision != LATEST_PROTOCOL_VERSION:

@@ -1,10 +1,10 @@
 """The reply prompt. What changes least comes first, so that the provider can cache its front."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
-from threadkeep.schemas import ChatMessage, Message
-from threadkeep.text.cleaning import cut, inert, size
+from threadkeep.schemas import ChatMessage, Json, Message
+from threadkeep.text.cleaning import CUT_MARK, cut, inert, size
 
 WINDOW_MESSAGE_BYTES = 24_000
 _LEAST_MESSAGE_BYTES = 400
@@ -34,6 +34,10 @@ def preamble(today: datetime, recalled: str) -> str:
     return f"{date}Recalled for this message. {_AS_INFORMATION}\n<recalled>\n{recalled}\n</recalled>\n\n"
 
 
+_A_WEDNESDAY = datetime(2000, 1, 5, tzinfo=UTC)  # The day with the longest name.
+_WORDING_BYTES = size(profile_message([""])[0].content + preamble(_A_WEDNESDAY, " "))
+
+
 def build_prompt(
     *,
     profile: Sequence[str],
@@ -53,10 +57,7 @@ def build_prompt(
         return f"{inert(speaker)}: {text}" if speaker and name_speakers else text
 
     front, before = profile_message(profile), preamble(today, recalled)
-    room = max_bytes - sum(size(part.content) for part in front) - size(before)
-    sizes = [min(size(earlier.content), WINDOW_MESSAGE_BYTES) for earlier in window]
-    message = cut(message, max(_LEAST_MESSAGE_BYTES, room - sum(min(n, _LEAST_MESSAGE_BYTES) for n in sizes)))
-    share = _fair_share(sizes, room - size(message))
+    message, share = _fit(window, message, max_bytes - sum(size(part.content) for part in front) - size(before))
     return [
         *front,
         *(
@@ -65,6 +66,24 @@ def build_prompt(
         ),
         ChatMessage(role="user", content=before + spoken(author, message)),
     ]
+
+
+def window_share(window: Sequence[Message], message: str, *, memory_bytes: int, max_bytes: int) -> int:
+    """The bytes that each message of the window is sure to get, beside this much of profile and recalled lines."""
+    return _fit(window, message, max_bytes - memory_bytes - _WORDING_BYTES)[1]
+
+
+def window_limits(message: str, *, memory_bytes: int, max_bytes: int) -> Json:
+    """What the `recall` routine needs to tell where a window that we have not seen yet may be cut."""
+    room = max_bytes - memory_bytes - _WORDING_BYTES - size(message)
+    return {"room": room, "least": _LEAST_MESSAGE_BYTES, "most": WINDOW_MESSAGE_BYTES, "mark": size(CUT_MARK)}
+
+
+def _fit(window: Sequence[Message], message: str, room: int) -> tuple[str, int]:
+    """The new message as it fits, and the bytes that are then left for each message of the window."""
+    sizes = [min(size(earlier.content), WINDOW_MESSAGE_BYTES) for earlier in window]
+    message = cut(message, max(_LEAST_MESSAGE_BYTES, room - sum(min(n, _LEAST_MESSAGE_BYTES) for n in sizes)))
+    return message, _fair_share(sizes, room - size(message))
 
 
 def _fair_share(sizes: Sequence[int], room: int) -> int:

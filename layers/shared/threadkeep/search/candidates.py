@@ -44,6 +44,7 @@ class Found:
         self.drawn: dict[int, list[Drawn]] = defaultdict(list)
         for spot, *memory in result["drawn_from"] or ():
             self.drawn[spot].append(Drawn(*memory))
+        self.pinned: set[int] = set(result["pinned"] or ())  # By spot.
         self.subject: int = statistics["subject"]
         self.rare_codes = query.codes & sum((held <= RARE_CODE) << n for n, held in enumerate(statistics["held"]))
         self._weights: list[float] = statistics["weights"]

@@ -1,17 +1,16 @@
 """Fill the budget with what was found, and write it out."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from threadkeep.schemas import Item, Json, ProfileEntry
+from threadkeep.schemas import Item, ProfileEntry
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, Drawn, Found
-from threadkeep.search.query import Query
-from threadkeep.search.ranking import Scored, rank
+from threadkeep.search.ranking import Scored
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import terms
 from threadkeep.text.cleaning import inert, size
@@ -32,23 +31,24 @@ def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo) -> str:
 
 
 @dataclass(frozen=True)
+class Overflow:
+    """Which memories would be shown in any case if there were room. They need not be related to the query."""
+
+    pins: bool = False
+    notes: bool = False
+
+
+@dataclass(frozen=True)
 class Selection:
     items: list[Item]
-    zone: ZoneInfo
-    memory_lines: dict[str, str] = field(default_factory=dict)
-    message_lines: str = ""
-
-    def render(self, *, without: Collection[str] = ()) -> str:
-        """`without` holds the ids of memories that the reader has already been shown."""
-        memories = [line for memory_id, line in self.memory_lines.items() if memory_id not in without]
-        return "\n".join(filter(None, [*memories, self.message_lines]))
+    text: str = ""
 
 
-def select(query: Query, found: Json, max_bytes: int, *, shown: Collection[str]) -> Selection:
-    """The best that fits `max_bytes` when rendered. `shown` holds the ids of pinned memories that stand before it."""
-    if query.small_talk:
-        return Selection([], query.zone)
-    return _Budget(Found(query, found), max_bytes, shown).fill()
+def select(
+    found: Found, ranked: Sequence[Scored], max_bytes: int, *, shown: Sequence[ProfileEntry], overflow: Overflow
+) -> Selection:
+    """The best that fits `max_bytes` when written out. `shown` stands before it, and costs nothing here."""
+    return _Budget(found, ranked, max_bytes, shown, overflow).fill()
 
 
 @dataclass
@@ -60,11 +60,17 @@ class _Message:
 
 
 class _Budget:
-    def __init__(self, found: Found, room: int, pinned: Collection[str]) -> None:
+    def __init__(
+        self, found: Found, ranked: Sequence[Scored], room: int, shown: Sequence[ProfileEntry], overflow: Overflow
+    ) -> None:
         self._found = found
         self._zone = found.query.zone
         self._room = room + 1  # The last line needs no line break.
-        self._pinned = pinned
+        self._room_for_pins = room // 2
+        self._waiting_pins: list[Scored] = []
+        self._shown = {entry.id: entry for entry in shown}
+        self._overflow = overflow
+        self._taken: set[str] = set()
         self._items: list[Item] = []
         self._memory_lines: dict[str, str] = {}
         self._messages: dict[tuple[int, str], _Message] = {}
@@ -72,7 +78,7 @@ class _Budget:
         self._said: set[tuple[date, str, str]] = set()
         self._told_by_source: set[str] = set()
         self._notes = 0
-        self._ranked = rank(found)
+        self._ranked = ranked
         self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.spot < 0}
 
     def fill(self) -> Selection:
@@ -81,6 +87,9 @@ class _Budget:
                 self._offer_memory(scored)
             elif len(scored.candidate.text) < self._room:
                 self._offer_message(scored)
+        self._room_for_pins = self._room
+        for scored in self._waiting_pins.copy():
+            self._offer_memory(scored)
         return self._selection()
 
     def _selection(self) -> Selection:
@@ -94,21 +103,35 @@ class _Budget:
                 lines.append(f"{message.label}: {inert(message.item.text)}")
         best_first = sorted(self._items, key=lambda item: -item.score)
         oldest_first = sorted(self._memory_lines.items(), key=lambda line: self._memories[line[0]].candidate.said_at)
-        return Selection(best_first, self._zone, dict(oldest_first), "\n".join(lines))
+        return Selection(best_first, "\n".join([*(line for _, line in oldest_first), *lines]))
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
-        is_note = memory.traits & traits.NOTE > 0
-        if memory.id in self._pinned or memory.id in self._memory_lines or memory.id in self._told_by_source:
+        is_pin, is_shown = memory.spot in self._found.pinned, memory.id in self._shown
+        if (is_pin and is_shown) or memory.id in self._taken or memory.id in self._told_by_source:
             return
-        if is_note and (self._notes == MAX_NOTES or not self._found.is_related(memory)):
+        is_capped = memory.traits & traits.NOTE > 0 and not is_pin and (is_shown or not self._overflow.notes)
+        if is_capped and (self._notes == MAX_NOTES or not self._found.is_related(memory)):
+            return
+        if is_pin and not (self._overflow.pins or self._is_asked_about(memory)):
             return
         item = scored.item(outdated=memory.lapsed)
         line = memory_line(item, self._zone) + " (outdated)" * memory.lapsed
-        if self._spend(size(line) + 1):
-            self._items.append(item)
+        if (cost := size(line) + 1) > self._room:
+            return
+        if is_pin and cost > self._room_for_pins:
+            self._waiting_pins.append(scored)  # For what room the rest leaves.
+            return
+        self._items.append(item)
+        self._taken.add(memory.id)
+        self._notes += is_capped
+        if not is_shown:
             self._memory_lines[memory.id] = line
-            self._notes += is_note
+            self._room -= cost
+            self._room_for_pins -= cost * is_pin
+
+    def _is_asked_about(self, memory: Candidate) -> bool:
+        return memory.hits & self._found.query.telling > 0 or self._found.is_related(memory, leeway=1)
 
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
@@ -134,20 +157,20 @@ class _Budget:
 
     def _stands_for(self, passage: Candidate, drawn: list[Drawn]) -> bool:
         """Whether memories say what the passage says about the query. They are shown instead, being shorter."""
-        known = [memory for memory in drawn if memory.id in self._pinned or memory.id in self._memories]
+        known = [memory for memory in drawn if memory.id in self._shown or memory.id in self._memories]
         unmatched = passage.hits & self._found.query.telling
         for memory in known:
             unmatched &= ~(memory.hits or 0)
         unquoted = len(passage.text) - sum(memory.quoted or len(passage.text) for memory in known)
         if not known or unquoted > (_A_CLAUSE if unmatched else _A_SENTENCE) or unmatched & self._found.rare_codes:
             return False
-        texts = [self._memories[memory.id].candidate.text for memory in known if memory.id in self._memories]
-        if texts and _particulars(passage.text) - terms(" ".join(texts)).keys():
+        texts = [(self._shown.get(memory.id) or self._memories[memory.id].candidate).text for memory in known]
+        if _particulars(passage.text) - terms(" ".join(texts)).keys():
             return False
         for memory in known:
             if memory.id in self._memories:
                 self._offer_memory(self._memories[memory.id])
-        return any(memory.id in self._pinned or memory.id in self._memory_lines for memory in known)
+        return any(memory.id in self._shown or memory.id in self._memory_lines for memory in known)
 
     def _spend(self, cost: int) -> bool:
         if fits := cost <= self._room:

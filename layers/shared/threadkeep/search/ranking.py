@@ -126,6 +126,12 @@ def own_merit(found: Found) -> list[Scored]:
     return sorted(scored, key=_merit, reverse=True)
 
 
+def by_words(candidate: Candidate, words: float) -> Scored:
+    """For a text of which nothing is known but the words that it shares with the query."""
+    signals = Signals._make([0.0] * len(WEIGHTS))._replace(words=words)
+    return Scored(words * WEIGHTS.words, signals, candidate)
+
+
 def _merit(scored: Scored) -> tuple[float, float]:
     return scored.score, scored.candidate.said_at
 

@@ -7,6 +7,7 @@ from threadkeep.deadline import Deadline
 from threadkeep.errors import SecretRefused
 from threadkeep.models import Conversation, Note, Scope, Turn
 from threadkeep.schemas import Json, Memory
+from threadkeep.search.needs import is_standing_need
 from threadkeep.search.passages import memory_passages
 from threadkeep.services import Services
 from threadkeep.text.cleaning import fold
@@ -25,7 +26,7 @@ def memory_row(text: str, author: str | None) -> Json:
     # "I am on call" says something else from another person.
     speaker = author if author and _FIRST_PERSON.search(folded) else ""
     fingerprint = hashlib.sha256(f"{speaker}\n{folded}".encode()).hexdigest()[:32]
-    return {"text": text, "fingerprint": fingerprint, "passages": memory_passages(text)}
+    return {"text": text, "fingerprint": fingerprint, "passages": memory_passages(text, author)}
 
 
 def refuse_secret(text: str) -> None:
@@ -50,9 +51,16 @@ def save_note(
 
 
 def write_note(services: Services, scope: Scope, note: Note, turn: Turn | None, seconds: float) -> Json:
+    """Stores the note, with the "remember that …" message that asked for it if there is one."""
     row = note.model_dump() | memory_row(note.text, note.author)
-    command = turn and turns.turn_row(turn)
-    return turns.checked(services.db.call("save_note", seconds=seconds, scope=scope.row(), note=row, turn=command))
+    if turn is None:
+        saved = services.db.call("save_note", seconds=seconds, scope=scope.row(), note=row, turn=None)
+    else:
+        # A command is never extracted, so no model will pin it.
+        row["standing_need"] = is_standing_need(note.text)
+        command = turns.turn_row(turn)
+        saved = services.db.call("save_commanded_note", seconds=seconds, scope=scope.row(), note=row, turn=command)
+    return turns.checked(saved)
 
 
 def embed_memories(services: Services, scope_id: int, deadline: Deadline, outages: Outages) -> None:

@@ -39,6 +39,35 @@ begin
         'profile', profile(s.id, coalesce(s.shared, true)), 'window', coalesce(v_window, '[]'));
 end $$;
 
+-- The window's messages that a prompt may cut, given the limits of `window_limits` in prompts/reply.py. Each is sure
+-- to get `share` bytes. `shown_chars` holds, by seq, how many characters that is at least. Messages that were not
+-- learned have no passages to search, so `unlearned` holds their whole text, by id.
+create or replace function window_cuts(
+    p_scope_id bigint, p_window bigint[], p_limits jsonb, out share integer, out shown_chars jsonb, out unlearned json
+) language plpgsql stable as $$
+declare
+    v_most constant integer := p_limits->>'most';
+    v_room constant integer := p_limits->>'room';
+    v_longest integer;
+    v_kept integer;
+begin
+    select case when sum(least(bytes, v_most)) > v_room
+                then least(v_most, greatest((p_limits->>'least')::integer, v_room / count(*))) else v_most end,
+           max(bytes)
+    into share, v_longest
+    from unnest(p_window) wanted, lateral (
+        select octet_length(content) from messages where scope_id = p_scope_id and seq = wanted limit 1) m (bytes);
+    if v_longest > share then
+        v_kept := share - (p_limits->>'mark')::integer;
+        select jsonb_object_agg(seq, greatest(v_kept / 4, 2 * v_kept - octet_length(left(content, v_kept)))),
+               json_object_agg(id, content) filter (where not learn)
+        into shown_chars, unlearned
+        from unnest(p_window) wanted,
+             lateral (select * from messages where scope_id = p_scope_id and seq = wanted limit 1) m
+        where octet_length(content) > share;
+    end if;
+end $$;
+
 -- All that a recall or a reply reads, in one statement and so from one moment. The snapshot is null when the
 -- caller's cached one is current.
 create or replace function recall(
@@ -51,11 +80,20 @@ declare
     v_also_profiles json := '[]';
     v_snapshot json;
     v_exchange json;
+    v_share integer;
+    v_shown_chars jsonb;
+    v_unlearned json;
 begin
     select * into s from scopes where digest = p_scope;
     if p_thread is not null then
         v_window := window_seqs(s.id, (select id from threads where scope_id = s.id and name = p_thread));
     end if;
+    if v_window <> '{}' and p_query ? 'window' then
+        select * into v_share, v_shown_chars, v_unlearned from window_cuts(s.id, v_window, p_query->'window');
+    end if;
+    -- The notes in a personal scope's profile must not keep the others from being candidates.
+    p_query := p_query || jsonb_build_object(
+        'shown_chars', v_shown_chars, 'notes_in_profile', case when not s.shared then 50 end);
     if p_also <> '[]' then
         select coalesce(array_agg(id order by n), '{}'), coalesce(json_agg(profile(id, true) order by n), '[]')
         into v_also, v_also_profiles
@@ -70,5 +108,6 @@ begin
     end if;
     return json_build_object(
         'snapshot', v_snapshot, 'also', v_also_profiles, 'exchange', v_exchange,
+        'searched_beyond', v_share, 'unlearned', v_unlearned,
         'found', search(s.id, v_also, v_window, p_query, p_vector));
 end $$;

@@ -78,6 +78,7 @@ declare
     v_bytes constant integer := p_query->>'bytes';
     v_many constant integer := greatest(1, least(10, v_bytes / 4000.0)) * 100;
     v_assistant constant real := case when (p_query->>'about_assistant')::boolean then 0 else 1.6 end;
+    v_notes_in_profile constant integer := coalesce((p_query->>'notes_in_profile')::integer, 0);
     v_total bigint;
     v_indexed bigint;
     v_offered bigint[];
@@ -174,7 +175,7 @@ begin
                               from scored where spot > 0 order by fit desc limit v_many / 7) _ (spot, reach),
                              generate_series(-reach, 2 * reach) step)
                || array(select spot from scored where traits & 512 <> 0 order by fit desc, spot
-                        limit case when p_all_notes then 200 else v_many / 4 end)
+                        limit case when p_all_notes then 200 else v_many / 4 + v_notes_in_profile end)
                || array(select spot from scored where traits & 1024 <> 0 order by fit desc limit v_many / 2),
            array(select spot from leading_messages order by score desc limit 3),
            (select json_build_object(
@@ -198,9 +199,13 @@ declare
     v_first record;
     v_drawn json;
     v_last_text text;
+    v_candidates json;
+    v_pinned json;
 begin
     if p_window <> '{}' then
-        v_skip := array(select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window));
+        v_skip := array(
+            select spot from passages where scope_id = p_scope_ids[1] and seq = any(p_window)
+              and (start + length > (p_query->'shown_chars'->>seq::text)::integer) is not true);
     end if;
     if p_window <> '{}' and (p_query->>'follow_up')::boolean then
         -- The last exchange lends its words and its vectors.
@@ -226,19 +231,23 @@ begin
         v_drawn := drawn_from(v_first.spots, v_terms);
     end if;
     -- Each candidate is a `Candidate` of search/candidates.py.
+    select json_agg(json_build_array(
+               p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length),
+               p.traits, coalesce(array_position(v_names, p.speaker), 0),
+               case when terms && v_terms then (select * from term_hits(terms, v_terms)) else 0 end,
+               (10000 * greatest(similarity(p, p_model, p_vector), similarity(p, p_model, v_context)))::integer,
+               (10000 * similarity(p, p_model, v_echo))::integer, said.lapsed)),
+           json_agg(p.spot) filter (where p.spot < 0 and (
+               select pinned from memories m where m.scope_id = p.scope_id and m.seq = p.seq))
+    into v_candidates, v_pinned
+    from passages p, said_in(p.scope_id, p.seq) said
+    where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip);
     return json_build_object(
-        'statistics', v_first.statistics, 'drawn_from', v_drawn, 'last_text', v_last_text, 'candidates', (
-        select json_agg(json_build_array(
-            p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length),
-            p.traits, coalesce(array_position(v_names, p.speaker), 0),
-            case when terms && v_terms then (select * from term_hits(terms, v_terms)) else 0 end,
-            (10000 * greatest(similarity(p, p_model, p_vector), similarity(p, p_model, v_context)))::integer,
-            (10000 * similarity(p, p_model, v_echo))::integer, said.lapsed))
-        from passages p, said_in(p.scope_id, p.seq) said
-        where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip)));
+        'statistics', v_first.statistics, 'drawn_from', v_drawn, 'last_text', v_last_text,
+        'candidates', v_candidates, 'pinned', v_pinned);
 end $$;
 
--- Candidates from a scope (null if it does not exist) and those read beside it, leaving out the scope's window.
+-- Candidates from a scope (null if it does not exist) and those read beside it, leaving out what its window shows.
 create or replace function search(p_scope_id bigint, p_also bigint[], p_window bigint[], p_query jsonb, p_vector text)
 returns json language plpgsql stable as $$
 declare
