@@ -24,11 +24,20 @@ _LEFT_OUT = {
     "forgotten": "Left out, as forgotten or deleted here",
     "removed": "Deleted here, as forgotten in the export",
 }
+_ERASED = (
+    "Left out, as their scope was erased and they are older than that or have no time: {:,}. "
+    "To bring them back, run this again with --restore."
+)
 
 
 class Kind(StrEnum):
     FACT = "fact"
     NOTE = "note"
+
+
+class Agents(StrEnum):
+    APART = "apart"
+    MERGE = "merge"
 
 
 @app.command()
@@ -69,10 +78,15 @@ def import_file(
     prefix: Annotated[str, typer.Option(help="Put this before each user's id, such as user:")] = "",
     kind: Annotated[Kind | None, typer.Option(help="What rows without a role are.")] = None,
     column: Annotated[list[str] | None, typer.Option(help="FIELD=COLUMN, such as scope=customer.")] = None,
+    ignore_column: Annotated[list[str] | None, typer.Option(help="A column that is not to be read.")] = None,
+    role: Annotated[list[str] | None, typer.Option(help="VALUE=user, VALUE=assistant or VALUE=skip.")] = None,
+    state: Annotated[list[str] | None, typer.Option(help="VALUE=keep or VALUE=skip, for a row's status.")] = None,
+    agents: Annotated[Agents | None, typer.Option(help="Whether a user's agents share a scope.")] = None,
     timezone: Annotated[str, typer.Option(help="The zone of times that have no offset.")] = "UTC",
     time_format: Annotated[str | None, typer.Option(help="For times not in ISO 8601, such as %d/%m/%Y.")] = None,
     encoding: Annotated[str, typer.Option(help="The file's encoding.", show_default="UTF-8")] = "utf-8-sig",
     skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Import the other rows.")] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Also refill the scopes that were erased.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the records, and send nothing.")] = False,
     extract: Annotated[bool, typer.Option("--extract", help="Show the cost of learning facts, then start.")] = False,
     yes: Yes = False,
@@ -83,7 +97,19 @@ def import_file(
     from threadkeep_cli.transfer.source import open_source
 
     try:
-        choices = Choices(scope, prefix, kind and kind.value, column or [], timezone, time_format, encoding)
+        choices = Choices(
+            scope=scope,
+            prefix=prefix,
+            kind=kind and kind.value,
+            columns=column or [],
+            ignored_columns=ignore_column or [],
+            role_pairs=role or [],
+            state_pairs=state or [],
+            agents=agents and agents.value,
+            timezone=timezone,
+            time_format=time_format,
+            encoding=encoding,
+        )
         source = open_source(file, choices)
         _report_reading(source, skip_bad_rows)
         if dry_run:
@@ -91,9 +117,11 @@ def import_file(
                 typer.echo(record.model_dump_json(exclude_none=True, ensure_ascii=True))
             return
         with connected() as client:
-            result: dict[str, Any] = dict(_send(client, source), scopes=len(source.scopes))
+            result: dict[str, Any] = dict(_send(client, source, restore), scopes=len(source.scopes))
             if not as_json:
                 _report_import(result, source.has_held and not extract)
+            if result["erased"]:
+                typer.echo(_ERASED.format(result["erased"]), err=as_json)
             if extract:
                 result["extraction"] = _extract(client, source.scopes, yes)
     except BadFile as error:
@@ -112,14 +140,14 @@ def _report_reading(source: "Source", skip_bad_rows: bool) -> None:
         fail("Nothing was imported: the file holds no messages, facts or notes.")
 
 
-def _send(client: "Client", source: "Source") -> Counter[str]:
+def _send(client: "Client", source: "Source", restore: bool) -> Counter[str]:
     from threadkeep.errors import ThreadkeepError
 
     counts: Counter[str] = Counter()
     with progress("Importing", source.count) as advance:
         for page in source.pages():
             try:
-                counts.update(client.import_records(page, exported_at=source.exported_at).model_dump())
+                counts.update(dict(client.import_records(page, exported_at=source.exported_at, restore=restore)))
             except ThreadkeepError as error:
                 if counts:
                     error.message += " Part of the file is imported; run this again for the rest."
@@ -130,10 +158,11 @@ def _send(client: "Client", source: "Source") -> Counter[str]:
 
 def _report_import(counts: dict[str, int], offer_extraction: bool) -> None:
     typer.echo(f"Imported {totals(counts['messages'], counts['memories'])} into {counted(counts['scopes'], 'scope')}.")
+    counts = counts | {"forgotten": counts["forgotten"] - counts["erased"]}  # Those have a line of their own.
     for name, meaning in _LEFT_OUT.items():
         if counts[name]:
             typer.echo(f"{meaning}: {counts[name]:,}.")
-    if offer_extraction:
+    if offer_extraction and (counts["messages"] or counts["duplicates"]):
         typer.echo("To learn facts from imported messages, run this again with --extract. It shows the cost first.")
 
 

@@ -115,6 +115,18 @@ def test_extraction_shows_its_cost_and_waits_for_a_yes(run, service):
     assert len(service.model.extract_requests) == 2
 
 
+def test_an_erased_history_stays_out_and_away_from_the_model_until_it_is_restored(run, service, tmp_path):
+    (file := tmp_path / "chat.csv").write_text("user_id,role,content\nana,user,I keep bees\n")
+    run("import", file)
+    run("erase", "-s", "ana", "--yes")
+
+    said = run("import", file, "--extract", "--yes").stdout
+    service.drain()
+    assert "erased" in said and "--restore" in said and "forgotten" not in said
+    assert service.model.extract_requests == [] and "bees" not in talk.all_stored_text(service)
+    assert run.json("import", file, "--restore")["messages"] == 1
+
+
 def test_extraction_without_a_model_is_refused(run, service):
     service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
     assert "no chat model" in run("import", SAMPLES / "chatHistory.csv", "--extract", "--yes", code=1).stderr

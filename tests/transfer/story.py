@@ -45,7 +45,7 @@ def records(pages):
 
 def restore(service, pages, key=None, **fields):
     answers = [ok(service.request("POST", "/v1/import", json=page | fields, key=key or service.key)) for page in pages]
-    return {name: sum(answer[name] for answer in answers) for name in answers[0]}
+    return {name: sum(answer.get(name, 0) for answer in answers) for name in set().union(*answers)}
 
 
 def move_to_a_new_deployment(service):

@@ -109,7 +109,7 @@ def test_an_erased_scope_is_restored_without_what_was_forgotten_first(service):
     ok(service.post("/v1/erase", scope=SCOPE))
     assert service.sql("select from removals") == []
 
-    restore(service, pages)
+    restore(service, pages, restore=True)
 
     assert talk.texts(service, status="all") == kept
     assert talk.history(service) == history

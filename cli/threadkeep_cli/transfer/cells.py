@@ -42,7 +42,8 @@ def flag(value: Any) -> bool:
 
 def is_set(value: Any) -> bool:
     """True, or the time at which it became true."""
-    return str(value).strip().lower() not in _FALSE
+    word = str(value).strip().lower()
+    return word not in (*_FALSE, "nan", "nat", "[]", "{}") and not re.fullmatch(r"[0 .:-]+", word)  # MySQL's zero date.
 
 
 def moment(value: Any, choices: Choices) -> datetime:

@@ -4,9 +4,9 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from threadkeep.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
@@ -15,46 +15,11 @@ from threadkeep.schemas import MAIN_THREAD
 from threadkeep.text.cleaning import fold, size, storable
 from threadkeep.text.masking import mask_secrets
 from threadkeep_cli.transfer import cells
-from threadkeep_cli.transfer.rows import TEXT_FIELDS, Choices, Row
-
-T = TypeVar("T")
-
-_ROLES = dict.fromkeys(("user", "human"), "user") | dict.fromkeys(("assistant", "ai", "bot", "model"), "assistant")
-_NOT_KEPT = ("system", "developer", "tool", "function")
-# Stands in until it is known whether the file names any user.
-NO_USER = "\ufffd"
-
-
-class LeftOut(Exception):
-    """A sound row that is not for keeping. The message says what sort it is."""
-
-
-class Fields:
-    """A row, by what its columns mean."""
-
-    def __init__(self, row: Row, choices: Choices) -> None:
-        self._cells = row.cells
-        self.columns = choices.columns_by_field(row.cells)
-
-    def get(self, field: str, read: Callable[[Any], T]) -> T | None:
-        value = self._cells[self.columns[field]] if field in self.columns else None
-        # "None" is something that people say.
-        if value is None or (field not in TEXT_FIELDS and cells.is_empty(value)):
-            return None
-        try:
-            return read(value)
-        except ValueError as error:
-            raise ValueError(f"{self.columns[field]} {error}") from None
-
-    def word(self, field: str) -> str:
-        return (self.get(field, str) or "").strip().lower()
-
-    def user(self) -> str | None:
-        """mem0 also keeps memories for an agent or a run alone."""
-        for field, label in (("scope", ""), ("agent", "agent:"), ("run", "run:")):
-            if name := self.get(field, cells.name):
-                return label + name
-        return None
+from threadkeep_cli.transfer.fields import Fields
+from threadkeep_cli.transfer.people import People, scope_of
+from threadkeep_cli.transfer.rows import Choices, LeftOut
+from threadkeep_cli.transfer.states import check_live
+from threadkeep_cli.transfer.texts import MEMORY_KINDS, read_texts
 
 
 class Converter:
@@ -64,32 +29,32 @@ class Converter:
         self._seen: Counter[str] = Counter()
         self._serials: dict[object, int] = {}
         self._conversations: dict[str, dict[int, int]] = defaultdict(dict)
+        self._times: dict[str, dict[object, int]] = defaultdict(dict)
+        self.people = People(choices)
+        self.unknown_states: Counter[str] = Counter()
 
-    def record(self, fields: Fields, conversation: int) -> MessageRecord | MemoryRecord:
-        """Its scope is the row's user. Raises ValueError for a bad row."""
-        gone = fields.get("deleted", cells.is_set) or fields.word("status") in ("replaced", "deleted")
-        if gone or fields.get("active", cells.flag) is False:
-            raise LeftOut("deleted, forgotten or replaced")
-        if not fields.columns.keys() & set(TEXT_FIELDS):
-            if fields.word("role") in ("assistant", *_NOT_KEPT):
-                raise LeftOut("without text")
-            raise ValueError(
-                "it has no content, message, text, fact, memory or note; name it with --column content=NAME"
-            )
-        texts = {field: fields.get(field, cells.text) or "" for field in TEXT_FIELDS}
-        if (field := next((field for field, text in texts.items() if text.strip()), None)) is None:
-            raise LeftOut("without text")
-        # The ids are hashes of this text, so it must hold no secret, and not depend on how accents were saved.
-        text = mask_secrets(unicodedata.normalize("NFC", storable(texts[field].strip())))
-        kind = self._kind(fields, field)
+    def records(self, fields: Fields, conversation: int) -> list[MessageRecord | MemoryRecord]:
+        """Their scope is the row's user. Raises LeftOut, or ValueError for a bad row."""
+        check_live(fields, is_memory=False)  # Nothing else about a deleted row has to be sound.
+        texts = read_texts(fields)
+        unknown_state = check_live(fields, is_memory=texts[0].kind in MEMORY_KINDS)
         common = {
-            "scope": fields.user() or NO_USER,
+            "scope": (scope := scope_of(fields)),
             "author": fields.get("author", cells.name),
             "created_at": fields.get("created_at", partial(cells.moment, choices=self._choices)),
         }
-        if kind in ("fact", "note"):
-            return self._memory(fields, kind, text, common)
-        return self._message(fields, kind, text, common, conversation)
+        records: list[MessageRecord | MemoryRecord] = []
+        for kind, column, written in texts:
+            # The ids are hashes of this text, so it must hold no secret, and not depend on how accents were saved.
+            text = mask_secrets(unicodedata.normalize("NFC", storable(written)))
+            if kind in MEMORY_KINDS:
+                records.append(self._memory(fields, kind, text, common))
+            else:
+                author = {"author": None} if column in fields.columns.get("reply", []) else {}
+                records.append(self._message(fields, kind, text, common | author, conversation))
+        self.people.see(fields, scope, is_assistant=texts[0].kind == "assistant")
+        self.unknown_states.update(filter(None, [unknown_state]))
+        return records
 
     def in_order(self, records: Iterable[MessageRecord | MemoryRecord]) -> list[MessageRecord | MemoryRecord]:
         """Each scope together, once each, and by time where all its rows have one: a table's dump is in no order.
@@ -108,22 +73,6 @@ class Converter:
                 rows.sort(key=lambda record: record.created_at or 0)
             ordered += rows
         return ordered
-
-    def _kind(self, fields: Fields, text_field: str) -> str:
-        """A memory's kind or a message's role."""
-        kind = fields.word("kind")
-        if kind in ("fact", "note"):
-            return kind
-        role = fields.word("role") or (kind if kind in (*_ROLES, *_NOT_KEPT) else "")
-        if text_field == "content" and role:
-            if role in _NOT_KEPT:
-                raise LeftOut("from the system or a tool")
-            if role not in _ROLES:
-                raise ValueError(f"role {role[:40]!r} is unknown; write user or assistant")
-            return _ROLES[role]
-        if self._choices.kind or text_field != "content":
-            return self._choices.kind or text_field
-        raise ValueError("it has no role; give it user or assistant, or add --kind fact or --kind note")
 
     def _memory(self, fields: Fields, kind: str, text: str, common: dict[str, Any]) -> MemoryRecord:
         if len(text) > MAX_NOTE_CHARS:
@@ -158,8 +107,12 @@ class Converter:
         digest = _digest(
             scope, thread, role, text, own_id or common["created_at"] or self._last_ids.get((scope, thread))
         )
-        self._seen[digest] += own_id is None
-        id = self._last_ids[scope, thread] = _digest(digest, self._seen[digest])
+        if own_id is None:
+            self._seen[digest] += 1
+            repeat = self._seen[digest]
+        else:  # An id that comes again at another time is not a message's own.
+            repeat = self._times[digest].setdefault(common["created_at"], len(self._times[digest]))
+        id = self._last_ids[scope, thread] = _digest(digest, repeat)
         if own_id and own_id.isdecimal():
             self._serials[id] = int(own_id)
         message = {"type": "message", "id": id, "thread": thread, "role": role, "content": text}

@@ -17,11 +17,15 @@ from threadkeep.foreign_history import set_apart
 from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep.text.cleaning import fold
 from threadkeep_cli.transfer.documents import json_rows, unpack
-from threadkeep_cli.transfer.foreign import NO_USER, Converter, Fields, LeftOut
-from threadkeep_cli.transfer.rows import BadFile, Choices, plain
+from threadkeep_cli.transfer.fields import Fields
+from threadkeep_cli.transfer.foreign import Converter
+from threadkeep_cli.transfer.people import NO_USER, no_user
+from threadkeep_cli.transfer.rows import BadFile, Choices, LeftOut, plain
 from threadkeep_cli.transfer.tables import csv_rows
+from threadkeep_cli.transfer.texts import WITHOUT_TEXT
 
 _HEADER_CHARS = 1000
+_SHOWN_NAMES = 20
 
 
 class _Header(Shape):
@@ -62,7 +66,7 @@ class Source:
             room -= needed
         yield page
 
-    def tally(self, records: Iterable[Record]) -> None:
+    def tally(self, records: Iterable[Record], likely_users: Iterable[str] = ()) -> None:
         users = set()
         for record in records:
             users.add(record.scope)
@@ -71,7 +75,7 @@ class Source:
         if self.choices.scope and len(users) > 1:
             raise BadFile(f"it holds {len(users):,} users, and --scope would mix their memories. Leave --scope out.")
         if NO_USER in users and not self.choices.scope:
-            raise BadFile("it names no user. Give --scope, or name the users' column with --column scope=NAME.")
+            raise no_user(likely_users)
         self.scopes = set(map(self.choices.scope_for, users))
         if any(len(scope) > MAX_NAME_CHARS for scope in self.scopes):
             raise BadFile(f"a scope's name would be over {MAX_NAME_CHARS} characters. Shorten --prefix or --scope.")
@@ -80,7 +84,7 @@ class Source:
 def open_source(path: Path, choices: Choices) -> Source:
     if choices.scope == "":
         raise BadFile("--scope is empty. Give it a name, or leave it out.")
-    _ = choices.zone, choices.named  # A bad option is reported once, not for each row.
+    _ = choices.zone, choices.named, choices.roles, choices.states  # A bad option is reported once, not for each row.
     with _opened(path, choices) as file:
         first = file.read(_HEADER_CHARS).lstrip().splitlines()[:1]
     with suppress(ValueError, RecursionError):
@@ -150,36 +154,51 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
     converter, found, problems = Converter(choices), [], []
     left_out: Counter[str] = Counter()
     names: set[str] = set()
-    used: set[str] = set()
+    unused: set[str] = set()
     for row in unpack(json_rows(text) if re.match(r"\s*[\[{]", text) else csv_rows(text, choices), choices):
         fields = Fields(row, choices)
         if row.cells.get("type") == "export" or row.cells.keys() & {"extraction", "standalone", "forgotten_at"}:
             raise BadFile(f"line {row.line}: this is from an export, which needs its header and one record a line.")
         names.update(row.cells)
-        used.update(fields.columns.values())
         try:
             if row.problem:
                 raise ValueError(row.problem)
-            found.append((row.line, converter.record(fields, row.conversation)))
+            found += [(row.line, record) for record in converter.records(fields, row.conversation)]
+            unused.update(fields.unused())
         except LeftOut as sort:
             left_out[str(sort)] += 1
+            if str(sort) == WITHOUT_TEXT:  # Its text may stand in a column that is not known.
+                unused.update(fields.unused())
         except ValueError as error:
             problems.append((row.line, _cause(error)))
     if names and (absent := choices.named.keys() - set(map(plain, names)) - {plain(n) for n in _lists(choices)}):
         raise BadFile(f"--column: there is no column {min(absent)}. Check its spelling.")
+    remarks = converter.people.check()
     if any(record.scope != NO_USER for _, record in found):
         problems += [(line, "it names no user, as other rows do") for line, r in found if r.scope == NO_USER]
         found = [(line, record) for line, record in found if record.scope != NO_USER]
 
     records = converter.in_order(record for _, record in found)
     source = Source(choices, lambda: records, problems=[f"line {line}: {cause}." for line, cause in sorted(problems)])
-    source.remarks = [f"Rows left out, {sort}: {number:,}." for sort, number in left_out.items()]
-    if unused := sorted(name[:40] for name in names - used if name):
-        source.remarks.append(f"Columns not used: {', '.join(unused[:20])}.")
-    source.tally(records)
+    if repeats := len(found) - len(records):
+        left_out["the same as another row"] = repeats
+    source.remarks = [f"Rows left out, {sort}: {number:,}." for sort, number in left_out.items()] + remarks
+    source.remarks += [
+        f"Rows kept, with the unknown {state}: {number:,}. --state VALUE=skip leaves them out."
+        for state, number in converter.unknown_states.most_common(_SHOWN_NAMES)
+    ]
+    if unused:
+        source.remarks.append(_unused_columns(unused))
+    source.tally(records, converter.people.candidates)
     if alike := _names_alike(source.scopes):
         source.remarks.append(f"Users whose names are nearly alike get separate scopes, such as {alike}.")
     return source
+
+
+def _unused_columns(unused: set[str]) -> str:
+    shown = ", ".join(name[:40] for name in sorted(unused)[:_SHOWN_NAMES])
+    more = f" and {len(unused) - _SHOWN_NAMES:,} more" if len(unused) > _SHOWN_NAMES else ""
+    return f"Columns not used: {shown}{more}. If one holds the person or a text, name it with --column FIELD=NAME."
 
 
 def _names_alike(scopes: set[str]) -> str | None:

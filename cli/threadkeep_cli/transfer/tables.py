@@ -20,6 +20,7 @@ def csv_rows(text: str, choices: Choices) -> Iterator[Row]:
         raise BadFile(f"line {skipped}: two columns are called {repeated}. Rename or remove one.")
     reader = csv.reader(lines[skipped:], delimiter=delimiter, strict=True, skipinitialspace=True)
     width = max(index for index, name in enumerate(header, 1) if name)
+    columns = [name or f"column {index}" for index, name in enumerate(header[:width], 1)]
     line = skipped + 1
     try:
         for cells in reader:
@@ -27,7 +28,7 @@ def csv_rows(text: str, choices: Choices) -> Iterator[Row]:
             if len(cells) < width or any(cell.strip() for cell in cells[width:]):
                 problem = f"it has {len(cells)} cells where the header has {width}. Quote text that holds {delimiter!r}"
             if any(map(str.strip, cells)) and [cell.strip() for cell in cells] != header:
-                yield Row(line, dict(zip(header, cells, strict=False)), problem=problem)
+                yield Row(line, dict(zip(columns, cells, strict=False)), problem=problem)
             line = skipped + reader.line_num + 1
     except csv.Error:
         raise BadFile(f'line {line}: a quote is not closed, or text follows it. Write a " inside text as "".') from None

@@ -129,6 +129,7 @@ class ImportRequest(Request):
         None, description="The export's. Without it, messages are held, in threads that start with `imported:`."
     )
     scope: Name | None = Field(None, description="Takes the place of the records' scope, of which there must be one.")
+    restore: Flag = Field(False, description="Also brings back what an erasure of these scopes took.")
     cursor: str | None = Field(None, description="Ignored, so that a page of an export can be sent as it is.")
 
 
@@ -136,7 +137,10 @@ class Imported(Shape):
     messages: int = 0
     memories: int = 0
     duplicates: int = Field(0, description="Messages and memories that were already here.")
-    forgotten: int = Field(0, description="Left out, because they were forgotten or deleted here.")
+    forgotten: int = Field(0, description="Left out, because they were forgotten, deleted or erased here.")
+    erased: int = Field(
+        0, exclude_if=lambda count: not count, description="The part of `forgotten` that `restore` takes in, if any."
+    )
     removed: int = Field(0, description="Deleted here, because the export says that they were forgotten.")
 
 

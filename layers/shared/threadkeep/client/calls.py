@@ -194,10 +194,22 @@ class Client:
         *,
         exported_at: datetime | None = None,
         scope: str | None = None,
+        restore: bool = False,
     ) -> Imported:
-        """Imports up to 500 records. Pass their page's `exported_at`, unless they come from another system."""
+        """Imports up to 500 records. Pass their page's `exported_at`, unless they come from another system.
+
+        What was said before a scope's erasure, or has no time, is left out unless you `restore` it.
+        """
         rows = [r.model_dump(mode="json", exclude_none=True) if isinstance(r, Shape) else r for r in records]
-        return self._post(Imported, "/v1/import", version=VERSION, records=rows, exported_at=exported_at, scope=scope)
+        return self._post(
+            Imported,
+            "/v1/import",
+            version=VERSION,
+            records=rows,
+            exported_at=exported_at,
+            scope=scope,
+            restore=restore or None,
+        )
 
     def estimate_extraction(self, scope: str) -> ExtractionEstimate:
         """What `flush(scope, imported=True)` would cost."""

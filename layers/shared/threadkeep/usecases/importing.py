@@ -44,10 +44,13 @@ def import_page(services: Services, access: Access, page: ImportRequest, at: dat
             "memories": [_memory_row(r, at) for r in records if isinstance(r, MemoryRecord)],
         }
         seconds = deadline.left(keep=NUDGE_SECONDS)
+        routine = "import_records" if page.restore else "import_unless_erased"
         result = services.db.call(
-            "import_records", seconds=seconds, scope=scope.row(), **rows, exported_at=page.exported_at, at=at
+            routine, seconds=seconds, scope=scope.row(), **rows, exported_at=page.exported_at, at=at
         )
         counts.update(result["counts"], duplicates=repeats)
+        if erased := result.get("erased"):
+            counts.update(erased=erased, forgotten=erased)
         purge_cache(services, scope, result["purge"], outages)
         if result["counts"]["messages"] or result["counts"]["memories"]:
             nudges.append(turns.send_learn_job(services, result["scope_id"], NUDGE_SECONDS))
@@ -93,8 +96,14 @@ def _turn_rows(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Json
         ]
         row = turns.turn_row(turn.model_copy(update={"messages": stored}))
         for message, given in zip(row["messages"], together, strict=True):
-            message.update(forgotten=given.forgotten, answers=given.answers)
+            message.update(
+                forgotten=given.forgotten, answers=given.answers, said_at=_earliest(given.created_at, given.stored_at)
+            )
         yield row | {"extracted": extracted}
+
+
+def _earliest(*times: datetime | None) -> datetime | None:
+    return min(filter(None, times), default=None)
 
 
 def _memory_row(memory: MemoryRecord, at: datetime) -> Json:
@@ -104,6 +113,7 @@ def _memory_row(memory: MemoryRecord, at: datetime) -> Json:
         | memory_row(mask_secrets(memory.text.strip()), memory.author)
         | {
             "created_at": created_at,
+            "said_at": _earliest(memory.created_at, memory.stated_at),
             "stated_at": min(memory.stated_at or created_at, at),
             "sources": [{"id": s.id, "quote": s.quote and mask_secrets(s.quote)} for s in memory.sources],
         }

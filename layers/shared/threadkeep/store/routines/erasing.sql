@@ -1,5 +1,5 @@
 -- Detaches the scope from its name, so that nothing can read it from here on; clear_erased then deletes its rows.
-create or replace function erase_scope(p_scope jsonb, p_at timestamptz) returns json
+create or replace function detach_scope(p_scope jsonb, p_at timestamptz) returns json
 language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, 'infinity');
@@ -14,6 +14,40 @@ begin
         'scope_id', s.id, 'purge', require_purge(s), 'messages', s.message_count,
         'memories', (select count(*) from memories where scope_id = s.id));
 end $$;
+
+create or replace function erased_date(p_scope bytea, p_created_at timestamptz) returns bytea
+language sql stable as $$ select tombstone_for(p_scope, 'date', microseconds(p_created_at)::text) $$;
+
+-- Erases a scope at someone's wish, and records that for good, so that no import refills it.
+create or replace function erase_scope(p_scope jsonb, p_at timestamptz) returns json
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_digest bytea := decode(p_scope->>'digest', 'hex');
+    v_result json := detach_scope(p_scope, p_at);
+    v_scope_id bigint := v_result->>'scope_id';
+    v_at timestamptz := (select buried_at from tombstones where digest = v_digest);
+begin
+    insert into erasures
+    select v_digest, v_at
+    union
+    -- A wrong clock or time zone dates things ahead, and they must not pass for what was said since.
+    select erased_date(v_digest, created_at), v_at from (
+        select created_at from messages where scope_id = v_scope_id
+        union all select created_at from memories where scope_id = v_scope_id
+        union all select created_at from removals where scope_id = v_scope_id
+    ) dated where created_at > v_at
+    on conflict (digest) do update set erased_at = greatest(erasures.erased_at, excluded.erased_at);
+    return v_result;
+end $$;
+
+-- Whether an erasure at p_erased_at covers a record. `said_at` is its earliest date; without one, it may be as old.
+create or replace function erasure_covers(
+    p_scope bytea, p_erased_at timestamptz, p_exported_at timestamptz, p_record jsonb
+) returns boolean language sql stable as $$
+    select p_record->>'said_at' is null
+        or least((p_record->>'said_at')::timestamptz, p_exported_at) <= p_erased_at
+        or exists (select from erasures where digest = erased_date(p_scope, (p_record->>'created_at')::timestamptz))
+$$;
 
 -- Deletes a bounded part of an erased scope, newest first, and says whether all of it is gone.
 create or replace function clear_erased(p_scope_id bigint) returns boolean

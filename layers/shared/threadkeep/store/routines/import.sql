@@ -64,6 +64,14 @@ begin
         or buried_since(tombstone_for(s.digest, 'message', p_id), p_at);
 end $$;
 
+create or replace function is_stored(p_scope_id bigint, p_thread text, p_message jsonb) returns boolean
+language plpgsql stable as $$
+begin
+    return (select (t.name, m.role, m.content) = (p_thread, p_message->>'role', p_message->>'content')
+            from messages m join threads t on t.id = m.thread_id
+            where m.scope_id = p_scope_id and m.id = p_message->>'id') is true;
+end $$;
+
 -- p_turn is as for store_turn, with `extracted`. Each message also has `forgotten` and `answers`.
 create or replace function import_turn(s scopes, p_turn jsonb, p_since timestamptz) returns jsonb
 language plpgsql as $$
@@ -77,9 +85,7 @@ declare
     v_new jsonb := (
         select coalesce(jsonb_agg(message order by n), '[]')
         from jsonb_array_elements(v_kept) with ordinality g (message, n)
-        where (select (t.name, m.role, m.content) = (p_turn->>'thread', message->>'role', message->>'content')
-               from messages m join threads t on t.id = m.thread_id
-               where m.scope_id = s.id and m.id = message->>'id') is not true);
+        where not is_stored(s.id, p_turn->>'thread', message));
     v_stored jsonb := '{"stored": 0}';
     v_id text;
     v_seq bigint;
@@ -238,6 +244,60 @@ begin
             'forgotten', v_given - v_kept + cardinality(array_positions(v_outcomes, 'forgotten')),
             'removed', v_removed));
 end $$;
+
+-- As import_records, without what an erasure of the scope covers. What was restored since counts as already here.
+create or replace function import_unless_erased(
+    p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
+    p_exported_at timestamptz, p_at timestamptz
+) returns jsonb language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_digest bytea := decode(p_scope->>'digest', 'hex');
+    v_erased_at timestamptz := (select erased_at from erasures where digest = v_digest);
+    v_scope_id bigint := (select id from scopes where digest = v_digest);
+    v_left_out integer := 0;
+    v_result jsonb := '{"purge": null, "counts": {"messages": 0, "memories": 0}}';
+begin
+    if v_erased_at is not null then
+        v_left_out := count_records(p_turns, p_memories);
+        p_turns := (
+            select coalesce(jsonb_agg(jsonb_set(turn, '{messages}', kept) order by t.n), '[]')
+            from jsonb_array_elements(p_turns) with ordinality t (turn, n), lateral (
+                select jsonb_agg(message order by g.n) as kept
+                from jsonb_array_elements(turn->'messages') with ordinality g (message, n)
+                where not erasure_covers(v_digest, v_erased_at, p_exported_at, message)
+                   or is_stored(v_scope_id, turn->>'thread', message)
+            ) filtered where kept is not null);
+        p_memories := (
+            select coalesce(jsonb_agg(memory order by n), '[]')
+            from jsonb_array_elements(p_memories) with ordinality g (memory, n)
+            where not erasure_covers(v_digest, v_erased_at, p_exported_at, memory)
+               or imported_memory(v_scope_id, (memory->>'id')::uuid) is not null);
+        v_left_out := v_left_out - count_records(p_turns, p_memories);
+        -- Settings and deletions alone must not bring back the scope's name. A newer file may still limit its learning.
+        if p_exported_at <= v_erased_at or (
+            (p_settings->>'created_at')::timestamptz <= v_erased_at
+            and not (p_settings->>'shared')::boolean and p_settings->>'learn' is distinct from 'false')
+        then
+            p_settings := null;
+        end if;
+        p_removals := (
+            select coalesce(jsonb_agg(removal), '[]') from jsonb_array_elements(p_removals) removal
+            where v_scope_id is not null or least((removal->>'created_at')::timestamptz, p_exported_at) > v_erased_at);
+    end if;
+    if p_settings is not null or p_removals <> '[]' or p_turns <> '[]' or p_memories <> '[]' then
+        v_result := import_records(p_scope, p_settings, p_removals, p_turns, p_memories, p_exported_at, p_at);
+        -- Only now is the scope's lock held.
+        if v_erased_at is distinct from (select erased_at from erasures where digest = v_digest) then
+            perform refuse(410, 'scope: it was erased while this request was under way. Send it again.');
+        end if;
+    end if;
+    return v_result || jsonb_build_object('erased', v_left_out);
+end $$;
+
+create or replace function count_records(p_turns jsonb, p_memories jsonb) returns integer
+language sql immutable as $$
+    select jsonb_array_length(jsonb_path_query_array(p_turns, '$[*].messages[*]')) + jsonb_array_length(p_memories)
+$$;
 
 -- For each thread with held messages: how many, and the bytes that each side said.
 create or replace function held_history(p_scope bytea, p_assistant_chars integer) returns json

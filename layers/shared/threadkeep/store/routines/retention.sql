@@ -28,11 +28,11 @@ begin
     perform require_purge(s);
 
     -- A scope's name may itself say who someone is, so an emptied scope goes too. Only work older than the cutoff is
-    -- voided, and the scope's settings outlast it, as after any erasure.
+    -- voided, and the scope's settings outlast it, as after an erasure. Nobody asked for this one, so it bars no import.
     if not exists (select from messages where scope_id = s.id)
         and not exists (select from memories where scope_id = s.id)
     then
-        perform erase_scope(jsonb_build_object('digest', encode(s.digest, 'hex')), v_cutoff);
+        perform detach_scope(jsonb_build_object('digest', encode(s.digest, 'hex')), v_cutoff);
         perform clear_erased(s.id);
     end if;
     return true;
