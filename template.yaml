@@ -600,7 +600,7 @@ Resources:
   BacklogAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Messages have waited an hour for embedding or extraction.
+      AlarmDescription: Embedding or extraction has waited an hour. Run threadkeep doctor --stack.
       Namespace: Threadkeep
       MetricName: BacklogAgeSeconds
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]

@@ -101,5 +101,9 @@ class BadModelAnswer(ModelFailed):
     """The model was reached but could not handle this input; a smaller one may work."""
 
 
+class AnswerCutOff(BadModelAnswer):
+    """The answer is longer than the model may write."""
+
+
 class ContextOverflow(BadModelAnswer):
     """The prompt is longer than the model's context."""

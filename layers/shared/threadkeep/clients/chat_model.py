@@ -11,7 +11,7 @@ import openai
 from threadkeep.clients.provider_errors import in_our_words, is_overflow, passed_on, provider_error
 from threadkeep.completion_schemas import ProviderError
 from threadkeep.deadline import Deadline, Pending
-from threadkeep.errors import BadModelAnswer, ModelFailed
+from threadkeep.errors import AnswerCutOff, BadModelAnswer, ModelFailed
 from threadkeep.schemas import ChatMessage, Json
 from threadkeep.settings import DEFAULT_CHAT_MODEL, OPENAI_URL, ModelSettings
 from threadkeep.text.cleaning import storable
@@ -80,7 +80,7 @@ class ChatModel:
         if answer.refusal or answer.finish_reason == "content_filter":
             raise BadModelAnswer("The model refused.")
         if answer.finish_reason == "length":
-            raise BadModelAnswer("The model's answer was cut off.")
+            raise AnswerCutOff("The model's answer was cut off.")
         return answer.content
 
     def _request(self, model: str, messages: Sequence[ChatMessage]) -> Json:

@@ -12,7 +12,7 @@ from threadkeep.store.migrate import known_migrations
 
 OLDEST_POSTGRES = 15
 OLDEST_PGVECTOR = (0, 8)
-LATE_SECONDS = 3600
+LATE_SECONDS = 3600  # The threshold of the template's BacklogAlarm.
 _FREE_PLAN_MEGABYTES = 500
 _MIGRATE = "Deploying, or starting `threadkeep dev`,"
 
@@ -98,11 +98,19 @@ def _backlog_problems(backlog: Json, can_extract: bool) -> Iterator[Verdict]:
             f"The cache may still hold forgotten text of {backlog['late_purges']:,} scopes. "
             "The sweeper purges it once both it and the cache work.",
         )
-    if can_extract and backlog["due_seconds"] > LATE_SECONDS:
+    if can_extract and backlog["due_seconds"] >= LATE_SECONDS:
         yield Verdict(
             "fault",
-            f"{backlog['due']:,} messages await extraction, the oldest for {backlog['due_seconds'] / 3600:.0f} h. "
+            f"{backlog['due'] + backlog['failed']:,} messages await extraction, "
+            f"the oldest for {backlog['due_seconds'] / 3600:.0f} h. "
             "Mend the extraction model and the queue; the sweeper then starts them again.",
+        )
+    if backlog["unembedded_seconds"] >= LATE_SECONDS:
+        yield Verdict(
+            "fault",
+            f"{backlog['unembedded']:,} passages await embedding, "
+            f"some for {backlog['unembedded_seconds'] / 3600:.0f} h. "
+            "Mend the embedder and the queue; the sweeper then starts them again.",
         )
     if backlog["failed"]:
         yield Verdict(

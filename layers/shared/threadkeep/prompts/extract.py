@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
-
-from pydantic import ValidationError
 
 from threadkeep.errors import BadModelAnswer
 from threadkeep.fields import Shape
@@ -54,6 +53,9 @@ SCHEMA: Json = {
 # The bot's words only give context to a short answer, and its question comes at the end.
 ASSISTANT_CHARS = 160
 _JSON_START = re.compile(r'\{\s*"')
+_ANSWER_START = re.compile(r"""\{\s*["']?facts\b""")
+_EMPTY_ANSWER = re.compile(r'\{\s*"facts"\s*:\s*\[\s*\]\s*\}')
+_SIGN_OF_FACTS = re.compile(r"""[{}]|\b(?:text|quote)["']?\s*:""")
 
 
 class BatchMessage(Shape):
@@ -61,6 +63,7 @@ class BatchMessage(Shape):
     role: Literal["user", "assistant"]
     author: str | None = None
     content: str
+    opening: str | None = None  # Of a later part: how its message began, which may say what a list is of.
     created_at: datetime
     timezone: str | None = None
 
@@ -81,12 +84,20 @@ class _Answer(Shape):
     facts: list[ProposedFact]
 
 
+class _Found(NamedTuple):
+    facts: list[ProposedFact]
+    start: int
+    end: int
+
+
 def build_prompt(known: Sequence[str], messages: Sequence[BatchMessage], focus: str | None) -> list[ChatMessage]:
     lines = ["Known facts:", *(f"[{n}] {inert(text)}" for n, text in enumerate(known, 1)), ""] if known else []
     day = None
     for message in messages:
         if day != (day := message.created_at.astimezone(message.zone).date()):
             lines.append(f"Messages of {day:%A} {day}:")
+        if message.opening:
+            lines.append(f"(Context only, not to be quoted. The next message began: {inert(message.opening)}…)")
         lines.append(_line(message))
     instructions = f"{INSTRUCTIONS}\nWorth remembering here: {focus}" if focus else INSTRUCTIONS
     return [ChatMessage(role="system", content=instructions), ChatMessage(role="user", content="\n".join(lines))]
@@ -100,13 +111,37 @@ def _line(message: BatchMessage) -> str:
 
 
 def parse_answer(answer: str) -> list[ProposedFact]:
-    """Reads JSON that may stand in a code fence or after a think block. Anything else is a failure, not "no facts"."""
+    """Reads JSON that may stand in a code fence, in prose or after a think block.
+
+    Prose may quote other JSON. Where it is unclear which is the answer, that is a failure, never "no facts".
+    """
     if answer.lstrip().startswith("<think>") or (not answer.lstrip().startswith(("{", "`")) and "</think>" in answer):
         answer = answer.partition("</think>")[2]
-    start = _JSON_START.search(answer)
-    try:
-        value, _ = json.JSONDecoder(strict=False).raw_decode(answer, start.start() if start else 0)
-        # JSON escapes can spell what Postgres cannot store.
-        return _Answer.model_validate_json(storable(json.dumps(value, ensure_ascii=False))).facts
-    except (ValueError, ValidationError, RecursionError):
-        raise BadModelAnswer("The model's answer is not the JSON that was asked for.") from None
+    found = list(_answers_in(answer))
+    if full := [one for one in found if one.facts]:
+        broken_later = _ANSWER_START.search(answer, found[-1].end)
+        if not broken_later and all(one.facts == full[0].facts for one in full):
+            return full[0].facts
+    elif found and _is_meant(found[-1], answer):
+        return []
+    raise BadModelAnswer("The model's answer is not the JSON that was asked for.")
+
+
+def _answers_in(text: str) -> Iterator[_Found]:
+    """Each outermost JSON object that has the shape of an answer."""
+    end = 0
+    while start := _JSON_START.search(text, end):
+        end = start.end()
+        with suppress(ValueError, RecursionError):
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            # JSON escapes can spell what Postgres cannot store.
+            facts = _Answer.model_validate_json(storable(json.dumps(value, ensure_ascii=False))).facts
+            yield _Found(facts, start.start(), end)
+
+
+def _is_meant(empty: _Found, text: str) -> bool:
+    """Whether an empty list is the answer: no sentence goes on after it, and nothing else looks like facts."""
+    before, after = text[: empty.start], text[empty.end :]
+    ends_its_line = not after.partition("\n")[0].strip("`. \t\r")
+    stands_apart = not before.rpartition("\n")[2].strip(" `").removeprefix("json") or not after.strip("`. \r\n")
+    return ends_its_line and stands_apart and not _SIGN_OF_FACTS.search(_EMPTY_ANSWER.sub("", before) + after)

@@ -28,12 +28,13 @@ def embed_batch(services: Services, scope_id: int, deadline: Deadline, *, memori
     )
     if batch is None:
         return False
-    more = len(batch["spots"]) == BATCH
+    more, stored = len(batch["spots"]) == BATCH, False
     try:
         _embed_and_store(services, services.embedder, scope_id, batch, deadline)
+        stored = True
     finally:
         if not memories_only:
-            more = services.db.call("release_unembedded", **where)
+            more = services.db.call("release_unembedded", **where, stored=stored)
     return more
 
 

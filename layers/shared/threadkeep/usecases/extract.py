@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from threadkeep.errors import BadModelAnswer, ModelFailed, ThreadkeepError
+from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, ThreadkeepError
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.schemas import Json
 from threadkeep.services import Services
 from threadkeep.telemetry import logger
 from threadkeep.text.cleaning import size
+from threadkeep.text.parts import cut_part
 from threadkeep.usecases.facts import Fact, propose_facts, supported_facts
 from threadkeep.usecases.notes import memory_row
 
@@ -52,15 +53,32 @@ def extract_batch(services: Services, scope_id: int) -> bool:
 
 
 def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Json) -> None:
-    messages = [BatchMessage.model_validate(row) for row in batch["messages"]]
+    claim, messages = _with_clean_cut(batch["claim"], [BatchMessage.model_validate(row) for row in batch["messages"]])
     said = sum(size(message.content) for message in messages if message.role == "user")
     known = _within(batch["known"], min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
     texts = [memory["text"] for memory in known]
-    proposed = propose_facts(model, texts, messages, services.bot.extract_focus, MODEL_SECONDS) if said else []
+    try:
+        proposed = propose_facts(model, texts, messages, services.bot.extract_focus, MODEL_SECONDS) if said else []
+    except (AnswerCutOff, ContextOverflow):
+        sizes = [len(message.content) for message in messages if message.role == "user"]
+        if not services.db.call("split_batch", claim=claim, sizes=sizes):
+            raise
+        logger().info("split", extra={"scope_id": scope_id, "messages": len(messages)})
+        return
     facts = supported_facts(proposed, len(known), messages)
-    committed = services.db.call("commit_batch", claim=batch["claim"], facts=[_row(fact, known) for fact in facts])
+    committed = services.db.call("commit_batch", claim=claim, facts=[_row(fact, known) for fact in facts])
     counts = {"messages": len(messages), "proposed": len(proposed), "kept": len(facts)}
     logger().info("extracted", extra={"scope_id": scope_id, "committed": committed, **counts})
+
+
+def _with_clean_cut(claim: Json, messages: list[BatchMessage]) -> tuple[Json, list[BatchMessage]]:
+    """Where the batch is one part of a longer message, ends it between sentences and says where the next starts."""
+    if claim["resume_at"] is None:
+        return claim, messages
+    *question, part = messages
+    end, next_start = cut_part(part.content)
+    part = part.model_copy(update={"content": part.content[:end]})
+    return claim | {"resume_at": claim["done_chars"] + next_start}, [*question, part]
 
 
 def _within(related: Sequence[Json], room: int) -> list[Json]:

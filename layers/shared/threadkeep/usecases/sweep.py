@@ -18,7 +18,10 @@ PURGE_SECONDS = 5
 
 def sweep(services: Services) -> None:
     left = services.db.call(
-        "sweep", quiet_seconds=float(services.bot.quiet_seconds), embedding=services.embedding_label
+        "sweep",
+        quiet_seconds=float(services.bot.quiet_seconds),
+        extraction=services.model is not None,
+        embedding=services.embedding_label,
     )
     metric("BacklogAgeSeconds", left["backlog_age_seconds"], MetricUnit.Seconds)
     # One service being down must not keep the others waiting.

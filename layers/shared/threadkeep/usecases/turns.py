@@ -14,6 +14,7 @@ from threadkeep.telemetry import log_failure
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases import caching
 from threadkeep.usecases.outages import Outages
+from threadkeep.zones import zone_of
 
 QUEUE_SECONDS = 0.5
 NUDGE_SECONDS = 1
@@ -106,6 +107,9 @@ def turn_row(turn: Turn) -> Json:
     searchable = turn.learn is not False and not turn.command
     for message in row["messages"]:
         message.update(message_index(message["content"], message["author"], searchable))
+        if not (turn.timezone or message["timezone"]):
+            # The offset is the speaker's own, and Postgres does not keep it.
+            message["timezone"] = zone_of(message["created_at"])
     return row
 
 

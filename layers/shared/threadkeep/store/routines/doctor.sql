@@ -11,7 +11,10 @@ begin
     return (
         select json_build_object(
             'due', count(*) filter (where b.state = 'due'),
-            'due_seconds', coalesce(extract(epoch from now() - min(b.since) filter (where b.state = 'due')), 0),
+            'due_seconds', (select coalesce(extract(epoch from now() - min(since)), 0)
+                            from waiting_work(true, null)),
+            'unembedded_seconds', (select coalesce(extract(epoch from now() - min(since)), 0)
+                                   from waiting_work(false, p_embedding)),
             'failed', count(*) filter (where b.state = 'failed'),
             -- The sweeper, which runs each minute, would have made these due.
             'unswept', count(*) filter (
@@ -19,7 +22,8 @@ begin
             'unembedded', count_unembedded(array(select id from scopes where digest is not null), p_embedding),
             'late_purges', (select count(*) from cache_purges where version < microseconds(now() - interval '10 min')),
             'last_failure', (
-                select last_failure from scopes where last_failure is not null
+                select last_failure from scopes where last_failure is not null and digest is not null
                 order by last_failure->>'at' desc limit 1))
-        from backlog b join threads t on t.id = b.thread_id);
+        from backlog b join threads t on t.id = b.thread_id
+        join scopes s on s.id = b.scope_id and s.digest is not null);
 end $$;

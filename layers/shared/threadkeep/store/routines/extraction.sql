@@ -1,3 +1,7 @@
+-- A message is never cut into smaller parts than this.
+create or replace function smallest_part() returns integer
+language sql immutable as $$ select 200 $$;
+
 -- Hands out the scope's next batch under a lease. One extraction runs per scope at a time, so that each is shown
 -- what the one before it learned.
 create or replace function claim_batch(
@@ -7,6 +11,8 @@ declare
     s scopes;
     v_first backlog;
     v_size integer;
+    v_chars integer;
+    v_part integer;
     v_seqs bigint[];
 begin
     select * into s from scopes where id = p_scope_id and digest is not null for no key update;
@@ -22,6 +28,8 @@ begin
 
     -- A batch that failed twice is split, down to the one message that is to blame.
     v_size := case when v_first.attempts < 2 then p_messages when v_first.attempts = 2 then 4 else 1 end;
+    v_chars := least(p_chars, v_first.batch_chars);
+    v_part := greatest(v_chars, smallest_part());
     v_seqs := array(
         select seq from (
             select b.seq, sum(length(coalesce(b.remainder, m.content)) - b.done_chars)
@@ -29,7 +37,7 @@ begin
             from (select * from backlog where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id
                   order by seq limit v_size) b
             join messages m using (scope_id, seq)
-        ) batch where seq = v_first.seq or coalesce(chars, 0) <= p_chars);
+        ) batch where seq = v_first.seq or coalesce(chars, 0) <= v_chars);
 
     update scopes set extracting_until = clock_timestamp() + make_interval(secs => p_lease_seconds)
     where id = s.id returning * into s;
@@ -37,19 +45,29 @@ begin
         'claim', json_build_object(
             'scope_id', s.id, 'thread_id', v_first.thread_id, 'lease', s.extracting_until,
             'memories_version', s.memories_version, 'seqs', v_seqs, 'done_chars', v_first.done_chars,
-            -- Parts overlap, so that no sentence is seen only in halves.
-            'resume_at', (select v_first.done_chars + p_chars - 300 from messages
+            'rows', due_rows(s.id, v_seqs), 'part', v_part,
+            -- Set if the message goes on after this part. The worker moves it to the start of a sentence.
+            'resume_at', (select v_first.done_chars + v_part - least(300, v_part / 3) from messages
                           where scope_id = s.id and seq = v_first.seq and role = 'user'
-                            and length(coalesce(v_first.remainder, content)) > v_first.done_chars + p_chars)),
+                            and length(coalesce(v_first.remainder, content)) > v_first.done_chars + v_part)),
         'messages', (
             select json_agg(json_build_object(
                 'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
-                'content', case m.role when 'user' then substr(words, coalesce(b.done_chars, 0) + 1, p_chars)
+                'opening', case when b.done_chars > 0 then left(words, least(b.done_chars, 120)) end,
+                'content', case m.role when 'user' then substr(words, coalesce(b.done_chars, 0) + 1, v_part)
                                        else right(words, 1000) end) order by m.place, m.seq)
             from messages m left join backlog b using (scope_id, seq), coalesce(b.remainder, m.content) words
             where m.scope_id = s.id and m.seq = any(v_seqs || question_before(s.id, v_first.seq))),
         'known', related_memories(s.id, v_seqs));
 end $$;
+
+-- A hash of what is left to extract of these messages, by which a commit sees that its batch is still the same.
+-- The cast keeps the planner off the index by state, which would read all that is due in the scope.
+create or replace function due_rows(p_scope_id bigint, p_seqs bigint[]) returns text
+language sql stable as $$
+    select encode(sha256(convert_to(string_agg((seq, done_chars, remainder)::text, '' order by seq), 'UTF8')), 'hex')
+    from backlog where scope_id = p_scope_id and seq = any(p_seqs) and state::text = 'due'
+$$;
 
 -- The bot's message just before a batch: "yes, since 2019" means nothing without it.
 create or replace function question_before(p_scope_id bigint, p_seq bigint) returns bigint[]
@@ -80,8 +98,7 @@ begin
     perform release_claim(p_claim);
     if s.id is distinct from (p_claim->>'scope_id')::bigint
         or s.memories_version <> (p_claim->>'memories_version')::bigint
-        or (select (count(*), max(done_chars)) from backlog where scope_id = s.id and seq = any(v_seqs))
-            is distinct from (cardinality(v_seqs)::bigint, (p_claim->>'done_chars')::integer)
+        or (due_rows(s.id, v_seqs) = p_claim->>'rows') is not true
     then
         return false;
     end if;
@@ -95,9 +112,15 @@ begin
     if p_claim->>'resume_at' is null then
         delete from backlog where scope_id = s.id and seq = any(v_seqs);
     else
-        update backlog set done_chars = (p_claim->>'resume_at')::integer, attempts = 0
+        -- Past a dense stretch the parts grow again.
+        update backlog
+        set done_chars = (p_claim->>'resume_at')::integer, attempts = 0,
+            batch_chars = case when jsonb_array_length(p_facts) >= 3 then batch_chars
+                               when batch_chars < 100000 then 2 * greatest(batch_chars, smallest_part()) end
         where scope_id = s.id and seq = any(v_seqs);
     end if;
+    update scopes set extracted_at = now()
+    where id = s.id and exists (select from messages where scope_id = s.id and seq = any(v_seqs) and role = 'user');
     update threads set failures = 0, retry_at = null where id = (p_claim->>'thread_id')::bigint and failures > 0;
     if s.last_failure is not null
         and not exists (select from backlog where state = 'failed' and scope_id = s.id)
@@ -109,12 +132,31 @@ begin
     return true;
 end $$;
 
+-- Halves a batch that was too much for the model, to be claimed again at once. That is no failure, and costs no
+-- attempt. p_sizes is the length of each user's message in it. False if it cannot get smaller.
+create or replace function split_batch(p_claim jsonb, p_sizes jsonb) returns boolean
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_scope_id bigint := p_claim->>'scope_id';
+    v_chars integer := (select sum(size::integer) from jsonb_array_elements_text(p_sizes) size);
+begin
+    if jsonb_array_length(p_sizes) < 2 and coalesce(v_chars, 0) <= smallest_part() then
+        return false;
+    end if;
+    perform from scopes where id = v_scope_id for no key update;
+    update backlog set batch_chars = least(batch_chars, v_chars / 2)
+    where scope_id = v_scope_id and seq = any(array(select jsonb_array_elements_text(p_claim->'seqs')::bigint));
+    perform release_claim(p_claim);
+    return true;
+end $$;
+
 -- Returns the seconds until the thread is tried again. Only an answer that the input may be to blame for counts
 -- against the messages; an outage never sets them aside.
 create or replace function fail_batch(p_claim jsonb, p_reason text, p_blame_input boolean) returns double precision
 language plpgsql set enable_seqscan = off as $$
 declare
     v_scope_id bigint := p_claim->>'scope_id';
+    v_seqs bigint[] := array(select jsonb_array_elements_text(p_claim->'seqs')::bigint);
     v_delay double precision;
 begin
     -- The batch may have been committed after all, or taken over by another worker.
@@ -122,13 +164,20 @@ begin
     if not found then
         return 0;
     end if;
-    perform record_failure(v_scope_id, 'extraction', p_reason);
     perform release_claim(p_claim);
+    if due_rows(v_scope_id, v_seqs) is null then  -- Deleted meanwhile, or the scope stopped learning.
+        return 0;
+    end if;
+    perform record_failure(v_scope_id, 'extraction', p_reason);
     if p_blame_input then
         update backlog
         set attempts = attempts + 1,
-            state = case when attempts >= 4 and jsonb_array_length(p_claim->'seqs') = 1 then 'failed' else state end
-        where scope_id = v_scope_id and seq = any(array(select jsonb_array_elements_text(p_claim->'seqs')::bigint));
+            state = case when attempts >= 4 and cardinality(v_seqs) = 1 then 'failed' else state end,
+            -- A slow model runs out of time before it is cut off, so a lone message that keeps failing is halved too.
+            batch_chars = case when attempts = 0 or cardinality(v_seqs) > 1 then batch_chars else (
+                select least((p_claim->>'part')::integer, length(coalesce(remainder, content)) - done_chars) / 2
+                from messages m where m.scope_id = v_scope_id and m.seq = backlog.seq) end
+        where scope_id = v_scope_id and seq = any(v_seqs);
     end if;
     update threads
     set failures = failures + 1, retry_at = now() + make_interval(secs => least(900, 2 ^ least(failures + 1, 10)))
@@ -142,7 +191,7 @@ declare
     s scopes := lock_scope(p_scope);
 begin
     update backlog set state = 'due', since = now(), attempts = case state when 'failed' then 0 else attempts end
-    where scope_id = s.id and (state in ('waiting', 'failed') or (p_imported and state = 'held'));
+    where scope_id = s.id and (state in ('waiting', 'failed') or (p_imported and state = 'held' and resumes_as is null));
     update threads set retry_at = null where scope_id = s.id and retry_at is not null;
     return json_build_object(
         'scope_id', s.id, 'messages', (select count(*) from backlog where state = 'due' and scope_id = s.id));

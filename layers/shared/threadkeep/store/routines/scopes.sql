@@ -121,8 +121,8 @@ begin
         ) t);
 end $$;
 
-create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
-language plpgsql stable set enable_seqscan = off as $$
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_extraction boolean, p_embedding text)
+returns json language plpgsql stable set enable_seqscan = off as $$
 declare
     v_ids bigint[] := array(select id from scopes_of(p_tenant, p_name, p_prefix));
 begin
@@ -133,14 +133,19 @@ begin
             'unembedded', count_unembedded(v_ids, p_embedding),
             'unextracted', count(*) filter (where state <> 'held'),
             'failed', count(*) filter (where state = 'failed'),
-            'held', count(*) filter (where state = 'held'),
-            'backlog_age_seconds', round(extract(epoch from now() - min(since) filter (where state = 'due'))),
+            'held', count(*) filter (where state = 'held' and resumes_as is null),
+            'backlog_age_seconds', (select round(extract(epoch from now() - min(w.since)))
+                                    from waiting_work(p_extraction, p_embedding) w where w.scope_id = any(v_ids)),
             'last_failure', (
                 select last_failure || jsonb_build_object('scope', name) from scopes
                 where id = any(v_ids) and last_failure is not null
                 order by last_failure->>'at' desc limit 1))
         from backlog where scope_id = any(v_ids));
 end $$;
+
+-- As older code calls it.
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
+language plpgsql stable as $$ begin return status(p_tenant, p_name, p_prefix, true, p_embedding); end $$;
 
 -- With no reason, clears the failure that this step left.
 create or replace function record_failure(p_scope_id bigint, p_step text, p_reason text) returns void

@@ -1,8 +1,10 @@
 -- Lets time do its work, and reports what is left for the sweeper to finish.
-create or replace function sweep(p_quiet_seconds double precision, p_embedding text) returns json
+create or replace function sweep(p_quiet_seconds double precision, p_extraction boolean, p_embedding text) returns json
 language plpgsql as $$
+declare
+    v_left json;
 begin
-    -- Rows that a writer holds are skipped, not awaited: the sweeper holds no scope's lock and must not deadlock.
+    -- Rows that a writer holds are skipped, not awaited: the sweeper must not deadlock.
     update backlog set state = 'due', since = now()
     where (scope_id, seq) in (
         select b.scope_id, b.seq from backlog b join threads t on t.id = b.thread_id
@@ -15,13 +17,19 @@ begin
     delete from tombstones where ctid in (
         select ctid from tombstones
         where buried_at < now() - interval '30 days' and not shared and learn is null for update skip locked);
-    return json_build_object(
+    v_left := json_build_object(
         'purges', pending_purges(),
         'erased', (select coalesce(json_agg(id), '[]') from scopes where digest is null),
-        'behind', json_array_length(scopes_behind(true, p_embedding, 1)) > 0,
+        'behind', json_array_length(scopes_behind(p_extraction, p_embedding, 1)) > 0,
         'backlog_age_seconds', (select coalesce(extract(epoch from now() - min(since)), 0)
-                                from backlog where state = 'due'));
+                                from waiting_work(p_extraction, p_embedding)));
+    perform time_unembedded(p_embedding);  -- Last, as writers wait for the scopes that it changes.
+    return v_left;
 end $$;
+
+-- As older code calls it.
+create or replace function sweep(p_quiet_seconds double precision, p_embedding text) returns json
+language plpgsql as $$ begin return sweep(p_quiet_seconds, true, p_embedding); end $$;
 
 -- A random choice, so that scopes which keep failing cannot starve the others.
 create or replace function scopes_behind(p_extraction boolean, p_embedding text, p_limit integer) returns json

@@ -76,11 +76,15 @@ begin
 end $$;
 
 -- Says whether more is waiting. The update waits for any writer, whose own job may have found the lease taken.
-create or replace function release_unembedded(p_scope_id bigint, p_embedding text) returns boolean
+create or replace function release_unembedded(p_scope_id bigint, p_embedding text, p_stored boolean) returns boolean
 language plpgsql set enable_seqscan = off as $$
-declare
-    v_model smallint := model_id(p_embedding);
 begin
-    update scopes set embedding_until = null where id = p_scope_id;
-    return exists (select from not_embedded_with(v_model) where scope_id = p_scope_id and indexed = any('{f,t}'));
+    update scopes
+    set embedding_until = null, unembedded_since = case when not p_stored then coalesce(unembedded_since, now()) end
+    where id = p_scope_id;
+    return has_unembedded(p_scope_id, p_embedding);
 end $$;
+
+-- As older code calls it.
+create or replace function release_unembedded(p_scope_id bigint, p_embedding text) returns boolean
+language plpgsql as $$ begin return release_unembedded(p_scope_id, p_embedding, true); end $$;
