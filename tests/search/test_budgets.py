@@ -3,6 +3,7 @@
 import pytest
 
 from tests.core.talk import SCOPE, fact, flush, memories, note, ok, prompt_text, recall, say, store, teach
+from tests.fakes.model import Raw
 from tests.search.scenery import store_background
 from threadkeep.search.needs import is_standing_need
 
@@ -137,3 +138,12 @@ def test_what_a_small_prompt_cuts_from_its_window_is_found(service, learn):
     store(service, minutes(5000) + ANSWER, minutes(5000, 200), minutes(5000, 400), learn=learn)
     say(service, QUESTION)
     assert ANSWER in recalled_in(prompt_text(service)) and len(prompt_text(service)) < 12_500
+
+
+def test_what_is_cut_for_a_model_with_a_small_context_is_found(service):
+    service.configure(THREADKEEP_EMBEDDING_MODEL="none")
+    store(service, minutes(15_000) + ANSWER)
+    overflow = Raw({"error": {"message": "too long", "code": "context_length_exceeded"}}, 400)
+    service.model.chat.always(lambda asked: overflow if len(str(asked["messages"])) > 8000 else "Fits")
+    assert say(service, QUESTION)["reply"] == "Fits"
+    assert ANSWER in recalled_in(prompt_text(service))
