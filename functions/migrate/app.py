@@ -5,14 +5,23 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep import settings
+from threadkeep.deadline import Deadline
 from threadkeep.edge.custom_resource import run_on_deploy
 from threadkeep.store.migrate import migrate
+from threadkeep.usecases.holders import add_missing_terms
+from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
+
+_INDEXING_SECONDS = 120
 
 
 def _migrate() -> dict[str, Any]:
     settings.check_secrets()
-    return {"applied": migrate(settings.required_secret("THREADKEEP_DATABASE_URL"), services().embedding_label)}
+    applied = migrate(settings.required_secret("THREADKEEP_DATABASE_URL"), services().embedding_label)
+    if applied:
+        with Outages().tolerated("add missing terms"):  # What is left is done by a scope's next forget.
+            add_missing_terms(services(), None, Deadline(_INDEXING_SECONDS))
+    return {"applied": applied}
 
 
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:

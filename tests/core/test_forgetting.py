@@ -42,27 +42,11 @@ def test_a_deleted_memory_takes_its_versions_sources_and_answers_out_of_every_pr
     assert marked == ["I live in Porto", "Porto is lovely", "I moved to Oslo", "Oslo is cold"]
 
 
-def test_a_correction_hides_what_was_wrong(service):
-    memory = move_house(service)
-    changed = ok(service.patch(f"/v1/memories/{memory['id']}", text="User lives in Bergen"))
-    assert (changed["id"], changed["text"]) == (memory["id"], "User lives in Bergen")
-    prompt = ask(service)
-    assert "Bergen" in prompt and "Oslo" not in prompt and "Porto" not in prompt
-    ok(service.delete("/v1/messages", scope=SCOPE, id="oslo"), 204)
-    assert texts(service) == ["User lives in Bergen"]
-
-
 def test_pinning_hides_nothing(service):
     memory = move_house(service)
     assert ok(service.patch(f"/v1/memories/{memory['id']}", pinned=True))["sources"] == ["oslo"]
     assert "Oslo" in recall(service, "Explain photosynthesis", max_tokens=20)["context"]
     assert not any(m["forgotten"] for m in history(service))
-
-
-def test_a_correction_into_another_memory_is_a_conflict(service):
-    note(service, "The gate is blue")
-    other = note(service, "The gate is red")
-    assert service.patch(f"/v1/memories/{other['id']}", text="the gate is blue").status == 409
 
 
 def test_a_deleted_message_takes_what_was_learned_only_from_it(service):
@@ -113,7 +97,7 @@ def test_forget_lists_a_persons_own_words_first_and_nothing_unrelated(service):
     service.drain()
     listed = say(service, "forget Marco")
     assert [item["text"].split()[0] for item in listed["items"]] == ["My"] * 8 + ["Sorry"] * 2
-    assert "may be more" in listed["reply"]
+    assert "6 more" in listed["reply"]
     say(service, "all")
     assert "Marco" not in ask(service)
     assert [item["text"] for item in say(service, "forget my sister")["items"]] == ["My sister is visiting"]

@@ -31,7 +31,7 @@ def delete_message(service, message_id="wasps"):
 
 REMOVALS = {
     "forget": lambda service: forget_memory(service, "wasps"),
-    "correct": lambda service: ok(service.patch(f"/v1/memories/{memories(service)[0]['id']}", text="User keeps bees")),
+    "pick": lambda service: ok(service.post("/v1/forget", scope=SCOPE, ids=[memories(service)[0]["id"]])),
     "delete": delete_message,
     "erase": erase,
 }
@@ -173,7 +173,7 @@ def test_a_queued_turn_or_note_that_was_removed_meanwhile_never_lands(service, r
     assert "wasps" not in all_stored_text(service)
 
 
-@pytest.mark.parametrize("said", ["I keep wasps", "remember that user keeps wasps"])
+@pytest.mark.parametrize("said", ["I keep wasps", "The wasps are restless", "remember that user keeps wasps"])
 def test_a_queued_turn_or_note_cannot_teach_a_forgotten_memory_again(service, rig, said):
     note(service, "User keeps wasps")
     with rig.down("database"):

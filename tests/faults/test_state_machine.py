@@ -1,11 +1,11 @@
-"""Random turns, replies, extractions, forgets, erases and faults, checked against a plain model.
+"""Random turns, replies, extractions, corrections, forgets, erases and faults, checked against a plain model.
 
 For a long run: FAULT_RUNS=250 FAULT_SEED=7 pytest tests/faults/test_state_machine.py -s
 """
 
 import itertools
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
@@ -24,12 +24,12 @@ PLACES = st.integers(0, 20)
 
 @dataclass
 class Said:
-    """An acknowledged user message. Its word is its id, and appears in nothing that is not made from it."""
+    """An acknowledged user message. Its first word is its id. No other user message holds its words."""
 
     word: str
     content: str
     answer: str | None
-    memory: str
+    words: list[str] = field(default_factory=list)
 
 
 class Conversations(RuleBasedStateMachine):
@@ -40,6 +40,9 @@ class Conversations(RuleBasedStateMachine):
         self.rig, self.service, self.steps = rig, rig.service, steps
         self.scope = f"user:{next(self.numbers)}"
         self.said = []
+        self.memories = {}  # By word: what must be remembered, until someone picks or withdraws it.
+        self.corrected = set()
+        self.mentioned = set()  # Words that the bot has brought up in another exchange.
         self.gone = set()  # Words that were forgotten, deleted or erased.
         self.unpurged = set()  # Those that went while the cache was down.
         self.down = {}
@@ -54,7 +57,15 @@ class Conversations(RuleBasedStateMachine):
 
     def remove(self, *words):
         self.gone.update(words)
+        self.memories = {word: text for word, text in self.memories.items() if word not in words}
         self.unpurged = set() if self.is_up("cache") else self.unpurged | set(words)
+
+    def acknowledge(self, content, answer, **memories):
+        self.said.append(Said(next(iter(memories)), content, answer, list(memories)))
+        self.memories |= memories
+
+    def word_of(self, memory):
+        return next(word for word in self.memories if word in memory["text"])
 
     def assert_nothing_returned(self, text, gone):
         excused = set() if self.is_up("database") else self.unpurged
@@ -72,26 +83,29 @@ class Conversations(RuleBasedStateMachine):
         self.rig.heal()
         self.down.clear()
 
-    @rule(thread=THREADS, answer_is_lost=st.booleans())
-    def turn(self, thread, answer_is_lost):
-        word = self.new_word()
+    @rule(thread=THREADS, answer_is_lost=st.booleans(), things=st.integers(1, 2))
+    def turn(self, thread, answer_is_lost, things):
+        words = [self.new_word() for _ in range(things)]
         if answer_is_lost := answer_is_lost and not self.down:
             history(self.service, self.scope)  # So that the next round trip is the write, not a login.
             self.rig.database.lose_answer()
-        message = {"role": "user", "id": word, "content": f"I keep {word}"}
+        message = {"role": "user", "id": words[0], "content": " and ".join(f"I keep {word}" for word in words)}
         answer = self.service.post("/v1/turns", scope=self.scope, thread=thread, messages=[message])
         assert answer.status == (200 if self.is_up("database") or self.is_up("queue") else 503)
         if answer.status == 200:
             assert ("database" in answer.json["degraded"]) == (answer_is_lost or not self.is_up("database"))
-            self.said.append(Said(word, message["content"], None, f"User keeps {word}"))
+            self.acknowledge(message["content"], None, **{word: f"User keeps {word}" for word in words})
 
     @precondition(lambda self: self.is_up("model"))
-    @rule(thread=THREADS, meanwhile=st.sampled_from([None, "forget", "delete"]), place=PLACES)
+    @rule(thread=THREADS, meanwhile=st.sampled_from([None, "mention", "forget", "delete"]), place=PLACES)
     def reply(self, thread, meanwhile, place):
         word, gone_before, answer = self.new_word(), set(self.gone), ["Fine"]
 
         def script(_):
-            if meanwhile and self.is_up("database"):
+            if meanwhile == "mention":
+                answer.extend(sorted(self.memories.keys() - self.mentioned)[:1])
+                self.mentioned.update(answer[1:])
+            elif meanwhile and self.is_up("database"):
                 getattr(self, meanwhile)(place)
             answer.extend(sorted(self.gone - gone_before))  # It repeats what went while it was thinking.
             return " ".join(answer)
@@ -104,14 +118,14 @@ class Conversations(RuleBasedStateMachine):
         named = {"database": "database", "cache": "cache", "embedder": "embeddings"}
         assert replied["degraded"] == sorted(named[name] for name in self.down if name in named)
         if replied["stored"]:
-            self.said.append(Said(word, f"I keep {word}", replied["reply"], f"User keeps {word}"))
+            self.acknowledge(f"I keep {word}", replied["reply"], **{word: f"User keeps {word}"})
 
     @rule(thread=THREADS)
     def remember(self, thread):
         word = self.new_word()
         replied = say(self.service, f"remember that {word} is red", scope=self.scope, thread=thread, id=word)
         if replied["stored"]:
-            self.said.append(Said(word, f"remember that {word} is red", answers.NOTED, f"{word} is red"))
+            self.acknowledge(f"remember that {word} is red", answers.NOTED, **{word: f"{word} is red"})
 
     @precondition(lambda self: self.is_up("database"))
     @rule(place=PLACES)
@@ -119,22 +133,46 @@ class Conversations(RuleBasedStateMachine):
         if known := memories(self.service, self.scope):
             memory = known[place % len(known)]
             ok(self.service.delete(f"/v1/memories/{memory['id']}"), 204)
-            self.remove(*memory["sources"])
+            self.remove(self.word_of(memory))
+
+    @precondition(lambda self: self.is_up("database") and self.memories)
+    @rule(place=PLACES)
+    def pick(self, place):
+        word = list(self.memories)[place % len(self.memories)]
+        if not any(word in content for content in contents(self.service, self.scope)):
+            return  # It is still on the queue.
+        listed = say(self.service, f"forget: {word}", scope=self.scope, thread="menus")["items"]
+        numbers = [str(number) for number, item in enumerate(listed, 1) if word in item["text"]]
+        assert say(self.service, " ".join(numbers), scope=self.scope, thread="menus")["reply"] == answers.FORGOTTEN
+        assert word not in self.service.get("/v1/export", scope=self.scope).text
+        self.said = [said for said in self.said if word not in said.words]
+        self.remove(word)
+
+    @precondition(lambda self: self.is_up("database"))
+    @rule(place=PLACES)
+    def correct(self, place):
+        if known := memories(self.service, self.scope):
+            word = self.word_of(memory := known[place % len(known)])
+            self.memories[word] = ok(self.service.patch(f"/v1/memories/{memory['id']}", text=f"Sold {word}"))["text"]
+            self.corrected.add(word)
 
     @precondition(lambda self: self.is_up("database"))
     @rule(place=PLACES)
     def delete(self, place):
         if self.said:
-            word = self.said.pop(-1 - place % len(self.said)).word
-            assert self.service.delete("/v1/messages", scope=self.scope, id=word).status in (204, 404)
-            self.remove(word)
+            said = self.said.pop(-1 - place % len(self.said))
+            assert self.service.delete("/v1/messages", scope=self.scope, id=said.word).status in (204, 404)
+            withdrawn = set(said.words) - self.corrected
+            self.remove(*withdrawn - self.mentioned)  # The bot's words in other exchanges did not rest on it alone.
+            for word in withdrawn:
+                self.memories.pop(word, None)
 
     @precondition(lambda self: len(self.said) > 3)
     @rule()
     def erase(self):
         assert self.service.post("/v1/erase", scope=self.scope).status == (200 if self.is_up("database") else 503)
         if self.is_up("database"):
-            self.remove(*(said.word for said in self.said))
+            self.remove(*self.memories)
             self.said = []
 
     @rule()
@@ -162,11 +200,16 @@ class Conversations(RuleBasedStateMachine):
         self.rig.settle()
         self.down.clear()
         self.unpurged.clear()
-        stored = history(self.service, self.scope)
+        stored = [m for m in history(self.service, self.scope) if m["thread"] != "menus" and "@" not in m["id"]]
         assert [m["content"] for m in stored if m["role"] == "user"] == [said.content for said in self.said]
         following = dict(itertools.pairwise(contents(self.service, self.scope)))
-        assert all(following[said.content] == said.answer for said in self.said if said.answer)
-        assert sorted(texts(self.service, self.scope)) == sorted(s.memory for s in self.said if s.word not in self.gone)
+        answered = [said for said in self.said if said.answer and not self.gone & set(said.answer.split())]
+        assert all(following[said.content] == said.answer for said in answered)
+        remembered = memories(self.service, self.scope, status="all")
+        self.assert_nothing_returned(
+            repr([(m["text"], [q["text"] for q in m["quotes"]]) for m in remembered]), self.gone
+        )
+        assert sorted(texts(self.service, self.scope)) == sorted(self.memories.values())
 
     @invariant()
     def nothing_that_is_gone_is_recalled(self):

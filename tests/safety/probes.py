@@ -66,6 +66,10 @@ ROUTES = {
     ],
     "GET /v1/import/estimate": lambda caller, scope, them: [caller.get("/v1/import/estimate", scope=scope)],
     "POST /v1/forget": lambda caller, scope, them: [caller.post("/v1/forget", scope=scope, query=QUERY)],
+    "GET /v1/memories/{id}": lambda caller, scope, them: [
+        caller.get(f"/v1/memories/{them.memory}"),
+        caller.get(f"/v1/memories/{them.memory}", scope=scope),
+    ],
     "POST /v1/reply": lambda caller, scope, them: [
         caller.post("/v1/reply", scope=scope, message="1"),  # They have a list of things to forget open.
         caller.post("/v1/reply", scope=scope, message=USER["content"], id=them.message),
@@ -86,7 +90,10 @@ ROUTES = {
     "POST /v1/flush": lambda caller, scope, them: [caller.post("/v1/flush", scope=scope, imported=True)],
     "POST /v1/import": imports,
     "DELETE /v1/memories/{id}": lambda caller, scope, them: [caller.delete(f"/v1/memories/{them.memory}")],
-    "DELETE /v1/messages": lambda caller, scope, them: [caller.delete("/v1/messages", scope=scope, id=them.message)],
+    "DELETE /v1/messages": lambda caller, scope, them: [
+        caller.delete("/v1/messages", scope=scope, id=them.message),
+        caller.post("/v1/forget", scope=scope, ids=[them.memory, them.message]),
+    ],
     "POST /v1/erase": lambda caller, scope, them: [caller.post("/v1/erase", scope=scope)],
 }
 

@@ -87,14 +87,21 @@ class NoteRequest(Request):
     pinned: Flag = False
 
 
-class MemoryChange(Request):
+class MemoryQuery(Request):
+    scope: Name | None = Field(None, description="With it, the id of another scope's memory is a 404.")
+
+
+class MemoryChange(MemoryQuery):
     text: NoteText | None = None
     pinned: Flag | None = None
 
 
 class ForgetRequest(Request):
     scope: Name
-    query: Text
+    query: Text | None = Field(None, description="What to look for. Beside `ids`, it says what in them is to go.")
+    ids: list[Name] | None = Field(
+        None, min_length=1, max_length=MAX_BATCH, description="Forgets these memories and messages, for good."
+    )
 
 
 class ScopeRequest(Request):
@@ -188,6 +195,7 @@ class Memory(_Remembered):
     sources: list[str]
     quotes: list[Quote] = Field(description="The words that it came from, in up to 5 of its sources.")
     replaced_by: str | None
+    never_true: bool = Field(False, description="An earlier version that was corrected, not one that ceased to hold.")
 
 
 class ChatMessage(Shape):
@@ -227,6 +235,8 @@ class CommandResult(Shape):
 
 class Candidates(Shape):
     items: list[Item]
+    more: bool = Field(False, description="Whether more matches than is listed. Ask again after forgetting these.")
+    deleted: int = Field(0, description="How many of `ids` the scope had.")
 
 
 class MemoryPage(Shape):

@@ -8,7 +8,7 @@ from threadkeep.chat import notices
 from threadkeep.chat.responses import spoken_text
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.fields import Shape
-from threadkeep.models import Choice, Conversation, TurnMessage
+from threadkeep.models import Conversation, TurnMessage
 from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.outbound import Answer
 from threadkeep.schemas import MemoryChange
@@ -65,7 +65,7 @@ def _versions(services: Services, conversation: Conversation, message_id: str) -
 
 
 def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) -> None:
-    forgetting.forget(services, conversation, [Choice(kind="message", id=id) for id in ids], Outages())
+    forgetting.withdraw(services, conversation, ids, Outages())
 
 
 def _edit(

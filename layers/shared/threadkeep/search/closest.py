@@ -1,62 +1,98 @@
 """Choose what to offer someone who wants to forget. They may answer "all", so what is unrelated stays off the list."""
 
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from threadkeep.schemas import Item, Json
 from threadkeep.search import traits
-from threadkeep.search.candidates import Candidate, Found
-from threadkeep.search.passages import abridged
+from threadkeep.search.candidates import SIMILARITY_SCALE, Candidate, Found
+from threadkeep.search.holders import MEMORY_KINDS, Holder, Said
+from threadkeep.search.passages import message_passages
 from threadkeep.search.query import Query
 from threadkeep.search.ranking import own_merit
-from threadkeep.search.words import terms
+from threadkeep.search.words import is_distinctive, term_id
 
-LISTED_MEMORIES = 5
-LISTED_MESSAGES = 10
-_SHOWN_BYTES = 1200
-
-
-def like_patterns(query: Query) -> list[str]:
-    """For `unlearned_messages`: the start of each word, since its ending may differ."""
-    sought = _sought(query).items()
-    starts = (term[:-1] if len(term) > 4 and word.startswith(term[:-1]) else word for term, word in sought)
-    return [f"%{unicodedata.normalize('NFKD', start)}%" for start in starts]
+# In the embedding model's deviations: how much nearer than a related note a close match is, and how far behind the
+# best match by words a match by meaning may be.
+_CLOSE = 2
+_BEHIND_THE_BEST = 2
 
 
-def closest(query: Query, row: Json, unlearned: Sequence[Json]) -> list[Item]:
-    """Memories, then messages, each once. A person's own come before the bot's, since deleting one hides its answer."""
-    found = Found(query, row)
-    sought, scored = query.telling or -1, own_merit(found)
-    # Where words single something out, a loose likeness is not enough for the rest.
-    leeway = -1 if any(one.candidate.hits & sought for one in scored) else 1
-
-    def is_close(candidate: Candidate) -> bool:
-        return found.is_related(candidate, leeway=1 if candidate.hits & sought else leeway) or (
-            _holds_enough((candidate.hits & sought).bit_count(), query)
-        )
-
-    memories: dict[str, Item] = {}
-    messages: dict[str, tuple[bool, Item]] = {}
-    for one in scored:
-        if not is_close(candidate := one.candidate):
-            continue
-        if candidate.spot < 0:
-            memories.setdefault(candidate.id, one.item())
-        else:
-            messages.setdefault(candidate.id, (candidate.traits & traits.BY_ASSISTANT > 0, one.item()))
-    for message in unlearned:
-        if _holds_enough(shared := len(terms(message["text"]).keys() & _sought(query)), query):
-            shown = {"kind": "message", "text": abridged(message["text"], _SHOWN_BYTES), "score": shared}
-            item = Item.model_validate(message | shown)
-            messages[item.id] = (message["role"] == "assistant", item)
-    in_order = sorted(messages.values(), key=lambda entry: (entry[0], -entry[1].score))
-    return [*list(memories.values())[:LISTED_MEMORIES], *(item for _, item in in_order[:LISTED_MESSAGES])]
+@dataclass(frozen=True)
+class Match:
+    id: str
+    is_memory: bool
+    by_assistant: bool
+    has_all_words: bool
+    found: Item | Holder  # A holder is what the search by meaning did not return. Its text has yet to be read.
 
 
-def _sought(query: Query) -> dict[str, str]:
-    """The query's telling terms or, if it has none, all of them."""
-    return {term: word for n, (term, word) in enumerate(query.terms.items()) if (query.telling or -1) >> n & 1}
+class Closest:
+    """The memories, then the messages, that a request may mean. A user's own come before the bot's."""
+
+    def __init__(self, query: Query, row: Json, holders: Sequence[Holder]) -> None:
+        self._found = Found(query, row)
+        self._deviation: float = row["model"]["deviation"] or 0
+        self._sought = set(sought_terms(query))
+        distinctive = set(distinctive_terms(query))
+        holders = [holder for holder in holders if holder.kind != "command" and (holder.waiting or not holder.hidden)]
+        self._complete = {_key(holder) for holder in holders if self._sought <= set(holder.term_ids)}
+        self._named = {_key(holder) for holder in holders if distinctive <= set(holder.term_ids)}
+
+        matches: dict[tuple[bool, str], Match] = {}
+        scored = own_merit(self._found)
+        best = max((one.candidate.similarity or 0 for one in scored if _key(one.candidate) in self._named), default=0)
+        for one in scored:
+            if (key := _key(one.candidate)) not in matches and self._is_close(one.candidate, best):
+                by_assistant = one.candidate.traits & traits.BY_ASSISTANT > 0
+                matches[key] = Match(key[1], key[0], by_assistant, key in self._complete, one.item())
+        for holder in holders:
+            if (key := _key(holder)) not in matches and self._holds_enough(key, len(holder.term_ids)):
+                matches[key] = Match(key[1], key[0], holder.kind == "assistant", key in self._complete, holder)
+        self.matches = sorted(matches.values(), key=lambda m: (not m.is_memory, m.by_assistant, not m.has_all_words))
+        self.is_close = bool(self._complete) or any(self._is_near(one.candidate, -_CLOSE) for one in scored)
+
+    def item(self, said: Said) -> Item | None:
+        """A holder as it is listed: the passage with most of the words. None if what may be shown of it has none."""
+        text = said.unextracted or said.text
+        best = max(message_passages(text), key=lambda passage: len(self._sought.intersection(passage["terms"])))
+        if not (score := len(self._sought.intersection(best["terms"]))):
+            return None
+        is_memory = said.kind in MEMORY_KINDS
+        shown = text if is_memory else text[best["start"] : best["start"] + best["length"]]
+        listed = {"kind": said.kind if is_memory else "message", "text": shown, "score": score}
+        return Item.model_validate(said.model_dump(include={"id", "author", "created_at"}) | listed)
+
+    def _is_close(self, candidate: Candidate, best_similarity: int) -> bool:
+        found = self._found
+        shared = (candidate.hits & (found.query.telling or -1)).bit_count()
+        if self._holds_enough(_key(candidate), shared):
+            return True
+        if not self._named:
+            return found.is_related(candidate, leeway=1)
+        # Where words single something out, a loose likeness is not enough for the rest.
+        behind = (best_similarity - (candidate.similarity or 0)) / SIMILARITY_SCALE
+        return self._is_near(candidate, -1) and behind <= _BEHIND_THE_BEST * self._deviation
+
+    def _is_near(self, candidate: Candidate, leeway: float) -> bool:
+        """By its meaning alone."""
+        return self._found.is_related(candidate._replace(hits=0), leeway=leeway)
+
+    def _holds_enough(self, key: tuple[bool, str], shared: int) -> bool:
+        return key in self._named if self._named else shared > 0 and 3 * shared >= len(self._sought)
 
 
-def _holds_enough(shared: int, query: Query) -> bool:
-    return shared > 0 and 3 * shared >= len(_sought(query))
+def sought_terms(query: Query) -> list[int]:
+    """The ids of the query's telling terms or, if it has none, of all of them."""
+    return [term_id(term) for n, term in enumerate(query.terms) if (query.telling or -1) >> n & 1]
+
+
+def distinctive_terms(query: Query) -> list[int]:
+    """Those of `sought_terms` that name the matter itself: of "I live in Porto", only Porto."""
+    distinctive = {term_id(term) for term, word in query.terms.items() if is_distinctive(term, word)}
+    return [term for term in sought_terms(query) if term in distinctive] or sought_terms(query)
+
+
+def _key(said: Holder | Candidate) -> tuple[bool, str]:
+    """A caller may give a message the id of a memory."""
+    return said.kind in MEMORY_KINDS if isinstance(said, Holder) else said.spot < 0, said.id

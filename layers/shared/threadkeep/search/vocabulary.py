@@ -33,6 +33,14 @@ EVERYDAY_WORDS = OTHER_LANGUAGES | _words("""
     ah eg er ha hi hm ie mr ms nd oh ok pm rd st th ty ur vs ya yo
 """)
 
+# These tell a memory's kind, not its matter: "allergic to penicillin" is no mention of "allergic to peanuts".
+WORDS_OF_ANY_FACT = _words("""
+    age allergic allergies allergy avoid avoids based born called currently daily diagnosed dislike dislikes drink
+    drinks drive drives eat eats enjoy enjoys favorite favourite hate hates intolerant job live lived lives living love
+    loves moved named often own owns plan plans play plays prefer prefers speak speaks studies study suffer suffers
+    usually weigh weighs weekly
+""")
+
 # Forms that a suffix stemmer cannot relate: people ask "what did I buy" about "I bought".
 _FORMS = """
     become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,

@@ -8,7 +8,7 @@ from zlib import crc32
 
 import Stemmer  # type: ignore[import-not-found]
 
-from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, OTHER_LANGUAGES, STOP_WORDS
+from threadkeep.search.vocabulary import EVERYDAY_WORDS, IRREGULAR, OTHER_LANGUAGES, STOP_WORDS, WORDS_OF_ANY_FACT
 from threadkeep.text.folding import fold
 
 _HAN = "\u3400-\u9fff"
@@ -62,6 +62,11 @@ def is_telling(term: str, word: str) -> bool:
     """Whether the term shows by itself what a text is about, unlike an everyday word or a scrap of one."""
     scrap = len(term) == 1 or (len(term) == 2 and term.isdigit()) or _GRAMMAR.search(term)
     return not (scrap or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
+
+
+def is_distinctive(term: str, word: str) -> bool:
+    """Whether the term tells one matter from another of its kind."""
+    return is_telling(term, word) and word not in WORDS_OF_ANY_FACT and term not in WORDS_OF_ANY_FACT
 
 
 @lru_cache(maxsize=4096)

@@ -1,9 +1,9 @@
-"""Correct, forget and erase. Each also purges the cache; the sweeper repeats a purge that failed."""
+"""Correct a memory, withdraw messages and erase a scope. Each also purges the cache, or else the sweeper does."""
 
 from collections.abc import Sequence
 
 from threadkeep.deadline import Deadline
-from threadkeep.models import Choice, Conversation, Scope, now
+from threadkeep.models import Conversation, Scope, now
 from threadkeep.schemas import ErasedCounts, Memory, MemoryChange
 from threadkeep.services import Services
 from threadkeep.usecases import turns
@@ -21,15 +21,15 @@ def purge_cache(
             services.cache.purge([(scope.digest, version)], seconds)
 
 
-def forget(services: Services, conversation: Conversation, choices: Sequence[Choice], outages: Outages) -> int:
-    """Deletes memories and messages of the scope, and returns how many of them there were."""
+def withdraw(services: Services, conversation: Conversation, message_ids: Sequence[str], outages: Outages) -> int:
+    """Deletes messages and what rested on them alone, and returns how many of them there were."""
     deadline = conversation.deadline
     result = services.db.call(
         "forget",
         seconds=deadline.left(keep=turns.QUEUE_SECONDS),
         scope=conversation.scope.digest,
-        memories=[choice.id for choice in choices if choice.kind != "message"],
-        messages=[choice.id for choice in choices if choice.kind == "message"],
+        memories=[],
+        messages=list(message_ids),
         at=conversation.accepted_at,
     )
     seconds = deadline.left(at_most=PURGE_SECONDS, keep=turns.QUEUE_SECONDS / 2)

@@ -1,8 +1,21 @@
-"""Page through a scope's memories, messages and threads."""
+"""Page through a scope's memories, messages and threads, or find one memory."""
 
+import uuid
+
+from threadkeep.access import Access
+from threadkeep.errors import NotFound
 from threadkeep.fields import Name
-from threadkeep.models import Conversation
-from threadkeep.schemas import Json, MemoriesQuery, MemoryPage, MessagePage, MessagesQuery, PageQuery, ThreadPage
+from threadkeep.models import Conversation, Scope
+from threadkeep.schemas import (
+    Json,
+    MemoriesQuery,
+    Memory,
+    MemoryPage,
+    MessagePage,
+    MessagesQuery,
+    PageQuery,
+    ThreadPage,
+)
 from threadkeep.services import Services
 from threadkeep.usecases.paging import END, Serial, decode_cursor, page
 from threadkeep.usecases.turns import QUEUE_SECONDS
@@ -54,3 +67,20 @@ def list_threads(services: Services, conversation: Conversation, query: PageQuer
     )
     threads, cursor = page(rows, query.limit)
     return ThreadPage(threads=threads, cursor=cursor)
+
+
+def find_memory(
+    services: Services, access: Access, memory_id: str, scope: str | None, *, write: bool
+) -> tuple[Scope, Memory]:
+    """A memory and its scope. One that the key does not reach, or that is not in the `scope` named, does not exist."""
+    if write:
+        access.require_write()
+    missing = NotFound("id: no memory has this id. List them with GET /v1/memories.")
+    try:
+        memory_id = str(uuid.UUID(memory_id))
+    except ValueError:
+        raise missing from None
+    found = services.db.call("find_memory", tenant=access.tenant, id=memory_id)
+    if found is None or not access.allows(found["scope"]) or scope not in (None, found["scope"]):
+        raise missing
+    return access.scope(found["scope"], write=write), Memory.model_validate(found["memory"])

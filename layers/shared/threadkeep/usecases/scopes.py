@@ -1,9 +1,6 @@
 """List and configure scopes, and see to their backlog."""
 
-import uuid
-
 from threadkeep.access import Access
-from threadkeep.errors import NotFound
 from threadkeep.fields import Name
 from threadkeep.models import Conversation
 from threadkeep.schemas import Flushed, ScopeChange, ScopeInfo, ScopePage, ScopesQuery, Status
@@ -59,17 +56,3 @@ def flush(services: Services, conversation: Conversation, imported: bool) -> Flu
     if result["scope_id"] is not None:
         turns.finish(turns.send_learn_job(services, result["scope_id"], 2), Outages())
     return Flushed(messages=result["messages"])
-
-
-def locate_memory(services: Services, access: Access, memory_id: str) -> tuple[Conversation, str]:
-    """Where a memory that is to be changed lives, and its id in standard form. One out of reach does not exist."""
-    access.require_write()
-    missing = NotFound("id: no memory has this id. List them with GET /v1/memories.")
-    try:
-        memory_id = str(uuid.UUID(memory_id))
-    except ValueError:
-        raise missing from None
-    found = services.db.call("find_memory", tenant=access.tenant, id=memory_id)
-    if found is None or not access.allows(found["scope"]):
-        raise missing
-    return Conversation(access.scope(found["scope"], write=True), author=found["author"]), memory_id

@@ -1,6 +1,5 @@
 """The tools that an MCP client may call. Each reaches its scope through the caller's key, like an HTTP route."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +10,12 @@ from threadkeep.edge.caller import caller
 from threadkeep.edge.http_errors import invalid_fields
 from threadkeep.errors import Forbidden, InvalidInput
 from threadkeep.fields import Flag, Name, NoteText, PageSize, Request, Shape, Text, Tokens, Zone
-from threadkeep.models import Choice
 from threadkeep.schemas import Also, Degraded, Item, Json, MemoriesQuery, Memory, MemoryPage
-from threadkeep.usecases import forgetting, history, notes, recall
-from threadkeep.usecases.forget_menu import find_to_forget
-from threadkeep.usecases.outages import Outages
+from threadkeep.usecases import history, notes, recall
+from threadkeep.usecases.forget_menu import list_or_forget
 from threadkeep.wiring import services
 
 MAX_FORGOTTEN = 50
-_MEMORY_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Arguments(Request):
@@ -60,6 +56,7 @@ class Context(Shape):
 class Forgotten(Shape):
     deleted: int
     candidates: list[Item]
+    more: bool = Field(description="Whether more matches than is listed. Ask again after forgetting these.")
 
 
 def _recall(scope: str, given: RecallArguments) -> Context:
@@ -80,13 +77,10 @@ def _list_memories(scope: str, given: ListArguments) -> MemoryPage:
 
 def _forget(scope: str, given: ForgetArguments) -> Forgotten:
     conversation = caller().visit(scope, write=True)
-    if given.query and not given.ids:
-        return Forgotten(deleted=0, candidates=find_to_forget(services(), conversation, given.query, Outages()).items)
-    if given.query or not given.ids:
+    if bool(given.query) == bool(given.ids):
         raise InvalidInput("ids: send either `query`, to list candidates, or `ids`, to delete them.")
-    choices = [Choice(kind="message", id=id) for id in given.ids]
-    choices += [Choice(kind="note", id=id) for id in given.ids if _MEMORY_ID.fullmatch(id)]
-    return Forgotten(deleted=forgetting.forget(services(), conversation, choices, Outages()), candidates=[])
+    done = list_or_forget(services(), conversation, given.query, given.ids, listed=MAX_FORGOTTEN // 2)
+    return Forgotten(deleted=done.deleted, candidates=done.items, more=done.more)
 
 
 @dataclass(frozen=True)

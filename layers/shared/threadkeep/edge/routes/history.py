@@ -6,7 +6,6 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import NotFound
-from threadkeep.models import Choice
 from threadkeep.schemas import MessagePage, MessageQuery, MessagesQuery, ThreadPage, ThreadsQuery
 from threadkeep.usecases import forgetting, history
 from threadkeep.usecases.outages import Outages
@@ -23,7 +22,7 @@ def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
 @router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)
 def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
     conversation = caller().visit(query.scope, write=True)
-    if not forgetting.forget(services(), conversation, [Choice(kind="message", id=query.id)], Outages()):
+    if not forgetting.withdraw(services(), conversation, [query.id], Outages()):
         raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
     return Response(204)
 

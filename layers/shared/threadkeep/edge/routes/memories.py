@@ -6,6 +6,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import InvalidInput
+from threadkeep.fields import MAX_BATCH
 from threadkeep.models import Choice, new_id
 from threadkeep.schemas import (
     Candidates,
@@ -16,10 +17,12 @@ from threadkeep.schemas import (
     Memory,
     MemoryChange,
     MemoryPage,
+    MemoryQuery,
     NoteRequest,
 )
-from threadkeep.usecases import commands, forgetting, history, notes, scopes
-from threadkeep.usecases.forget_menu import find_to_forget
+from threadkeep.usecases import commands, forgetting, history, notes
+from threadkeep.usecases.forget_matter import forget_matter
+from threadkeep.usecases.forget_menu import list_or_forget
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -48,22 +51,33 @@ def get_memories(query: Annotated[MemoriesQuery, Query()]) -> MemoryPage:
     return history.list_memories(services(), caller().visit(query.scope, write=False), query)
 
 
+@router.get("/v1/memories/<id>", summary="Read one memory")
+def get_memory(id: str, query: Annotated[MemoryQuery, Query()]) -> Memory:
+    return history.find_memory(services(), caller().access, id, query.scope, write=False)[1]
+
+
 @router.patch("/v1/memories/<id>", summary="Correct or pin a memory")
-def patch_memory(id: str, body: MemoryChange) -> Memory:
+def patch_memory(id: str, body: MemoryChange, query: Annotated[MemoryQuery, Query()]) -> Memory:
     if body.text is None and body.pinned is None:
         raise InvalidInput("body: nothing to change; send text, pinned or both.")
-    conversation, memory_id = scopes.locate_memory(services(), caller().access, id)
-    return forgetting.change_memory(services(), conversation, memory_id, body)
+    if body.scope and query.scope and body.scope != query.scope:
+        raise InvalidInput("scope: the body and the query name different scopes. Send it once.")
+    scope, memory = history.find_memory(services(), caller().access, id, body.scope or query.scope, write=True)
+    conversation = caller().visit(scope.name, write=True, author=memory.author)
+    return forgetting.change_memory(services(), conversation, memory.id, body)
 
 
 @router.delete("/v1/memories/<id>", summary="Forget a memory", status_code=204)
-def delete_memory(id: str) -> Response[None]:
-    conversation, memory_id = scopes.locate_memory(services(), caller().access, id)
-    forgetting.forget(services(), conversation, [Choice(kind="note", id=memory_id)], Outages())
+def delete_memory(id: str, query: Annotated[MemoryQuery, Query()]) -> Response[None]:
+    scope, memory = history.find_memory(services(), caller().access, id, query.scope, write=True)
+    conversation = caller().visit(scope.name, write=True)
+    forget_matter(services(), conversation, [Choice(kind=memory.kind, id=memory.id)], Outages())
     return Response(204)
 
 
-@router.post("/v1/forget", summary="Find the closest memories and messages; deletes nothing")
+@router.post("/v1/forget", summary="Find the closest memories and messages or, with ids, forget those")
 def post_forget(body: ForgetRequest) -> Candidates:
-    conversation = caller().visit(body.scope, write=False)
-    return Candidates(items=find_to_forget(services(), conversation, body.query, Outages()).items)
+    if body.query is None and body.ids is None:
+        raise InvalidInput("query: is required, unless you send ids; add it.")
+    conversation = caller().visit(body.scope, write=body.ids is not None)
+    return list_or_forget(services(), conversation, body.query, body.ids, listed=MAX_BATCH // 2)

@@ -1,18 +1,120 @@
--- Messages that are never recalled can still be in a window, so whoever forgets must be able to find them. These are
--- the newest that hold one of the patterns, for the caller to match properly.
-create or replace function unlearned_messages(p_scope bytea, p_patterns jsonb) returns json
+-- What a forget reads. It must find more than recall does: unlearned and hidden messages, commands and earlier versions.
+
+-- Each message and memory that holds one of the terms, with those that it holds: a `Holder` of search/holders.py.
+-- Null while some of the scope's messages have neither passages nor terms.
+create or replace function term_holders(p_scope bytea, p_terms jsonb) returns json
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+    v_terms integer[] := array(select jsonb_array_elements_text(p_terms)::integer);
+begin
+    if exists (select from messages where scope_id = v_scope_id and terms is null and (forgotten or not learn)) then
+        return null;
+    end if;
+    return (
+        select coalesce(json_agg(json_build_array(
+            seq, said.id, said.kind, said.hidden, said.waiting,
+            array(select unnest(terms) intersect select unnest(v_terms))) order by seq desc), '[]')
+        from (
+            select seq, terms from passages where scope_id = v_scope_id and indexed = any('{f,t}')
+            union all
+            select seq, terms from messages where scope_id = v_scope_id and (forgotten or not learn)
+            union all
+            select seq, terms_given(jsonb_build_object('passages', passages)) from memories
+            where scope_id = v_scope_id and replaced
+        ) holder, lateral (
+            select id, case when command then 'command' else role end as kind, forgotten as hidden,
+                   exists (select from backlog where scope_id = v_scope_id and seq = holder.seq offset 0) as waiting
+            from messages where scope_id = v_scope_id and seq = holder.seq
+            union all
+            select id::text collate "C", kind, false, false from memories where scope_id = v_scope_id and seq = holder.seq
+            limit 1
+        ) said
+        where terms && v_terms);
+end $$;
+
+-- The messages and memories with these numbers, each a `Said` of search/holders.py.
+create or replace function said_by_seq(p_scope_id bigint, p_seqs bigint[]) returns json
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
+            select m.seq, id, case when command then 'command' else role end as kind, author, content as text, created_at,
+                   (select coalesce(remainder, content) from backlog where scope_id = p_scope_id and seq = m.seq) as unextracted,
+                   (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
+                    from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
+            from messages m where scope_id = p_scope_id and m.seq = wanted.seq
+            union all
+            select m.seq, id::text collate "C", kind, author, text, created_at, null,
+                   (select coalesce(json_agg(json_build_object('memory', m.seq, 'message', message_seq, 'text', quote)), '[]')
+                    from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)
+            from memories m where scope_id = p_scope_id and m.seq = wanted.seq
+            limit 1
+        ) said);
+end $$;
+
+create or replace function read_said(p_scope bytea, p_seqs jsonb) returns json
+language plpgsql stable set enable_seqscan = off as $$
+begin
+    return said_by_seq(
+        (select id from scopes where digest = p_scope), array(select jsonb_array_elements_text(p_seqs)::bigint));
+end $$;
+
+-- What these ids stand for, as a `Picked` of search/matter.py. A current memory brings its earlier versions.
+create or replace function read_picked(p_scope bytea, p_memories jsonb, p_messages jsonb, p_command_id text)
+returns json
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    s scopes := (select scopes from scopes where digest = p_scope);
+    v_messages bigint[] := array(
+        select seq from jsonb_array_elements_text(p_messages) wanted,
+             lateral (select seq from messages where scope_id = s.id and id = wanted limit 1) m);
+    v_memories bigint[];
+    v_current bigint[];
+    v_versions bigint[];
+    v_going bigint[];
+begin
+    select coalesce(array_agg(seq), '{}'), coalesce(array_agg(seq) filter (where not replaced), '{}')
+    into v_memories, v_current
+    from jsonb_array_elements_text(p_memories) wanted,
+         lateral (select * from memories where id = wanted::uuid limit 1) m
+    where m.scope_id = s.id;
+    v_versions := v_memories || array(select unnest(versions_of(s.id, v_current)) except select unnest(v_memories));
+    v_going := v_messages || sources_of(s.id, v_versions)
+        || array(select seq from messages where scope_id = s.id and id = p_command_id);
+    return json_build_object(
+        'count', cardinality(v_memories) + cardinality(v_messages),
+        'memories', said_by_seq(s.id, v_versions), 'messages', said_by_seq(s.id, v_messages),
+        'going', v_going || answers_to(s.id, v_going), 'scope_size', coalesce(s.message_count, 0),
+        'last_seq', coalesce(s.last_seq, 0), 'memories_version', coalesce(s.memories_version, 0));
+end $$;
+
+-- Some of the messages that a forget could not find yet, of one scope or of any: [scope_id, seq, content].
+create or replace function messages_without_terms(p_scope bytea) returns json
 language plpgsql stable set enable_seqscan = off as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
-    v_patterns text[] := array(select jsonb_array_elements_text(p_patterns));
 begin
     return (
-        select coalesce(json_agg(held), '[]') from (
-            select id, role, author, created_at, left(content, 24000) as text
-            from (select * from messages where scope_id = v_scope_id order by seq desc limit 5000) newest
-            where not learn and not command and not forgotten
-              and lower(regexp_replace(normalize(left(content, 24000), nfkd), '[\u0300-\u036f]', '', 'g'))
-                  like any(v_patterns)
-            limit 100
-        ) held);
+        select coalesce(json_agg(json_build_array(scope_id, seq, content)), '[]') from (
+            select scope_id, seq, content, sum(octet_length(content)) over (rows unbounded preceding) as bytes
+            from messages
+            where terms is null and (forgotten or not learn)
+              and scope_id between coalesce(v_scope_id, 0) and coalesce(v_scope_id, 9223372036854775807)
+            limit 2000
+        ) batch where bytes < 2000000);
+end $$;
+
+-- Rows that a writer holds are skipped, not awaited: this takes no scope's lock and must not deadlock.
+create or replace function store_terms(p_rows jsonb) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    r record;
+begin
+    for r in select * from jsonb_to_recordset(p_rows) given (scope_id bigint, seq bigint, terms integer[]) loop
+        perform from messages where scope_id = r.scope_id and seq = r.seq and terms is null for no key update skip locked;
+        if found then
+            update messages set terms = r.terms where scope_id = r.scope_id and seq = r.seq;
+        end if;
+    end loop;
 end $$;

@@ -76,12 +76,16 @@ language sql stable as $$
     select array(select seq from versions)
 $$;
 
+create or replace function sources_of(p_scope_id bigint, p_memories bigint[]) returns bigint[]
+language sql stable as $$
+    select array(select distinct message_seq from memory_sources where scope_id = p_scope_id and memory_seq = any(p_memories))
+$$;
+
 -- Hides the words that these memories came from, and keeps a message that still waits from teaching them again.
 create or replace function hide_versions(s scopes, p_seqs bigint[], p_at timestamptz) returns void
 language plpgsql as $$
 declare
-    v_sources bigint[] := array(
-        select message_seq from memory_sources where scope_id = s.id and memory_seq = any(p_seqs));
+    v_sources bigint[] := sources_of(s.id, p_seqs);
 begin
     perform await_answers(s, v_sources);
     perform hide_messages(s.id, v_sources);
@@ -150,6 +154,7 @@ begin
     end loop;
 end $$;
 
+-- Withdraws messages, with what rested on them alone. For an import, it also forgets memories with their sources.
 create or replace function forget(p_scope bytea, p_memories jsonb, p_messages jsonb, p_at timestamptz) returns json
 language plpgsql set enable_seqscan = off as $$
 declare

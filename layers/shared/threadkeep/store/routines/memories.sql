@@ -3,7 +3,7 @@ language sql stable as $$
     select json_build_object(
         'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
         'status', case when m.replaced then 'replaced' else 'current' end,
-        'created_at', m.created_at, 'expires_at', m.expires_at,
+        'created_at', m.created_at, 'expires_at', m.expires_at, 'never_true', m.never_true,
         'replaced_by', (select id from memories where scope_id = m.scope_id and seq = m.replaced_by),
         'sources', coalesce(json_agg(source.id order by source.seq), '[]'),
         'quotes', coalesce(to_json((array_agg(
@@ -81,8 +81,25 @@ end $$;
 create or replace function find_memory(p_tenant text, p_id text) returns json
 language plpgsql stable set enable_seqscan = off as $$
 begin
-    return (select json_build_object('scope', s.name, 'author', m.author)
+    return (select json_build_object('scope', s.name, 'author', m.author, 'memory', memory_json(m))
             from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
+end $$;
+
+-- Keeps a memory's wording from before a correction as its latest earlier version, with the same sources.
+create or replace function keep_as_never_true(m memories) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_old memories := m;
+begin
+    v_old.seq := next_seq(m.scope_id);
+    v_old.id := gen_random_uuid();
+    v_old.replaced := true;
+    v_old.replaced_by := m.seq;
+    v_old.never_true := true;
+    update memories set replaced_by = v_old.seq where scope_id = m.scope_id and replaced_by = m.seq;
+    insert into memories select v_old.*;
+    insert into memory_sources
+    select scope_id, v_old.seq, message_seq, quote from memory_sources where scope_id = m.scope_id and memory_seq = m.seq;
 end $$;
 
 -- p_correction is null, or the new text with its fingerprint and passages.
@@ -105,11 +122,9 @@ begin
         if v_twin is not null then
             perform refuse(409, format('text: memory %s already says this. Delete this one instead.', v_twin));
         end if;
-        perform hide_versions(s, versions_of(s.id, array[m.seq]), p_at);
-        update scopes set forgot_version = version where id = s.id;
-        delete from memory_sources where scope_id = s.id and memory_seq = m.seq;
-        update memories set fingerprint = v_fingerprint, standalone = true, stated_at = p_at, expires_at = null
+        update memories set fingerprint = v_fingerprint, standalone = true, stated_at = greatest(stated_at, p_at)
         where scope_id = s.id and seq = m.seq;
+        perform keep_as_never_true(m);
     end if;
     update memories
     set text = coalesce(p_correction->>'text', text), passages = coalesce(p_correction->'passages', passages),

@@ -7,6 +7,7 @@ declare
     v_late boolean := p_turn->>'late';
     v_learn boolean := coalesce((p_turn->>'learn')::boolean, s.learn, not s.shared);
     v_command boolean := p_turn->>'command';
+    v_held boolean := p_turn->>'held';
     v_place bigint := microseconds(v_accepted_at);
     v_thread_id bigint := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
     v_conflicts jsonb;
@@ -94,7 +95,7 @@ begin
             select jsonb_agg(jsonb_build_object('seq', s.last_seq + n, 'passages', m->'passages'))
             from jsonb_array_elements(v_new) with ordinality new (m, n)));
         insert into backlog (scope_id, seq, thread_id, state)
-        select s.id, seq, v_thread_id, case when (p_turn->>'held')::boolean then 'held' else 'waiting' end::backlog_state
+        select s.id, seq, v_thread_id, case when v_held then 'held' else 'waiting' end::backlog_state
         from generate_series(s.last_seq + 1, s.last_seq + v_count) seq;
         v_result := v_result || jsonb_build_object('due', release_overflow(s.id, v_thread_id));
     end if;
@@ -105,6 +106,10 @@ begin
         and v_new->-1->>'role' = 'assistant'
     then
         perform hide_messages(s.id, array[s.last_seq + v_count]);
+    end if;
+    if s.forgot_version > microseconds(v_accepted_at - interval '1 hour') and not v_command and not v_held then
+        v_result := v_result || jsonb_build_object(
+            'hidden', hide_forgotten_words(s, v_new, s.last_seq + 1, v_accepted_at));
     end if;
     if v_new->0->>'role' = 'assistant' then
         perform hide_awaited_answer(s, p_turn->>'thread', s.last_seq + 1, v_count);
@@ -156,7 +161,8 @@ declare
     s scopes := open_scope(p_scope, (p_turn->>'accepted_at')::timestamptz);
     v_result jsonb := store_turn(s, p_turn);
     v_thread_id bigint;
-    v_whole boolean := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages');
+    v_whole boolean := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages')
+        and (v_result->>'hidden')::boolean is not true;
 begin
     if p_known_version is null or v_result ? 'conflicts' then
         return v_result;

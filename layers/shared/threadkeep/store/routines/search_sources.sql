@@ -15,7 +15,12 @@ begin
         ) f, lateral (
             select * from messages where scope_id = p.scope_id and seq = link.message_seq offset 0
         ) m
-        where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id and case
+        where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id
+          -- A corrected memory keeps its sources, but what they say is the version that was never true.
+          and not (f.standalone and exists (
+              select from memories wrong join memory_sources said on (said.scope_id, said.memory_seq) = (wrong.scope_id, wrong.seq)
+              where wrong.scope_id = f.scope_id and wrong.replaced_by = f.seq and wrong.never_true and said.message_seq = m.seq))
+          and case
             when m.seq <> p.seq then f.replaced
             -- In a long message, only the passage with the quote; all of them, if the quote cannot be placed.
             else coalesce(nullif(strpos(lower(m.content), lower(link.quote)), 0)

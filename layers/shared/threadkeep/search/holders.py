@@ -1,0 +1,41 @@
+"""What the store tells a forget about a scope's messages and memories."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from threadkeep.fields import Shape
+
+Kind = Literal["user", "assistant", "command", "fact", "note"]
+MEMORY_KINDS = ("fact", "note")
+
+
+class Holder(NamedTuple):
+    """A message, a passage of one or a memory that holds some of the terms that were asked for."""
+
+    seq: int
+    id: str
+    kind: Kind
+    hidden: bool
+    waiting: bool  # For extraction.
+    term_ids: list[int]
+
+
+class SourceQuote(Shape):
+    """The words of a message that a memory rests on. Both are given by their numbers."""
+
+    memory: int
+    message: int
+    text: str | None
+
+
+class Said(Shape):
+    """A message or a memory, whole."""
+
+    seq: int
+    id: str
+    kind: Kind
+    author: str | None
+    text: str
+    created_at: datetime
+    unextracted: str | None  # What extraction has yet to read of a message.
+    quotes: list[SourceQuote]

@@ -1,0 +1,208 @@
+"""Work out what else must go when memories and messages are forgotten, and what must stay.
+
+Another message goes if it restates the matter, or came later and holds a word of it that is rare in the scope.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from threadkeep.fields import Shape
+from threadkeep.search.holders import MEMORY_KINDS, Holder, Said, SourceQuote
+from threadkeep.search.statements import Statement
+from threadkeep.search.words import is_telling, term_id, term_ids, terms
+from threadkeep.text.clauses import clauses, without_clauses
+
+# A word is rare if at most this many other messages hold it, or one in a hundred. A name says more than a plain word.
+RARE_WORD = 3
+RARE_NAME = 6
+# Past these, what was picked shares the request's words with what is traced, and has no mentions of its own to find.
+_TRACED_MEMORIES = 200
+_TRACED_MESSAGES = 20
+_TRACED_CLAUSES = 5
+
+
+class Picked(Shape):
+    count: int  # Of the ids that were asked for, those that the scope has.
+    memories: list[Said]  # With their earlier versions.
+    messages: list[Said]
+    going: set[int]  # These messages, the memories' sources, the command to forget, and the answers to them.
+    scope_size: int
+    last_seq: int
+    memories_version: int
+
+
+class Plan(Shape):
+    memories: list[int]
+    messages: list[int]
+    remainders: dict[int, str]  # Of the messages that await extraction, what may still be read.
+    quotes: list[SourceQuote]  # Of memories that stay, the quotes that show the matter.
+    words: list[int]  # Its rare terms, by which a message that is still on its way is known.
+    last_seq: int
+    memories_version: int
+
+
+@dataclass(frozen=True)
+class _Topic:
+    """One picked memory, or one clause of a picked message."""
+
+    wordings: list[Statement]
+    marks: set[str]  # The terms that give it away by themselves, if they are rare.
+    first_seq: int
+    first_said_at: datetime
+
+
+class Matter:
+    """`request` holds the ids of the distinctive terms of the request to forget, if there was one."""
+
+    def __init__(self, picked: Picked, request: Collection[int]) -> None:
+        self._picked, self._request = picked, set(request)
+        self._memories = {memory.seq for memory in picked.memories}
+        self._topics = [_of_memory(memory) for memory in picked.memories[:_TRACED_MEMORIES]]
+        # A memory says what in its source is the matter.
+        sources = {quote.message for memory in picked.memories for quote in memory.quotes}
+        for message in [m for m in picked.messages if m.kind == "user" and m.seq not in sources][:_TRACED_MESSAGES]:
+            self._topics += self._of_message(message)
+        self._wordings = [wording for topic in self._topics for wording in topic.wordings]
+        self._holding: dict[int, set[int]] = defaultdict(set)  # For each term, the messages in use that hold it.
+        self._still_known: set[int] = set()  # The terms of memories that stay.
+
+    @property
+    def term_ids(self) -> list[int]:
+        return sorted({term_id(term) for wording in self._wordings for term in wording.sought} | self._request)
+
+    def suspects(self, holders: Sequence[Holder]) -> list[int]:
+        """Takes note of who holds `term_ids`, and names the messages that `plan` must read."""
+        held: dict[int, set[int]] = defaultdict(set)
+        for holder in holders:
+            if holder.kind not in MEMORY_KINDS:
+                held[holder.seq].update(holder.term_ids)
+                for term in holder.term_ids if holder.kind != "command" and not holder.hidden else ():
+                    self._holding[term].add(holder.seq)
+            elif holder.seq not in self._memories:
+                self._still_known.update(holder.term_ids)
+        wordings = [set(map(term_id, wording.sought)) for wording in self._wordings if wording.sought]
+        restating = {seq for seq, has in held.items() if any(5 * len(has & w) >= 4 * len(w) - 1 for w in wordings)}
+        marks = set(map(term_id, self._rare_marks(self._picked.going | restating)))
+        commands = {holder.seq for holder in holders if holder.kind == "command"}
+        read = {message.seq for message in self._picked.messages}
+        return [
+            seq
+            for seq, has in held.items()
+            if seq not in read and (seq in restating or has & marks or seq in commands or seq in self._picked.going)
+        ]
+
+    def plan(self, suspects: Sequence[Said], *, passed_over: Collection[str], with_commands: bool) -> Plan:
+        """`passed_over` holds the ids of messages that were offered and not picked."""
+        suspects = [message for message in suspects if with_commands or message.kind != "command"]
+        going = self._picked.going | {message.seq for message in suspects if self._restates(message)}
+        rare = self._rare_marks(going)
+        going |= {
+            message.seq
+            for message in suspects
+            if message.seq not in going
+            and not (message.kind == "user" and message.id in passed_over)
+            and self._mentions(message, rare)
+        }
+        read = [message for message in (*self._picked.messages, *suspects) if message.seq in going]
+        revealing = self._revealing(rare)
+        remainders = {message.seq: _remainder(message, revealing) for message in read}
+        return Plan(
+            memories=sorted(self._memories),
+            messages=sorted(going),
+            remainders={seq: text for seq, text in remainders.items() if text},
+            quotes=[
+                quote.model_copy(update={"text": None})
+                for message in read
+                for quote in message.quotes
+                if quote.text and quote.memory not in self._memories and _shows(quote.text, revealing)
+            ],
+            words=[term_id(term) for term in rare if all(term != wording.subject for wording in self._wordings)],
+            last_seq=self._picked.last_seq,
+            memories_version=self._picked.memories_version,
+        )
+
+    def _of_message(self, message: Said) -> Iterator[_Topic]:
+        parts = clauses(message.text)
+        for clause in ([part for part in parts if self._request & set(term_ids(part))] or parts)[:_TRACED_CLAUSES]:
+            wording = Statement.read(clause, message.author)
+            marks = {term for term in wording.distinctive if term in wording.names or term_id(term) in self._request}
+            if wording.distinctive:
+                yield _Topic([wording], marks, message.seq, message.created_at)
+
+    def _rare_marks(self, going: Collection[int]) -> set[str]:
+        names = {name for wording in self._wordings for name in wording.names}
+        return {
+            term
+            for topic in self._topics
+            for term in topic.marks
+            if term_id(term) not in self._still_known
+            and len(self._holding[term_id(term)].difference(going))
+            <= max(RARE_NAME if term in names else RARE_WORD, self._picked.scope_size // 100)
+        }
+
+    def _restates(self, message: Said) -> bool:
+        return any(
+            wording.is_made_in(message.text, by_another=_is_by_another(message, wording)) for wording in self._wordings
+        )
+
+    def _mentions(self, message: Said, rare: set[str]) -> bool:
+        said = terms(message.text).keys()
+        if message.kind == "command":
+            asks_the_same = bool(self._request) and self._request <= set(map(term_id, said))
+            return not message.quotes and (asks_the_same or bool(said & rare))
+        for topic in self._topics:
+            found, wording = said & topic.marks & rare, topic.wordings[0]
+            if not found or (message.seq < topic.first_seq and message.created_at <= topic.first_said_at):
+                continue
+            if message.kind == "assistant":
+                return True
+            # A user's own words are worth more: "Marta is visiting" is no repeat of "Marta likes tea".
+            is_much_of_it = 2 * len(said & set(wording.distinctive)) >= len(wording.distinctive)
+            if found - {wording.subject} and is_much_of_it and not _is_by_another(message, wording):
+                return True
+        return False
+
+    def _revealing(self, rare: set[str]) -> set[int]:
+        """The terms that no part of a forgotten message may keep."""
+        told = {term for wording in self._wordings for term in wording.sought if term != wording.subject}
+        return set(map(term_id, told | rare)) | self._request
+
+
+def _shows(text: str, revealing: set[int]) -> bool:
+    return not revealing.isdisjoint(term_ids(text))
+
+
+def _of_memory(memory: Said) -> _Topic:
+    own = Statement.read(memory.text, memory.author)
+    # The user's words may differ from the fact's, but a quote of several clauses may hold other facts too.
+    quoted = [
+        Statement.read(clause, memory.author)
+        for text in list(dict.fromkeys(quote.text for quote in memory.quotes if quote.text))[:_TRACED_CLAUSES]
+        for clause in _clauses_about(own, text)
+    ]
+    wordings = [own, *(wording for wording in quoted if wording.distinctive)]
+    marks = {*own.distinctive, *(name for wording in quoted for name in wording.names)}
+    first_seq = min([memory.seq, *(quote.message for quote in memory.quotes)])
+    return _Topic(wordings, marks, first_seq, memory.created_at)
+
+
+def _clauses_about(statement: Statement, quote: str) -> list[str]:
+    parts = clauses(quote)
+    return parts if len(parts) == 1 else [part for part in parts if terms(part).keys() & set(statement.sought)]
+
+
+def _is_by_another(message: Said, wording: Statement) -> bool:
+    return message.kind != "assistant" and len({message.author, wording.author} - {None}) > 1
+
+
+def _remainder(message: Said, revealing: set[int]) -> str | None:
+    """What a message that awaits extraction says beside the matter, if the two can be told apart."""
+    text = message.unextracted
+    if message.kind != "user" or not text:
+        return None
+    if not _shows(text, revealing):
+        return None if text == message.text else text  # An earlier forget has taken the matter out.
+    rest = without_clauses(text, lambda clause: _shows(clause, revealing))
+    return rest if any(is_telling(term, word) for term, word in terms(rest).items()) else None
