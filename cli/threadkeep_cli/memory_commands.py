@@ -126,31 +126,13 @@ def forget(
         raise typer.BadParameter("give either a query or --id.")
     with connected() as client:
         items = [] if query is None else client.find_to_forget(scope, query)
-        if ids:
-            # A memory's id alone would reach into any scope that the key covers.
-            own = {memory.id for memory in client.memories(scope, status="all")}
-            chosen = {id: id in own for id in ids}
-        else:
-            chosen = {} if as_json else {item.id: item.kind != "message" for item in _pick(items)}
-        _delete(client, scope, chosen, must_exist=bool(ids))
+        chosen = list(dict.fromkeys(ids or ([] if as_json else [item.id for item in _pick(items)])))
+        if chosen and (missing := len(chosen) - client.forget(scope, chosen, query=query)) > 0 and ids:
+            fail(f"--id: this scope has no memory or message for {missing} of these ids. See `memories` and `history`.")
     if as_json:
-        print_json({"items": items, "forgotten": list(chosen)})
+        print_json({"items": items, "forgotten": chosen})
     else:
         typer.echo(f"Forgot {counted(len(chosen), 'item')}." if chosen else "Nothing was forgotten.")
-
-
-def _delete(client: "Client", scope: str, is_memory: dict[str, bool], must_exist: bool) -> None:
-    from threadkeep.errors import NotFound
-
-    missing = []
-    # Memories first: deleting a message takes the facts that came from it, without barring them from coming back.
-    for id in sorted(is_memory, key=is_memory.__getitem__, reverse=True):
-        try:
-            client.delete_memory(id) if is_memory[id] else client.delete_message(scope, id)
-        except NotFound:
-            missing += [] if is_memory[id] else [id]  # An earlier version goes with its replacement.
-    if missing and must_exist:
-        fail(f"--id: this scope has no memory or message {', '.join(missing)}. See `memories` and `history`.")
 
 
 def _pick(items: list["Item"]) -> list["Item"]:

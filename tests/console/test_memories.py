@@ -37,26 +37,27 @@ def test_a_note_is_added_pinned_corrected_and_forgotten(service, tab):
     expect(tab.cards).to_contain_text("Keeps wasps")
     assert [(memory["text"], memory["pinned"]) for memory in memories(service)] == [("Keeps wasps", True)]
 
-    tab.button("Forget").click()
+    expect(tab.cards).to_contain_text("Corrected")
+    tab.button("Forget").first.click()
     tab.confirm("Cancel")
     assert texts(service) == ["Keeps wasps"]
-    tab.button("Forget").click()
+    tab.button("Forget").first.click()
     tab.confirm("Forget")
     expect(tab.main).to_contain_text("No memories yet")
     assert texts(service) == []
 
 
-def test_forgetting_takes_the_earlier_versions_off_the_page_as_it_does_from_the_store(service, tab):
+def test_an_earlier_version_goes_alone_from_the_page_as_it_does_from_the_store(service, tab):
     teach(service, "I live in Porto", "Lives in Porto")
     teach(service, "I moved to Braga", "Lives in Braga", replaces="Lives in Porto")
     teach(service, "I moved to Faro", "Lives in Faro", replaces="Lives in Braga")
     tab.open()
     tab.button("Forget", tab.cards.locator(".replaced", has_text="Braga")).click()
     tab.confirm("Forget")
-    expect(tab.cards.locator(".statement .text")).to_have_text(["Lives in Faro"])
-    assert texts(service, status="all") == ["Lives in Faro"]
+    expect(tab.cards.locator(".statement .text")).to_have_text(["Lives in Faro", "Lives in Porto"])
+    assert texts(service, status="all") == ["Lives in Faro", "Lives in Porto"]
     tab.visit("History")
-    expect(tab.messages.filter(has_text="Hidden from prompts")).to_contain_text(["Braga", "Porto"])
+    expect(tab.messages.filter(has_text="Hidden from prompts")).to_contain_text(["Braga"])
 
 
 def test_a_refused_correction_says_why_and_keeps_what_was_typed(service, tab):

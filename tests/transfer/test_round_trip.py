@@ -270,3 +270,13 @@ def test_export_and_import_keep_to_the_keys_rights(service):
     assert restore(service, pages, stranger)["memories"] == 6
     assert restore(service, pages, stranger)["memories"] == 0
     assert records(export(service)) == records(pages)
+
+
+def test_a_corrected_wording_stays_never_true_and_the_records_keep_their_first_fields(service):
+    saved = talk.note(service, "The gate is blue")
+    ok(service.patch(f"/v1/memories/{saved['id']}", text="The gate is green"))
+    pages, before = export(service), talk.memories(service, status="all")
+    assert "never_true" not in repr([page["records"] for page in pages]) and before[0]["never_true"]
+    move_to_a_new_deployment(service)
+    restore(service, pages)
+    assert talk.memories(service, status="all") == before

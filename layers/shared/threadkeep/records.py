@@ -1,14 +1,15 @@
 """The export format, and the shapes of the routes that carry it. What version 1 once accepted it must always accept."""
 
 from datetime import datetime
+from operator import not_
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, model_validator
 from pydantic_core import to_json
 
 from threadkeep.fields import MAX_BATCH, MAX_NOTE_CHARS, Flag, Mended, Name, PageSize, Prefix, Request, Shape, Zone
-from threadkeep.schemas import MAIN_THREAD
+from threadkeep.schemas import MAIN_THREAD, Json
 
 VERSION = 1
 PAGE_BYTES = 400_000
@@ -103,9 +104,27 @@ class MemoryRecord(Request):
     stated_at: Time | None = Field(None, description="When it was last said. Without it, `created_at`.")
     expires_at: Time | None = None
     sources: list[Source] = []  # noqa: RUF012
+    never_true: Flag = Field(False, exclude_if=not_, description="An earlier version that was corrected.")
 
 
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
+# The first release's client refuses unknown fields in a record, so a page has these beside its records.
+ADDED_FIELDS = ("never_true",)
+Additions = Annotated[dict[str, Json], Field(description="More fields of the page's memories, by their ids.")]
+
+
+def with_additions(page: Any) -> Any:
+    """A page whose memories hold all of their fields."""
+    match page:
+        case {"additions": dict(added), "records": list(records)} if all(isinstance(a, dict) for a in added.values()):
+            whole = [
+                record | added.get(str(record.get("id")), {})
+                if isinstance(record, dict) and record.get("type") == "memory"
+                else record
+                for record in records
+            ]
+            return page | {"records": whole, "additions": {}}
+    return page
 
 
 class ExportQuery(Request):
@@ -119,6 +138,7 @@ class ExportPage(Shape):
     version: int
     exported_at: datetime = Field(description="When the first page was asked for.")
     records: list[Record]
+    additions: Additions = {}  # noqa: RUF012
     cursor: str | None
 
 
@@ -131,6 +151,9 @@ class ImportRequest(Request):
     scope: Name | None = Field(None, description="Takes the place of the records' scope, of which there must be one.")
     restore: Flag = Field(False, description="Also brings back what an erasure of these scopes took.")
     cursor: str | None = Field(None, description="Ignored, so that a page of an export can be sent as it is.")
+    additions: Additions = {}  # noqa: RUF012
+
+    _whole_records = model_validator(mode="before")(with_additions)
 
 
 class Imported(Shape):
@@ -138,9 +161,7 @@ class Imported(Shape):
     memories: int = 0
     duplicates: int = Field(0, description="Messages and memories that were already here.")
     forgotten: int = Field(0, description="Left out, because they were forgotten, deleted or erased here.")
-    erased: int = Field(
-        0, exclude_if=lambda count: not count, description="The part of `forgotten` that `restore` takes in, if any."
-    )
+    erased: int = Field(0, exclude_if=not_, description="The part of `forgotten` that `restore` takes in, if any.")
     removed: int = Field(0, description="Deleted here, because the export says that they were forgotten.")
 
 

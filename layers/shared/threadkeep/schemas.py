@@ -88,7 +88,7 @@ class NoteRequest(Request):
 
 
 class MemoryQuery(Request):
-    scope: Name | None = Field(None, description="With it, the id of another scope's memory is a 404.")
+    scope: Name | None = Field(default=None, description="With it, the id of another scope's memory is a 404.")
 
 
 class MemoryChange(MemoryQuery):
@@ -235,8 +235,10 @@ class CommandResult(Shape):
 
 class Candidates(Shape):
     items: list[Item]
-    more: bool = Field(False, description="Whether more matches than is listed. Ask again after forgetting these.")
-    deleted: int = Field(0, description="How many of `ids` the scope had.")
+    more: bool = Field(
+        default=False, description="Whether more matches than is listed. Ask again after forgetting these."
+    )
+    deleted: int = Field(default=0, description="How many of `ids` the scope had.")
 
 
 class MemoryPage(Shape):

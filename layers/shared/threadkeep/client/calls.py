@@ -11,7 +11,7 @@ from threadkeep.errors import Misconfigured
 from threadkeep.fields import MAX_PAGE, Shape
 from threadkeep.key_schemas import CreatedKey, KeyInfo, Rights
 from threadkeep.models import new_id
-from threadkeep.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record
+from threadkeep.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record, with_additions
 from threadkeep.schemas import (
     Candidates,
     CommandResult,
@@ -137,18 +137,31 @@ class Client:
         """Facts and notes, newest first. Pages are fetched as you iterate."""
         return self._walk(Memory, "memories", scope=scope, status=status)
 
-    def update_memory(self, id: str, *, text: str | None = None, pinned: bool | None = None) -> Memory:
-        """Corrects or pins a memory."""
-        change = _given({"text": text, "pinned": pinned})
-        return Memory.model_validate(self.request("PATCH", f"/v1/memories/{quote(id, safe='')}", change))
+    def memory(self, id: str, *, scope: str | None = None) -> Memory:
+        """One memory. With `scope`, here and in the next two calls, another scope's memory is not found."""
+        return Memory.model_validate(self.request("GET", _memory_path(id), query={"scope": scope}))
 
-    def delete_memory(self, id: str) -> None:
-        """Forgets a memory, and hides the messages that it came from."""
-        self.request("DELETE", f"/v1/memories/{quote(id, safe='')}")
+    def update_memory(
+        self, id: str, *, text: str | None = None, pinned: bool | None = None, scope: str | None = None
+    ) -> Memory:
+        """Corrects or pins a memory."""
+        change = _given({"text": text, "pinned": pinned, "scope": scope})
+        return Memory.model_validate(self.request("PATCH", _memory_path(id), change))
+
+    def delete_memory(self, id: str, *, scope: str | None = None) -> None:
+        """Forgets a memory, and hides the messages that say it."""
+        self.request("DELETE", _memory_path(id), query={"scope": scope})
 
     def find_to_forget(self, scope: str, query: str) -> list[Item]:
         """The closest memories and messages. Deletes nothing."""
         return self._post(Candidates, "/v1/forget", scope=scope, query=query).items
+
+    def forget(self, scope: str, ids: Sequence[str], *, query: str | None = None) -> int:
+        """Deletes these memories and messages with all that repeats them, and returns how many the scope had.
+
+        Pass the `query` that found them: it tells the matter from whatever else a message says.
+        """
+        return int(self.request("POST", "/v1/forget", _given({"scope": scope, "ids": ids, "query": query}))["deleted"])
 
     def messages(self, scope: str, *, thread: str | None = None) -> Iterator[Message]:
         """Newest first. Pages are fetched as you iterate."""
@@ -186,7 +199,7 @@ class Client:
     ) -> Iterator[ExportPage]:
         """The pages of one scope, or of all that the key covers. A page's `cursor` resumes after it."""
         for page in self._pages("/v1/export", {"scope": scope, "prefix": prefix}, cursor):
-            yield ExportPage.model_validate(page)
+            yield ExportPage.model_validate(with_additions(page))
 
     def import_records(
         self,
@@ -258,6 +271,10 @@ class Client:
             yield page
             if (cursor := page["cursor"]) is None:
                 return
+
+
+def _memory_path(id: str) -> str:
+    return f"/v1/memories/{quote(id, safe='')}"
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

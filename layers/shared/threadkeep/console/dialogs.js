@@ -63,7 +63,7 @@ export function correctMemory(memory) {
     title: `Correct this ${memory.kind}`,
     body: [
       field("Text", text),
-      h("p.hint", "The messages that the old wording came from are hidden from every later prompt."),
+      h("p.hint", "The old wording stays as an earlier version, marked as never true."),
     ],
     action: "Save",
     work: () => api.patch(memoryPath(memory), { text: text.value }),
@@ -72,8 +72,8 @@ export function correctMemory(memory) {
 }
 
 export function forgetMemory(memory) {
-  const effect =
-    "It is deleted with its earlier versions. The messages it came from stay in History, hidden from every prompt.";
+  const versions = memory.status === "replaced" ? "" : " with its earlier versions";
+  const effect = `It is deleted${versions}. The messages that say it stay in History, hidden from every prompt.`;
   return ask({
     title: `Forget this ${memory.kind}?`,
     body: [h("blockquote", storedText(memory.text)), h("p.hint", effect)],

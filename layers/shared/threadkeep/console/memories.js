@@ -19,7 +19,7 @@ const KINDS = {
 function origin({ quotes, sources, kind }) {
   if (!quotes.length) {
     const text =
-      kind === "note" ? "Saved directly, not taken from a message." : "Corrected or imported, so no message is quoted.";
+      kind === "note" ? "Saved directly, not taken from a message." : "Imported, or its message was forgotten, so nothing is quoted.";
     return h("div.origin", h("p.hint", text));
   }
   const quote = ({ text, created_at }) =>
@@ -36,7 +36,7 @@ function version(memory, actions) {
   const changes = [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)];
   const labels = isCurrent
     ? [badge(kind, kind), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
-    : badge("Replaced");
+    : badge(memory.never_true ? "Corrected" : "Replaced");
   return h(
     isCurrent ? "div.version" : "div.version.replaced",
     h(
@@ -133,7 +133,10 @@ export async function render({ scope, signal, changed }) {
     },
     async correct(memory) {
       const saved = await correctMemory(memory);
-      if (saved) keep(() => shelf.put(saved));
+      if (!saved) return;
+      keep(() => shelf.put(saved));
+      await shelf.readNewest();
+      paint();
     },
     async forget(memory) {
       if (await forgetMemory(memory)) keep(() => shelf.forget(memory));

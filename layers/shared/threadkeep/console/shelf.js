@@ -23,14 +23,19 @@ export class MemoryShelf {
     return this.#memories.size;
   }
 
-  async readPage() {
-    const page = await api.get("/v1/memories", {
-      scope: this.#scope,
-      status: "all",
-      limit: PAGE,
-      cursor: this.#cursor,
-    });
+  async #read(cursor) {
+    const page = await api.get("/v1/memories", { scope: this.#scope, status: "all", limit: PAGE, cursor });
     for (const memory of page.memories) this.put(memory);
+    return page;
+  }
+
+  /** A correction adds the old wording as a version. */
+  readNewest() {
+    return this.#read(null);
+  }
+
+  async readPage() {
+    const page = await this.#read(this.#cursor);
     this.#cursor = page.cursor;
     this.isWhole = !page.cursor;
   }
@@ -44,9 +49,12 @@ export class MemoryShelf {
     this.#entries = null;
   }
 
-  /** As the service does, this takes the earlier versions along. */
+  /** As in the service, a current memory takes its earlier versions along, and an earlier one goes alone. */
   forget(memory) {
-    for (const gone of [memory, ...earlierVersions(memory, this.#bySuccessor())]) this.#memories.delete(gone.id);
+    const bySuccessor = this.#bySuccessor();
+    const earlier = memory.status === "current" ? earlierVersions(memory, bySuccessor) : [];
+    for (const before of bySuccessor.get(memory.id) ?? []) before.replaced_by = memory.replaced_by;
+    for (const gone of [memory, ...earlier]) this.#memories.delete(gone.id);
     this.#entries = null;
   }
 

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 from threadkeep.access import Access
 from threadkeep.errors import NotFound
 from threadkeep.fields import Name
-from threadkeep.records import PAGE_BYTES, VERSION, ExportPage, ExportQuery
+from threadkeep.records import ADDED_FIELDS, PAGE_BYTES, VERSION, ExportPage, ExportQuery
 from threadkeep.services import Services
 from threadkeep.usecases.paging import Serial, decode_cursor, encode_cursor
 
@@ -22,9 +22,14 @@ def export_page(services: Services, access: Access, query: ExportQuery, at: date
     rows = []
     if longer.startswith(shorter):
         where = {"tenant": access.tenant, "name": name, "prefix": longer, "after": list(after)}
-        rows = services.db.call("export_records", seconds=seconds, **where, limit=query.limit, bytes=PAGE_BYTES)
+        rows = services.db.call("export_page", seconds=seconds, **where, limit=query.limit, bytes=PAGE_BYTES)
     if not rows and query.scope is not None and not query.cursor:
         raise NotFound("scope: nothing is stored under this name. Check its spelling.")
     records = [row["row"] for row in rows if row["row"] is not None]
     cursor = encode_cursor([exported_at, rows[-2]["position"]]) if len(records) < len(rows) else None
-    return ExportPage(version=VERSION, exported_at=exported_at, records=records, cursor=cursor)
+    additions = {
+        record["id"]: added
+        for record in records
+        if (added := {name: value for name in ADDED_FIELDS if (value := record.pop(name, None))})
+    }
+    return ExportPage(version=VERSION, exported_at=exported_at, records=records, additions=additions, cursor=cursor)

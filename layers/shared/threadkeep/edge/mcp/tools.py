@@ -102,7 +102,7 @@ TOOLS = {
         _recall,
     ),
     "remember": Tool(
-        "Save a note for later conversations. A note that holds a key, token or password is refused.",
+        "Save a note for later conversations. A note that holds a password, key, card or identity number is refused.",
         RememberArguments,
         Memory,
         _remember,

@@ -21,7 +21,7 @@ end $$;
 
 -- A scope's next records, each with the position after it: [scope, removal, message, memory]. Messages that came
 -- since the last page go before any more memories, so a memory never goes out ahead of its sources.
-create or replace function scope_records(s scopes, p_removal bigint, p_message bigint, p_memory bigint, p_limit integer)
+create or replace function records_of(s scopes, p_removal bigint, p_message bigint, p_memory bigint, p_limit integer)
 returns table (after json, record json) language plpgsql stable as $$
 declare
     r removals;
@@ -59,7 +59,7 @@ begin
         after := json_build_array(s.name, p_removal, p_message, f.seq);
         record := json_build_object(
             'type', 'memory', 'scope', s.name, 'id', f.id, 'kind', f.kind, 'text', f.text, 'author', f.author,
-            'pinned', f.pinned, 'standalone', f.standalone,
+            'pinned', f.pinned, 'standalone', f.standalone, 'never_true', f.never_true,
             'status', case when f.replaced then 'replaced' else 'current' end,
             'replaced_by', (select id from memories where scope_id = s.id and seq = f.replaced_by),
             'created_at', f.created_at, 'stated_at', f.stated_at, 'expires_at', f.expires_at,
@@ -74,7 +74,7 @@ end $$;
 
 -- One page. If more follows, it ends with a null row. Right after an import the planner takes the tables for empty,
 -- and would sort a whole thread for each answer instead of following its index.
-create or replace function export_records(
+create or replace function export_page(
     p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
 ) returns json language plpgsql stable set enable_sort = off as $$
 declare
@@ -93,7 +93,7 @@ begin
             ) as record
             where s.name <> p_after->>0
             union all
-            select * from scope_records(s, (v_from->>1)::bigint, (v_from->>2)::bigint, (v_from->>3)::bigint,
+            select * from records_of(s, (v_from->>1)::bigint, (v_from->>2)::bigint, (v_from->>3)::bigint,
                                         p_limit + 1 - cardinality(v_rows))
         loop
             p_bytes := p_bytes - octet_length(v_next.record::text);

@@ -144,8 +144,18 @@ declare
 begin
     if v_seq is not null then
         select * into m from memories where scope_id = s.id and seq = v_seq;
-        if m.fingerprint <> v_fingerprint then  -- It was corrected here.
-            return v_outcome;
+        if m.fingerprint <> v_fingerprint then  -- It was corrected, here or there. The later wording holds.
+            update memories
+            set text = p_memory->>'text', fingerprint = v_fingerprint, passages = p_memory->'passages',
+                standalone = true, stated_at = v_stated_at
+            where scope_id = s.id and seq = m.seq and stated_at < v_stated_at and isfinite(p_since) and not replaced
+              and not exists (select from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced)
+            returning * into m;
+            if not found then
+                return v_outcome;
+            end if;
+            perform index_memory(m);
+            perform require_purge(s);
         end if;
     elsif removed_since(s.id, 'memory', v_fingerprint, p_since)
         or buried_since(tombstone_for(s.digest, 'memory', p_memory->>'fingerprint'), p_since)
@@ -168,11 +178,11 @@ begin
         m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
             insert into memories (scope_id, seq, id, kind, text, fingerprint, passages, author, pinned, standalone,
-                                  replaced, created_at, stated_at, expires_at)
+                                  replaced, never_true, created_at, stated_at, expires_at)
             values (s.id, next_seq(s.id), coalesce(m.id, gen_random_uuid()), p_memory->>'kind', p_memory->>'text',
                     v_fingerprint, p_memory->'passages', p_memory->>'author', (p_memory->>'pinned')::boolean,
-                    (p_memory->>'standalone')::boolean, v_replaced, (p_memory->>'created_at')::timestamptz,
-                    v_stated_at, (p_memory->>'expires_at')::timestamptz)
+                    (p_memory->>'standalone')::boolean, v_replaced, v_replaced and p_memory ? 'never_true',
+                    (p_memory->>'created_at')::timestamptz, v_stated_at, (p_memory->>'expires_at')::timestamptz)
             on conflict (id) do nothing returning * into m;
         end loop;
         if not v_replaced then
