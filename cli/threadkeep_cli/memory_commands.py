@@ -205,7 +205,7 @@ def status(
         "Service": client.url,
         "Stored": totals(found.messages, found.memories),
         "To embed": counted(found.unembedded, "passage"),
-        "To extract": counted(found.unextracted, "message") + (f", due for {age:,.0f} s" if age else ""),
+        "To extract": counted(found.unextracted, "message") + (f"; work has waited {age:,.0f} s" if age else ""),
         "Set aside": found.failed and counted(found.failed, "message"),
         "Held": found.held and counted(found.held, "imported message"),
         "Last failure": failure and f"{failure.at:%Y-%m-%d %H:%M} {failure.step} in {failure.scope}: {failure.reason}",

@@ -57,7 +57,7 @@ def moment(value: Any, choices: Choices) -> datetime:
         ) from None
     if not 1900 <= parsed.year <= 2200:
         raise ValueError("must lie between the years 1900 and 2200")
-    return parsed.replace(tzinfo=parsed.tzinfo or choices.zone).astimezone(UTC)
+    return parsed.replace(tzinfo=parsed.tzinfo or choices.zone)
 
 
 def _parse_time(written: str, time_format: str | None) -> datetime:

@@ -5,6 +5,7 @@ import json
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import UTC
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -104,9 +105,8 @@ class Converter:
             thread = MAIN_THREAD if number == 1 else str(number)
         # With neither id nor time, one "yes" is told from another by all that was said before it.
         own_id = fields.get("id", cells.name)
-        digest = _digest(
-            scope, thread, role, text, own_id or common["created_at"] or self._last_ids.get((scope, thread))
-        )
+        said_at = common["created_at"] and common["created_at"].astimezone(UTC)
+        digest = _digest(scope, thread, role, text, own_id or said_at or self._last_ids.get((scope, thread)))
         if own_id is None:
             self._seen[digest] += 1
             repeat = self._seen[digest]

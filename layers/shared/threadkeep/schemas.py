@@ -290,7 +290,7 @@ class Status(Shape):
     unextracted: int
     failed: int = Field(description="Of the unextracted, those set aside after repeated failures.")
     held: int = Field(description="Imported messages, which are extracted only on request.")
-    backlog_age_seconds: float | None = Field(description="How long the oldest message that is due has waited.")
+    backlog_age_seconds: float | None = Field(description="How long extraction or embedding has been behind.")
     last_failure: Failure | None
 
 

@@ -29,7 +29,7 @@ function verdict(status, scope) {
       h("p.text", "In the scope ", h("a", { href: link({ scope: failure.scope, view: "status" }) }, failure.scope));
     return ["bad", title, failure && h("p.text", failure.reason), where, setAside];
   }
-  if (age !== null) return ["busy", "Extraction is due", h("p", `The oldest message has waited ${duration(age)}.`)];
+  if (age !== null) return ["busy", "Work is waiting", h("p", `Extraction or embedding has waited ${duration(age)}.`)];
   if (status.unembedded)
     return ["busy", "Embedding is under way", h("p", "New messages are already found by their words.")];
   return ["good", "No failures, and nothing is overdue"];

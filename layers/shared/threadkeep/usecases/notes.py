@@ -31,7 +31,9 @@ def memory_row(text: str, author: str | None) -> Json:
 
 def refuse_secret(text: str) -> None:
     if mask_secrets(text) != text:
-        raise SecretRefused("text: it holds a key, token or password. Save where the secret is kept instead.")
+        raise SecretRefused(
+            "text: it holds a password, key, card or identity number. Save where the secret is kept instead."
+        )
 
 
 def save_note(

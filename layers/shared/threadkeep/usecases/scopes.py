@@ -34,6 +34,7 @@ def status(services: Services, access: Access, scope: str | None) -> Status:
         name=_one_scope(access, scope),
         prefix=access.prefix,
         embedding=services.embedding_label,
+        extraction=services.model is not None,
     )
     return Status.model_validate(row)
 
