@@ -183,6 +183,15 @@ def test_a_queued_turn_or_note_cannot_teach_a_forgotten_memory_again(service, ri
     assert_gone(service, rig)
 
 
+def test_a_queued_repeat_still_teaches_its_other_facts(service, rig):
+    note(service, "User keeps wasps")
+    with rig.down("database"):
+        say(service, "I keep wasps and I keep goats")
+    forget_memory(service, "wasps")
+    assert_gone(service, rig)
+    assert texts(service) == ["User keeps goats"]
+
+
 def test_a_note_whose_write_was_stalled_does_not_come_back_after_it_was_forgotten(service, rig):
     note(service, "User keeps wasps")
     rig.database.stall()

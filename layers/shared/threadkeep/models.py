@@ -75,6 +75,7 @@ class TurnMessage(Shape):
     author: str | None = None
     created_at: datetime
     timezone: str | None = None  # Where it differs from the turn's.
+    remainder: str | None = None  # What it says beside something that was forgotten while it was queued.
     # Our own answer: of two with one id the first is kept, where a caller's message would conflict.
     is_answer: bool = False
 

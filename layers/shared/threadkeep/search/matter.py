@@ -204,5 +204,10 @@ def _remainder(message: Said, revealing: set[int]) -> str | None:
         return None
     if not _shows(text, revealing):
         return None if text == message.text else text  # An earlier forget has taken the matter out.
+    return said_beside(text, revealing)
+
+
+def said_beside(text: str, revealing: set[int]) -> str | None:
+    """The text without the clauses that hold one of these terms. None if nothing telling is left."""
     rest = without_clauses(text, lambda clause: _shows(clause, revealing))
     return rest if any(is_telling(term, word) for term, word in terms(rest).items()) else None

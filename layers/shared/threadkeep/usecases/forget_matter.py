@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from threadkeep.models import Choice, Conversation, Offer
-from threadkeep.search.matter import Matter, Picked, Plan
+from threadkeep.models import Choice, Conversation, Offer, Scope, Turn
+from threadkeep.search.matter import Matter, Picked, Plan, said_beside
+from threadkeep.search.words import term_ids
 from threadkeep.services import Services
 from threadkeep.usecases import turns
 from threadkeep.usecases.forgetting import PURGE_SECONDS, purge_cache, withdraw
@@ -68,3 +69,18 @@ def _plan(services: Services, conversation: Conversation, picked: Picked, offer:
         passed_over={choice.id for choice in offer.choices + offer.counted} if offer else (),
         with_commands=offer is not None,
     )
+
+
+def with_remainders(services: Services, scope: Scope, turn: Turn) -> Turn:
+    """A queued turn, with what each message says beside the matters that were forgotten while it waited."""
+    terms = {term for message in turn.messages if message.role == "user" for term in term_ids(message.content)}
+    gone = set(services.db.call("words_forgotten_since", scope=scope.digest, terms=list(terms), at=turn.accepted_at))
+    if not gone:
+        return turn
+    messages = [
+        message.model_copy(update={"remainder": said_beside(message.content, gone)})
+        if message.role == "user"
+        else message
+        for message in turn.messages
+    ]
+    return turn.model_copy(update={"messages": messages})

@@ -9,6 +9,7 @@ from threadkeep.telemetry import log_failure
 from threadkeep.usecases import answers, notes, turns
 from threadkeep.usecases.embed import embed_batch
 from threadkeep.usecases.extract import extract_batch
+from threadkeep.usecases.forget_matter import with_remainders
 from threadkeep.usecases.forgetting import clear_erased
 from threadkeep.usecases.outages import Outages
 
@@ -74,7 +75,7 @@ def _store(services: Services, job: StoreJob) -> None:
 
 def _write(services: Services, job: StoreJob) -> Json:
     if job.note is None:
-        return turns.write_turn(services, job.scope, job.turn, WORK_SECONDS)
+        return turns.write_turn(services, job.scope, with_remainders(services, job.scope, job.turn), WORK_SECONDS)
     return notes.write_note(services, job.scope, job.note, job.turn, WORK_SECONDS) | {"work": True}
 
 

@@ -57,13 +57,23 @@ begin
     perform drop_messages(s.id, array(select unnest(p_seqs) except select unnest(v_teaching)));
 end $$;
 
+-- Of these terms, the rare words of what was forgotten since that moment.
+create or replace function words_forgotten_since(p_scope bytea, p_terms jsonb, p_at timestamptz) returns json
+language plpgsql stable set enable_seqscan = off as $$
+begin
+    return (select coalesce(json_agg(term::integer), '[]') from jsonb_array_elements_text(p_terms) term
+            where buried_since(tombstone_for(p_scope, 'word', term), p_at));
+end $$;
+
 -- Hides those of a turn's messages, just stored, that hold a rare word of a matter that was forgotten: a user's message
 -- that was accepted before the forget, and an answer within an hour after it, unless a user has used the word again.
+-- One that came with a `remainder` still has that extracted.
 create or replace function hide_forgotten_words(s scopes, p_messages jsonb, p_first bigint, p_accepted_at timestamptz)
 returns boolean language plpgsql as $$
 declare
     v_use record;
     v_hidden bigint[];
+    v_teaching backlog[];
 begin
     for v_use in
         select p_first + n - 1 as seq, message->>'role' as role, term::text, t.buried_at
@@ -78,7 +88,12 @@ begin
         end if;
     end loop;
     if v_hidden is not null then
+        v_teaching := array(
+            select jsonb_populate_record(b, jsonb_build_object('remainder', rest))
+            from backlog b, lateral (select p_messages->(b.seq - p_first)::integer->>'remainder') given (rest)
+            where scope_id = s.id and seq = any(v_hidden) and rest is not null);
         perform hide_messages(s.id, v_hidden);
+        insert into backlog select * from unnest(v_teaching);
     end if;
     return v_hidden is not null;
 end $$;
