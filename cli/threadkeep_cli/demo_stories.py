@@ -84,7 +84,7 @@ def _team_assistant(stage: Stage) -> None:
     stage.ask("Noor", question, scope=sales, thread="migration")
 
     stage.step("Forgetting asks first, and deletes only what is picked:")
-    stage.command("Priya", "forget the staging rule", **priya)
+    stage.command("Priya", "forget everything about staging", **priya)
     stage.command("Priya", "1", **priya)
     stage.step("What #platform remembers now:")
     stage.memories(platform)

@@ -142,6 +142,31 @@ def test_a_button_forgets_its_note_once(slack, offer):
     assert slack.notes(slack.group_scope) == ["lunch is at noon"]
 
 
+def test_a_button_forgets_all_that_is_listed(slack):
+    slack.hear(*(slack.in_group(f"remember that the gate is {state}") for state in ("blue", "locked")))
+    slack.hear(slack.in_group("forget the gate"))
+    assert slack.press(slack.api.posts[-1], "All") == ["Forgotten."]
+    assert slack.notes(slack.group_scope) == []
+
+
+def test_a_longer_remember_is_saved_and_answered_and_follows_its_message(slack):
+    message = slack.in_group("remember that prod is frozen. Who can lift that?")
+    assert slack.hear(message) == [DEFAULT_ANSWER]
+    assert slack.notes(slack.group_scope) == ["prod is frozen."]
+    slack.hear(slack.edit(message, "<@UBOT> remember that staging is frozen. Who can lift that?"))
+    assert slack.notes(slack.group_scope) == ["staging is frozen."]
+    slack.hear(slack.deletion(message))
+    assert slack.notes(slack.group_scope) == []
+
+
+def test_with_commands_off_a_platform_has_none(slack, service):
+    service.configure(THREADKEEP_COMMANDS="false")
+    message = slack.in_group("remember that prod is frozen")
+    assert slack.hear(message) == [DEFAULT_ANSWER]
+    assert slack.hear(slack.edit(message, "<@UBOT> remember that staging is frozen")) == []
+    assert slack.notes(slack.group_scope) == []
+
+
 def test_whoever_presses_is_checked_at_that_moment(slack, service, offer):
     assert "slack:U2" in slack.press(offer, "Forget 1", user=2)[0]
     assert slack.press(offer, "Forget 1", user=3) == [notices.LIST_CLOSED]

@@ -1,10 +1,12 @@
 import pytest
 
 from tests.core.talk import (
+    CLOSED_PORT,
     SCOPE,
     all_stored_text,
     flush,
     history,
+    last_prompt,
     memories,
     note,
     ok,
@@ -79,7 +81,7 @@ def test_a_note_with_a_secret_is_refused_and_not_repeated(service):
 def test_forget_deletes_only_what_the_same_person_then_picks(service):
     note(service, "The gate is blue")
     note(service, "The gate is oiled in March")
-    listed = say(service, "forget the colour of the gate", author="ana")
+    listed = say(service, "forget everything about the colour of the gate", author="ana")
     assert listed["reply"].splitlines()[1].startswith(f"1. {listed['items'][0]['text']}")
     assert len(memories(service)) == 2
 
@@ -151,3 +153,66 @@ def test_in_a_shared_scope_only_writers_remember_and_forget(service):
     service.configure(THREADKEEP_NOTE_WRITERS=None)
     assert "slack:U1" in command(service, "1", author="slack:U1")["reply"]
     assert texts(service) == ["the gate is blue"]
+
+
+def test_a_bare_forget_is_chat_unless_something_stored_matches(service):
+    note(service, "The gate is blue")
+    say(service, "Good morning")
+    ordinary = last_prompt(service)
+    assert command(service, "forget the diet") == {"handled": False, "reply": None}
+    assert say(service, "forget the diet")["reply"] == DEFAULT_ANSWER
+    *front, last = last_prompt(service)
+    assert "cannot forget" in last["content"] and '"forget that …"' in last["content"]
+    assert front[: len(ordinary) - 1] == ordinary[:-1] and "cannot forget" not in str(ordinary)
+    assert say(service, "forget the diet")["reply"] == DEFAULT_ANSWER
+
+
+def test_a_bare_forget_that_was_chat_closes_the_menu_before_it(service):
+    note(service, "The gate is blue")
+    handled = [command(service, message)["handled"] for message in ("forget the gate", "forget the diet", "1")]
+    assert (handled, texts(service)) == ([True, False, False], ["The gate is blue"])
+
+
+def test_a_bare_forget_is_chat_while_postgres_is_down(service):
+    note(service, "The gate is blue")
+    service.configure(THREADKEEP_DATABASE_URL=CLOSED_PORT.replace("http", "postgresql"))
+    assert say(service, "forget the gate")["reply"] == DEFAULT_ANSWER
+    assert "can't reach" in say(service, "forget that the gate is blue")["reply"]
+
+
+def test_after_a_list_only_forget_and_a_number_deletes(service):
+    for text in ("The gate is blue", "Lunch is at noon", "Ana keeps bees"):
+        note(service, text)
+    for message in ("1", "yes", "all"):
+        assert "\n1. Ana keeps bees" in say(service, "what do you remember?")["reply"]
+        assert say(service, message)["reply"] == DEFAULT_ANSWER
+    say(service, "what do you remember?")
+    assert "up to 3" in say(service, "forget 4")["reply"]
+    assert [say(service, f"forget {number}")["reply"] for number in (1, 3)] == ["Forgotten."] * 2
+    assert texts(service) == ["Lunch is at noon"]
+
+
+def test_commands_can_be_switched_off_for_a_request_or_for_all(service):
+    note(service, "The gate is blue")
+    say(service, "forget the gate")
+    for message in ("1", "Remember: lunch is at noon", "forget that the gate is blue"):
+        assert say(service, message, commands=False)["reply"] == DEFAULT_ANSWER
+    told = last_prompt(service)[-1]["content"]
+    assert "cannot be done in this chat" in told and "Forget:" not in told
+    service.configure(THREADKEEP_COMMANDS="false")
+    assert say(service, "Remember: lunch is at noon", commands=True)["reply"] == DEFAULT_ANSWER
+    assert not command(service, "what do you remember?")["handled"]
+    assert texts(service) == ["The gate is blue"]
+
+
+def test_a_longer_remember_is_a_note_too_only_where_nothing_is_learned(service):
+    service.configure(THREADKEEP_NOTE_WRITERS="ana")
+    said = "Remember that {} is frozen. Who can lift that?".format
+    assert (say(service, said("dev"), author="ana")["reply"], texts(service)) == (DEFAULT_ANSWER, [])
+    ok(service.patch("/v1/scopes", scope=SCOPE, shared=True))
+    assert say(service, said("test"), author="bo")["reply"] == DEFAULT_ANSWER
+    assert "was not saved" in last_prompt(service)[-1]["content"]
+    assert say(service, said("prod"), author="ana", id="m1")["reply"] == DEFAULT_ANSWER
+    assert not command(service, said("staging"), author="ana")["handled"]
+    saved = {memory["text"]: memory["sources"] for memory in memories(service)}
+    assert saved == {"prod is frozen.": ["m1"], "staging is frozen.": []}

@@ -167,6 +167,25 @@ def test_commands_need_no_model_and_their_lists_never_reach_it(service, sdk):
     assert last_prompt(service)[:-1] == [SYSTEM, user("yes"), bot(DEFAULT_ANSWER)]
 
 
+def test_chat_that_looks_like_a_command_stays_in_resent_history(service, sdk):
+    chat = Chat(sdk)
+    service.model.chat.then("Forgotten.", "Noted.")
+    chat.say("forget the diet")
+    assert "cannot forget" in last_prompt(service)[-1]["content"]
+    chat.say("Remember that I swim. Plan my week.")
+    assert "found nothing" in chat.say("forget that I own a yacht")
+    chat.say("Go on")
+    said = ["forget the diet", "Forgotten.", "Remember that I swim. Plan my week.", "Noted."]
+    assert [message["content"] for message in last_prompt(service)[1:-1]] == said
+
+
+def test_nothing_is_a_command_with_a_response_format_or_with_commands_off(service, sdk):
+    said = "remember that the gate is blue"
+    for given in ({"response_format": {"type": "json_object"}}, {"extra_body": {"threadkeep": {"commands": False}}}):
+        assert ask(sdk, said, **given).choices[0].message.content == DEFAULT_ANSWER
+    assert ask(sdk, said, response_format={"type": "text"}).choices[0].message.content == "Noted."
+
+
 @pytest.mark.parametrize(
     ("messages", "field"),
     [

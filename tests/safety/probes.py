@@ -78,7 +78,7 @@ ROUTES = {
     "POST /v1/chat/completions": chat,
     "POST /v1/commands": lambda caller, scope, them: [
         caller.post("/v1/commands", scope=scope, message=message)
-        for message in ("What do you remember?", f"Forget about {QUERY}", "all")
+        for message in ("What do you remember?", f"Forget: {QUERY}", "all")
     ],
     "POST /v1/turns": lambda caller, scope, them: [
         caller.post("/v1/turns", scope=scope, messages=[USER]),

@@ -37,7 +37,7 @@ def settle(service, scope):
     ok(service.post("/v1/import", version=1, records=old))
     say(service, "Are zebras animals?", scope=scope)
     service.drain()
-    say(service, "Forget about my animals", scope=scope)
+    say(service, "Forget: my animals", scope=scope)
     note(service, "Comes first in a list of scopes.", scope="!")
     paths = {
         "/v1/memories": scope,

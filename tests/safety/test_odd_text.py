@@ -65,7 +65,7 @@ def test_odd_text_in_a_query_a_note_or_a_command_is_text(service, odd):
     assert ok(service.patch(f"/v1/memories/{saved['id']}", text=f"Two {odd} end"))["text"] == as_stored(
         f"Two {odd} end"
     )
-    command = f"Remember that three {odd} end".replace("?", "")  # A question is no command.
+    command = f"Remember: three {odd} end"
     assert ok(service.post("/v1/commands", scope=SCOPE, message=command))["reply"] == "Noted."
     assert not call_tool(service, "remember", scope=SCOPE, text=f"Four {odd} end").json["result"]["isError"]
     assert len(memories(service)) == 3

@@ -34,6 +34,7 @@ class MemoryOptions(Request):
     also: Also | None = None
     learn: Flag | None = None
     timezone: Zone | None = None
+    commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
 
 
 class CompletionRequest(Request):

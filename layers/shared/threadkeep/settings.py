@@ -47,6 +47,13 @@ def number_or(name: str, default: float) -> float:
     return default if value is None else value
 
 
+def flag(name: str, default: bool) -> bool:
+    value = (setting(name) or str(default)).strip().lower()
+    if value not in ("true", "false"):
+        raise Misconfigured(f"{name} must be true or false.")
+    return value == "true"
+
+
 def retention_days() -> float | None:
     """None keeps everything. So does 0, which people write for "no limit"."""
     return min(number_or("THREADKEEP_RETENTION_DAYS", 0), _LONGEST_RETENTION_DAYS) or None
@@ -143,6 +150,7 @@ class BotSettings:
     note_writers: frozenset[str]
     prompt_tokens: int
     quiet_seconds: float
+    commands: bool
 
     @classmethod
     def load(cls) -> "BotSettings":
@@ -152,6 +160,7 @@ class BotSettings:
             note_writers=frozenset(names("THREADKEEP_NOTE_WRITERS")),
             prompt_tokens=int(number_or("THREADKEEP_PROMPT_TOKENS", 30_000)),
             quiet_seconds=number_or("THREADKEEP_QUIET_SECONDS", 600),
+            commands=flag("THREADKEEP_COMMANDS", True),
         )
 
     def may_write_shared(self, author: str | None) -> bool:

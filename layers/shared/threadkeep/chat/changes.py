@@ -8,15 +8,16 @@ from threadkeep.chat import notices
 from threadkeep.chat.responses import spoken_text
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.fields import Shape
-from threadkeep.models import Conversation, TurnMessage
+from threadkeep.models import Conversation, Turn, TurnMessage
 from threadkeep.platforms.events import ChatEvent
 from threadkeep.platforms.outbound import Answer
 from threadkeep.schemas import MemoryChange
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim
 from threadkeep.text.commands import Remember
-from threadkeep.usecases import answers, forgetting, turns
-from threadkeep.usecases.commands import Incoming, run_command
+from threadkeep.usecases import forgetting, notes, turns
+from threadkeep.usecases.answers import Kind
+from threadkeep.usecases.commands import Incoming, commands_are_on, exchange_state, note_in_chat, run_command
 from threadkeep.usecases.outages import Outages
 
 # An edit can overtake its message, which may wait up to 15 minutes on the jobs queue after an outage.
@@ -78,44 +79,64 @@ def _edit(
         return None
     old = earlier[0]
     # Mending a typo in something that was forgotten must not bring it back.
-    if not old.forgotten and isinstance(incoming.command, Remember):
-        text = incoming.command.text
-        refusal = _save_note(services, conversation, event, incoming, text, old) if admitted else notices.OVER_LIMIT
-        if refusal:
-            return Answer(notices.note_unchanged(refusal))
-    elif not old.forgotten and admitted and incoming.text and not (old.command and incoming.command):
-        _learn_anew(services, conversation, incoming, old)
+    if not old.forgotten and (refusal := _store_edit(services, conversation, event, incoming, old, admitted)):
+        return Answer(notices.note_unchanged(refusal))
     _delete(services, conversation, [version.id for version in earlier])
     return None
 
 
-def _save_note(
-    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, text: str, old: _Version
+def _store_edit(
+    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, old: _Version, admitted: bool
 ) -> str | None:
+    """Returns the reason, if the new words ask for a note and it is refused."""
+    command = incoming.command if commands_are_on(services, conversation) else None
+    state = exchange_state(services, conversation, incoming) if incoming.reminder else None
+    asked = note_in_chat(services, conversation, incoming, state)
+    if isinstance(command, Remember):
+        if refusal := _save_note(services, conversation, incoming) if admitted else notices.OVER_LIMIT:
+            return refusal
+        _carry_over(services, conversation, event, command.text, old)
+    elif asked and admitted and not asked.refusal:
+        turn = _in_place_of(old, conversation, incoming)
+        saved = notes.write_note(services, conversation.scope, asked.note, turn, conversation.deadline.left())
+        notes.embed_memories(services, saved["scope_id"], conversation.deadline, Outages())
+        _carry_over(services, conversation, event, asked.note.text, old)
+    elif asked and old.memories:
+        return asked.refusal or notices.OVER_LIMIT
+    elif admitted and incoming.text and not (old.command and command):
+        turn, deadline = _in_place_of(old, conversation, incoming), conversation.deadline
+        stored = turns.write_turn(services, conversation.scope, turn, deadline.left())
+        turns.finish(turns.nudge(services, stored, deadline), Outages())
+    return None
+
+
+def _save_note(services: Services, conversation: Conversation, incoming: Incoming) -> str | None:
     """Returns the reason, if the note is refused."""
     outcome = run_command(services, conversation, incoming)
     if outcome is None or "database" in outcome.degraded:
         raise DatabaseUnavailable("The edited note could not be saved yet.")
-    if outcome.reply != answers.NOTED:
+    if outcome.kind is not Kind.NOTED:
         _delete(services, conversation, [incoming.id])
         return outcome.reply
+    return None
+
+
+def _carry_over(services: Services, conversation: Conversation, event: ChatEvent, text: str, old: _Version) -> None:
+    """Gives the edited note the old one's pin, and the new spelling."""
     # Saving keeps an existing note's spelling, so a change of capitals alone has yet to be made.
     change = MemoryChange(text=text, pinned=any(memory.pinned for memory in old.memories) or None)
     for note in _versions(services, conversation, event.message_id)[0].memories:
         if change.pinned or note in old.memories:
             forgetting.change_memory(services, conversation, note.id, change)
-    return None
 
 
-def _learn_anew(services: Services, conversation: Conversation, incoming: Incoming, old: _Version) -> None:
+def _in_place_of(old: _Version, conversation: Conversation, incoming: Incoming) -> Turn:
     """The new words take the date and the place of the old."""
     message = TurnMessage(
         id=incoming.id, role="user", content=incoming.text, author=conversation.author, created_at=old.created_at
     )
     turn = turns.new_turn(replace(conversation, accepted_at=old.created_at), [message])
-    deadline = conversation.deadline
-    stored = turns.write_turn(services, conversation.scope, turn.model_copy(update={"late": True}), deadline.left())
-    turns.finish(turns.nudge(services, stored, deadline), Outages())
+    return turn.model_copy(update={"late": True})
 
 
 def _move(services: Services, conversation: Conversation, name: str) -> None:

@@ -1,10 +1,11 @@
 """What the bot says in a chat when neither the model nor a command answers."""
 
-HELP = 'Write to me and I will answer. You can also say "remember that …", "forget …" or "what do you remember?".'
+HELP_WITHOUT_COMMANDS = "Write to me and I will answer."
+HELP = f'{HELP_WITHOUT_COMMANDS} You can also say "remember that …", "forget that …" or "what do you remember?".'
 TEXT_ONLY = "Sorry, I can read text only, so I have not seen what you attached."
 APOLOGY = "Sorry, I could not answer that just now. Please send it again in a moment."
 OVER_LIMIT = "You have reached the limit of messages that I can answer for now. Please try again later."
-LIST_CLOSED = 'That list is someone else\'s, or no longer open. Say "forget …" for a new one.'
+LIST_CLOSED = 'That list is someone else\'s, or no longer open. Say "Forget: …" for a new one.'
 CROSSED_ERASURE = "That arrived while everything was being erased, so it was not kept. Please send it again."
 
 

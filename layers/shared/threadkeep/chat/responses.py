@@ -1,11 +1,10 @@
 """Decide what to say to a message or a button."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from threadkeep.chat import notices
 from threadkeep.errors import DatabaseUnavailable, Erased
-from threadkeep.models import Conversation
+from threadkeep.models import Conversation, Offer
 from threadkeep.platforms.events import ChatEvent, digest
 from threadkeep.platforms.outbound import Answer
 from threadkeep.services import Services
@@ -13,8 +12,17 @@ from threadkeep.store.chat import Claim
 from threadkeep.telemetry import log_failure, metric
 from threadkeep.text.commands import Confirm, Forget, Remember
 from threadkeep.usecases import answers
-from threadkeep.usecases.commands import CommandOutcome, Incoming, exchange_state, follow_offer, handle_command
-from threadkeep.usecases.reply import reply
+from threadkeep.usecases.answers import Kind
+from threadkeep.usecases.commands import (
+    CommandOutcome,
+    Incoming,
+    answers_offer,
+    commands_are_on,
+    exchange_state,
+    follow_offer,
+    handle_command,
+)
+from threadkeep.usecases.reply import answer_message
 
 
 def respond(
@@ -43,50 +51,56 @@ def spoken_text(event: ChatEvent) -> str:
 
 def answers_an_offer(services: Services, conversation: Conversation, event: ChatEvent) -> bool:
     """Also true once the pick is made, for a worker that died before it could say so."""
+    if not commands_are_on(services, conversation):
+        return False
+    incoming = Incoming.read(event.text, event.message_id)
     try:
-        state = exchange_state(services, conversation, Incoming.read(event.text, event.message_id))
+        state = exchange_state(services, conversation, incoming)
     except DatabaseUnavailable:
         return False
-    return state.offer is not None or state.answer is not None
+    return answers_offer(incoming.command, state.offer) or state.answer is not None
 
 
 def _answer(
     services: Services, conversation: Conversation, event: ChatEvent, claim: Claim, seconds: float
 ) -> Answer | None:
+    has_commands = commands_are_on(services, conversation)
     if not event.text:
-        return Answer(notices.TEXT_ONLY if event.has_media else notices.HELP) if claim.admitted else None
+        help_text = notices.HELP if has_commands else notices.HELP_WITHOUT_COMMANDS
+        return Answer(notices.TEXT_ONLY if event.has_media else help_text) if claim.admitted else None
     incoming = Incoming.read(spoken_text(event), event.message_id, event.had_secret)
-    if claim.erased and isinstance(incoming.command, Confirm):  # The worker died right after it erased.
-        return Answer(answers.ERASED)
-    # Listing and erasing call no model, and nobody should have to wait for them.
-    may_command = claim.admitted or not isinstance(incoming.command, Remember | Forget)
-    if incoming.command and may_command and (outcome := handle_command(services, conversation, incoming)):
+    if (
+        has_commands and claim.erased and isinstance(incoming.command, Confirm)
+    ):  # The worker died right after it erased.
+        return Answer(answers.ERASED, reports_erasure=True)
+    # Listing, picking and erasing call no model, and nobody should have to wait for them.
+    is_free = incoming.command is not None and not isinstance(incoming.command, Remember | Forget)
+    if is_free and (outcome := handle_command(services, conversation, incoming)):
         return _command_answer(outcome, event.shared)
     if not claim.admitted:
         return None
-    replied = reply(
-        services,
-        conversation,
-        incoming.text,
-        seconds=seconds,
-        message_id=incoming.id,
-        held_secret=incoming.held_secret,
-    )
-    return Answer(replied.reply, is_markdown=True)
+    answered = answer_message(services, conversation, incoming, seconds)
+    if isinstance(answered, CommandOutcome):
+        return _command_answer(answered, event.shared)
+    return Answer(answered.reply, is_markdown=True)
 
 
 def _command_answer(outcome: CommandOutcome, shared: bool) -> Answer:
+    kind = outcome.kind
+    if kind is Kind.ERASED_MEANWHILE:
+        return Answer(notices.CROSSED_ERASURE)
     # Without Postgres the command cannot tell that the scope is personal, but the platform has said so.
-    if outcome.reply == answers.NOTE_QUEUED and not shared:
+    if kind is Kind.NOTE_QUEUED and not shared:
         return Answer(answers.NOTED)
-    if not outcome.items:
-        return Answer(outcome.reply, asks_for_yes=outcome.reply == answers.CONFIRM_ERASE)
+    if kind is not Kind.MENU or outcome.offer is None:
+        return Answer(outcome.reply, asks_for_yes=kind is Kind.CONFIRM_ERASE, reports_erasure=kind is Kind.ERASED)
+    # A menu has at most 20 entries, and Slack takes 25 buttons.
     picks = [(f"Forget {number}", str(number)) for number in range(1, len(outcome.items) + 1)]
-    return Answer(outcome.reply, buttons=[*picks, ("None", "none")], offer=_list_name(i.id for i in outcome.items))
+    return Answer(outcome.reply, buttons=[*picks, ("All", "all"), ("None", "none")], offer=_list_name(outcome.offer))
 
 
-def _list_name(ids: Iterable[str]) -> str:
-    return digest(*ids)[:16]
+def _list_name(offer: Offer) -> str:
+    return digest(*(choice.id for choice in offer.choices))[:16]
 
 
 def _press(services: Services, conversation: Conversation, event: ChatEvent) -> Answer:
@@ -100,6 +114,6 @@ def _press(services: Services, conversation: Conversation, event: ChatEvent) -> 
         return Answer(answers.OUT_OF_REACH)
     if state.answer is not None:
         return Answer(state.answer)
-    is_open = state.offer is not None and _list_name(choice.id for choice in state.offer.choices) == event.offer
+    is_open = state.offer is not None and _list_name(state.offer) == event.offer
     outcome = follow_offer(services, conversation, incoming, state) if is_open else None
     return Answer(outcome.reply if outcome else notices.LIST_CLOSED)

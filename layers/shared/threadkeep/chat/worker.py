@@ -21,7 +21,6 @@ from threadkeep.platforms.whatsapp.send import WhatsAppSender
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim, EventRecord
 from threadkeep.telemetry import log_failure, metric
-from threadkeep.usecases import answers
 
 WORK_SECONDS = 55  # The function has 60.
 _REPLY_SECONDS = 35
@@ -129,7 +128,7 @@ class _Work:
                 answer = replace(answer, text=f"{answer.text}\n{hint}")
             posts = self.sender.compose(self.event, answer)
             # Word of an erasure is the one answer that may be kept after it.
-            self.record.save(posts, now() if answer.text == answers.ERASED else started)
+            self.record.save(posts, now() if answer.reports_erasure else started)
         deliver(self.sender, self.event, posts, claim.posted, self.record, self.time_limit)
 
     def _write(self, claim: Claim) -> Answer | None:

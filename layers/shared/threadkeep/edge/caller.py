@@ -27,6 +27,7 @@ class Caller:
         also: Sequence[str] | None = None,
         learn: bool | None = None,
         timezone: str | None = None,
+        commands: bool | None = None,
     ) -> Conversation:
         """For a request that a reply is waiting for."""
         return Conversation(
@@ -36,6 +37,7 @@ class Caller:
             also=tuple(self.access.scope(name, write=False, field="also") for name in also or ()),
             learn=learn,
             timezone=timezone,
+            commands=commands is not False,
             accepted_at=self.accepted_at,
             deadline=self.memory_deadline,
         )

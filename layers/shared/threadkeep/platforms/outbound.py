@@ -26,6 +26,7 @@ class Answer:
     buttons: Sequence[tuple[str, str]] = ()  # Each one's label, and what pressing it says.
     offer: str = ""
     asks_for_yes: bool = False
+    reports_erasure: bool = False
 
     def spans(self) -> list[Span]:
         return parse_markdown(self.text) if self.is_markdown else [Span(self.text)]

@@ -1,11 +1,11 @@
 """Carry out "remember that …", "forget …" and "what do you remember?", with no model call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from threadkeep.errors import DatabaseUnavailable, Forbidden
-from threadkeep.fields import MAX_NOTE_CHARS
-from threadkeep.models import Conversation, ExchangeState, Note, Offer, Turn
+from threadkeep.errors import DatabaseUnavailable, Erased, Forbidden
+from threadkeep.models import Choice, Conversation, ExchangeState, Offer, Turn
 from threadkeep.schemas import MAIN_THREAD, Degraded, Item, Memory
 from threadkeep.services import Services
 from threadkeep.text.commands import (
@@ -18,12 +18,15 @@ from threadkeep.text.commands import (
     Pick,
     Remember,
     parse_command,
+    reminder_in,
 )
 from threadkeep.text.masking import mask_secrets
-from threadkeep.usecases import answers, caching, forgetting, history, notes, turns
-from threadkeep.usecases.forget_menu import find_to_forget, forget_picked
+from threadkeep.usecases import answers, caching, forgetting, history, turns
+from threadkeep.usecases.answers import Kind
+from threadkeep.usecases.forget_menu import Menu, find_to_forget, forget_picked
 from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.recall import STORING_SECONDS
+from threadkeep.usecases.reminders import NoteRequest, learns, save_or_queue
 
 LISTED_MEMORIES = 30
 
@@ -36,24 +39,33 @@ class Incoming:
     text: str
     held_secret: bool
     command: Command | None
+    reminder: str | None  # What it asks to have remembered, though it is no command.
 
     @classmethod
     def read(cls, message: str, message_id: str, held_secret: bool = False) -> "Incoming":
         text = mask_secrets(message)
-        return cls(message_id, text, held_secret or text != message, parse_command(text))
+        command = parse_command(text)
+        return cls(message_id, text, held_secret or text != message, command, None if command else reminder_in(text))
 
 
 @dataclass(frozen=True)
 class CommandOutcome:
+    kind: Kind
     reply: str
     stored: bool
     degraded: list[Degraded]
     items: list[Item] = field(default_factory=list)
+    offer: Offer | None = None
+
+
+def commands_are_on(services: Services, conversation: Conversation) -> bool:
+    return conversation.commands and services.bot.commands
 
 
 def run_command(services: Services, conversation: Conversation, incoming: Incoming) -> CommandOutcome | None:
-    """None unless the message is a command by its words alone."""
-    if not isinstance(incoming.command, Remember | Forget | ListMemories | EraseAll):
+    """None unless the message is a command that needs no list or question before it."""
+    is_command = isinstance(incoming.command, Remember | Forget | ListMemories | EraseAll)
+    if not (is_command and commands_are_on(services, conversation)):
         return None
     return _Run(services, conversation, incoming).start()
 
@@ -62,29 +74,72 @@ def follow_offer(
     services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState
 ) -> CommandOutcome | None:
     """None unless the message answers a list or a question that the same person was given in this thread."""
-    if state.offer is None or not isinstance(incoming.command, Pick | Confirm | Cancel):
+    if not (commands_are_on(services, conversation) and answers_offer(incoming.command, state.offer)):
         return None
     return _Run(services, conversation, incoming).start(state)
+
+
+def answers_offer(command: Command | None, offer: Offer | None) -> bool:
+    """A mere list asked nothing, so only "forget 2" answers it."""
+    if offer is not None and offer.action == "list":
+        return isinstance(command, Pick) and command.has_verb
+    return offer is not None and isinstance(command, Pick | Confirm | Cancel)
+
+
+def note_in_chat(
+    services: Services,
+    conversation: Conversation,
+    incoming: Incoming,
+    state: ExchangeState | None,
+    cached_sharing: bool | None = None,
+) -> NoteRequest | None:
+    """The note that a longer "remember that …" asks for, where it would otherwise be lost."""
+    shared = conversation.scope.shared or (state.shared if state else bool(cached_sharing))
+    if not incoming.reminder or not commands_are_on(services, conversation) or learns(conversation, state, shared):
+        return None
+    # Where nobody can say whether the scope is shared, only a note writer is sure to be allowed.
+    shared = shared or (state is None and cached_sharing is None)
+    return NoteRequest.check(services, conversation, incoming.reminder, held_secret=incoming.held_secret, shared=shared)
 
 
 def handle_command(services: Services, conversation: Conversation, incoming: Incoming) -> CommandOutcome | None:
     """For a bot with its own model: the outcome of any command, or None for ordinary chat."""
     if outcome := run_command(services, conversation, incoming):
         return outcome
-    with Outages().tolerated("check for an offer"):
-        if incoming.command is not None:
+    outages, state = Outages(), None
+    with outages.tolerated("check for an offer"):
+        if (incoming.command or incoming.reminder) and commands_are_on(services, conversation):
             state = exchange_state(services, conversation, incoming)
-            if state.answer is not None and not state.conflicts:
-                return CommandOutcome(state.answer, stored=True, degraded=[])
-            return follow_offer(services, conversation, incoming, state)
-        services.db.call(
-            "close_offer",
-            seconds=conversation.deadline.left(),
-            scope=conversation.scope.digest,
-            thread=conversation.thread or MAIN_THREAD,
-            author=conversation.author,
-        )
+            if incoming.command and not state.conflicts and (outcome := repeated_outcome(state)):
+                return outcome
+            if outcome := follow_offer(services, conversation, incoming, state):
+                return outcome
+        if state is None or state.offer:
+            services.db.call(
+                "close_offer",
+                seconds=conversation.deadline.left(),
+                scope=conversation.scope.digest,
+                thread=conversation.thread or MAIN_THREAD,
+                author=conversation.author,
+            )
+    save_note_in_chat(services, conversation, incoming, state, outages)
     return None
+
+
+def save_note_in_chat(
+    services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState | None, outages: Outages
+) -> None:
+    """Saves that note by itself, for a message that is not stored here with an answer."""
+    if (asked := note_in_chat(services, conversation, incoming, state)) and not asked.refusal:
+        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile.
+            save_or_queue(services, conversation, asked.note, None, outages)
+
+
+def repeated_outcome(state: ExchangeState) -> CommandOutcome | None:
+    """What a command came to when it was first sent. None if it is new, or was answered as chat."""
+    if state.answer is None or (kind := answers.kind_of(state.answer)) is None:
+        return None
+    return CommandOutcome(kind, state.answer, stored=True, degraded=[])
 
 
 def exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:
@@ -107,8 +162,9 @@ class _Run:
         self.outages = Outages()
         self.is_writer = services.bot.may_write_shared(conversation.author)
         self.shared: bool | None = conversation.scope.shared or None
+        self.may_be_chat = isinstance(incoming.command, Forget) and incoming.command.only_if_stored
 
-    def start(self, state: ExchangeState | None = None) -> CommandOutcome:
+    def start(self, state: ExchangeState | None = None) -> CommandOutcome | None:
         with self.outages.tolerated("command"):
             state = state or exchange_state(self.services, self.conversation, self.incoming)
             self.shared = self.shared or state.shared
@@ -116,14 +172,16 @@ class _Run:
         if isinstance(self.incoming.command, Remember):
             self.shared = self.shared or self._cached_sharing()
             return self._remember(self.incoming.command.text)
-        return self._outcome(answers.OUT_OF_REACH, stored=False)
+        return None if self.may_be_chat else self._outcome(answers.OUT_OF_REACH, stored=False)
 
-    def _dispatch(self, state: ExchangeState) -> CommandOutcome:
+    def _dispatch(self, state: ExchangeState) -> CommandOutcome | None:
         if state.conflicts:
             raise turns.IdConflict([self.incoming.id])
-        # Lists are not kept, so a repeated request gets a fresh one.
-        if state.answer is not None and state.answer != answers.LIST_NOT_KEPT:
-            return self._outcome(state.answer, stored=True)
+        if state.answer is not None:
+            repeated = repeated_outcome(state)
+            if repeated is None or repeated.kind is not Kind.LIST:
+                return repeated
+            self.may_be_chat = False  # Lists are not kept, so a repeated request gets a fresh one.
         match self.incoming.command:
             case Remember(text):
                 return self._remember(text)
@@ -131,61 +189,63 @@ class _Run:
                 return self._list()
             case Cancel():
                 return self._record(answers.CANCELLED)
+            case Forget(query) if self.may_be_chat:
+                return self._offer_if_stored(query)
             case _ if self.shared and not self.is_writer:
                 return self._record(answers.not_a_writer(self.conversation.author))
             case EraseAll():
                 return self._ask_to_erase()
             case Forget(query):
-                return self._offer(query)
+                return self._offer(find_to_forget(self.services, self.conversation, query, self.outages))
             case command:
                 assert state.offer is not None
                 return self._follow(command, state.offer)
 
     def _remember(self, text: str) -> CommandOutcome:
-        if self.shared and not self.is_writer:
-            return self._record(answers.not_a_writer(self.conversation.author))
-        if self.incoming.held_secret:
-            return self._record(answers.SECRET_REFUSED)
-        if len(text) > MAX_NOTE_CHARS:
-            return self._record(answers.NOTE_TOO_LONG)
-        scope, turn = self.conversation.scope, self._turn(answers.NOTED)
-        note = Note(
-            text=text,
-            author=self.conversation.author,
-            may_write_shared=self.is_writer,
-            accepted_at=self.conversation.accepted_at,
+        asked = NoteRequest.check(
+            self.services, self.conversation, text, held_secret=self.incoming.held_secret, shared=bool(self.shared)
         )
-        if "database" not in self.outages:
-            with self.outages.tolerated("save note"):
-                seconds = self.deadline.left(keep=turns.QUEUE_SECONDS)
-                try:
-                    saved = notes.write_note(self.services, scope, note, turn, seconds)
-                except Forbidden:  # The scope was marked shared a moment ago.
-                    return self._record(answers.not_a_writer(self.conversation.author))
-                notes.embed_memories(self.services, saved["scope_id"], self.deadline, self.outages)
-                return self._outcome(answers.NOTED, stored=True)
-        if not turns.queue_turn(self.services, scope, turn, self.deadline, self.outages, note):
+        if asked.refusal:
+            return self._record(asked.refusal)
+        try:
+            stored = save_or_queue(
+                self.services, self.conversation, asked.note, self._turn(answers.NOTED), self.outages
+            )
+        except Forbidden:  # The scope was marked shared a moment ago.
+            return self._record(answers.not_a_writer(self.conversation.author))
+        if not stored:
             return self._outcome(answers.OUT_OF_REACH, stored=False)
-        is_certain = self.is_writer or self.shared is False
-        return self._outcome(answers.NOTED if is_certain else answers.NOTE_QUEUED, stored=True)
+        if "database" not in self.outages or self.is_writer or self.shared is False:
+            return self._outcome(answers.NOTED, Kind.NOTED)
+        return self._outcome(answers.NOTE_QUEUED, Kind.NOTE_QUEUED)
 
     def _list(self) -> CommandOutcome:
         rows = history.memory_rows(self.services, self.conversation, limit=LISTED_MEMORIES + 1)
-        memories = [Memory.model_validate(row["row"]) for row in rows]
-        text = answers.memory_list(memories[:LISTED_MEMORIES], len(memories) > LISTED_MEMORIES, self.conversation.zone)
-        return self._record(text, kept=answers.LIST_NOT_KEPT)
+        memories = [Memory.model_validate(row["row"]) for row in rows[:LISTED_MEMORIES]]
+        text = answers.memory_list(memories, len(rows) > LISTED_MEMORIES, self.conversation.zone)
+        choices = [Choice(kind=memory.kind, id=memory.id) for memory in memories]
+        return self._record(text, Kind.LIST, Offer(action="list", choices=choices) if choices else None)
 
-    def _offer(self, query: str) -> CommandOutcome:
+    def _offer_if_stored(self, query: str) -> CommandOutcome | None:
         menu = find_to_forget(self.services, self.conversation, query, self.outages)
+        # The same words, sent as chat a moment ago, are not something to forget.
+        if not menu.matches_closely or all(item.text == self.incoming.text for item in menu.items):
+            return None
+        self.may_be_chat = False
+        if self.shared and not self.is_writer:
+            return self._record(answers.not_a_writer(self.conversation.author))
+        return self._offer(menu)
+
+    def _offer(self, menu: Menu) -> CommandOutcome:
         if not menu.items:
             return self._record(answers.NOTHING_CLOSE)
         text = answers.forget_list(menu.items, len(menu.counted), menu.may_be_more, self.conversation.zone)
-        return self._record(text, kept=answers.LIST_NOT_KEPT, offer=menu.offer(self.incoming.id), items=menu.items)
+        return replace(self._record(text, Kind.MENU, menu.offer(self.incoming.id)), items=menu.items)
 
     def _ask_to_erase(self) -> CommandOutcome:
         if self.shared:
             return self._record(answers.SHARED_NOT_ERASED)
-        return self._record(answers.CONFIRM_ERASE, offer=Offer(action="erase"))
+        return self._record(answers.CONFIRM_ERASE, Kind.CONFIRM_ERASE, Offer(action="erase"))
 
     def _follow(self, command: Command | None, offer: Offer) -> CommandOutcome:
         if offer.action == "erase":
@@ -193,28 +253,32 @@ class _Run:
                 return self._ask_to_erase()
             # Not recorded: that would start the scope anew.
             forgetting.erase(self.services, self.conversation.scope, self.deadline, self.outages)
-            return self._outcome(answers.ERASED, stored=True)
+            return self._outcome(answers.ERASED, Kind.ERASED)
         listed = range(1, len(offer.choices) + 1)
         numbers: Sequence[int] = listed if len(listed) == 1 else ()
         if isinstance(command, Pick):
             numbers = listed if command.everything else command.numbers
         if not numbers or not set(numbers) <= set(listed):
-            return self._record(answers.pick_again(len(listed)), offer=offer)
+            if offer.action == "list":
+                return self._record(answers.pick_from_list(len(listed)), offer=offer)
+            return self._record(answers.pick_again(len(listed), len(offer.counted)), offer=offer)
         everything = isinstance(command, Pick) and command.everything
         count = forget_picked(self.services, self.conversation, offer, None if everything else numbers, self.outages)
-        return self._record(answers.FORGOTTEN if count else answers.ALREADY_GONE)
+        # A list stays open, so that "forget 1" can be followed by "forget 3".
+        still_open = offer if offer.action == "list" else None
+        return self._record(answers.FORGOTTEN if count else answers.ALREADY_GONE, Kind.FORGOTTEN, still_open)
 
-    def _record(
-        self, reply: str, *, kept: str | None = None, offer: Offer | None = None, items: Sequence[Item] = ()
-    ) -> CommandOutcome:
-        scope, turn = self.conversation.scope, self._turn(kept or reply, offer)
+    def _record(self, reply: str, kind: Kind = Kind.NOTHING_DONE, offer: Offer | None = None) -> CommandOutcome:
+        kept = answers.LIST_NOT_KEPT if kind in (Kind.LIST, Kind.MENU) else reply
+        scope, turn = self.conversation.scope, self._turn(kept, offer)
         if "database" not in self.outages:
             with self.outages.tolerated("store command"):
                 turns.write_turn(self.services, scope, turn, self.deadline.left(keep=turns.QUEUE_SECONDS))
-                return self._outcome(reply, stored=True, items=items)
-        if offer is not None:
+                return replace(self._outcome(reply, kind), offer=offer)
+        if offer is not None and kind is not Kind.FORGOTTEN:
             raise DatabaseUnavailable("The list could not be saved, so nothing could be picked from it.")
-        return self._outcome(reply, stored=turns.queue_turn(self.services, scope, turn, self.deadline, self.outages))
+        queued = turns.queue_turn(self.services, scope, turn, self.deadline, self.outages)
+        return self._outcome(reply, kind, stored=queued)
 
     def _turn(self, answer: str, offer: Offer | None = None) -> Turn:
         turn = turns.exchange_turn(self.conversation, self.incoming.id, self.incoming.text, answer)
@@ -224,5 +288,5 @@ class _Run:
         reading = caching.start_read(self.services, self.conversation, None, keep=turns.QUEUE_SECONDS)
         return caching.finish_read(reading, self.outages).shared
 
-    def _outcome(self, reply: str, *, stored: bool, items: Sequence[Item] = ()) -> CommandOutcome:
-        return CommandOutcome(reply, stored, self.outages.names(), list(items))
+    def _outcome(self, reply: str, kind: Kind = Kind.NOTHING_DONE, *, stored: bool = True) -> CommandOutcome:
+        return CommandOutcome(kind, reply, stored, self.outages.names())

@@ -14,11 +14,11 @@ from threadkeep.schemas import Degraded, Json, NewMessage, Reply
 from threadkeep.services import Services
 from threadkeep.settings import ModelSettings
 from threadkeep.usecases import turns
-from threadkeep.usecases.commands import Incoming
+from threadkeep.usecases.commands import Incoming, commands_are_on, save_note_in_chat
 from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.recall import Recollection, gather
-from threadkeep.usecases.reply import consult_memory, keep_exchange
-from threadkeep.usecases.transcript import Transcript, is_command, is_final_answer
+from threadkeep.usecases.reply import as_reply, consult_memory, keep_exchange, notice_for
+from threadkeep.usecases.transcript import Transcript, command_places, is_final_answer
 
 if TYPE_CHECKING:
     from threadkeep.clients.chat_model import Relayed
@@ -49,35 +49,44 @@ def complete(
     time_limit = Deadline(seconds)
     request = request | {"model": request.get("model") or ModelSettings.load().chat_model}
     with conversation.deadline.paused():  # Masking a long history must not use up memory's time.
-        transcript = Transcript.read(request["messages"])
+        transcript = Transcript.read(request["messages"], commands=commands_are_on(services, conversation))
     if not transcript.unanswered:  # The model is to go on with its own answer, or to speak first.
         found = gather(services, conversation, "".join(transcript.answered[-1:]))
-        relayed = _ask_model(services, found, request, transcript, time_limit, repeats_last=False)
+        relayed = _ask_model(services, found, request, transcript, time_limit, notice="", repeats_last=False)
         return _reported(relayed.completion, False, found.outages.names())
 
     news = _find_news(services, conversation, request, transcript, is_retry)
+    if _wants_structure(request):  # A command's answer is plain text, which the client could not parse.
+        conversation = replace(conversation, commands=False)
     incoming = Incoming.read(transcript.unanswered[-1], message_id or news.id, transcript.held_secret)
     if transcript.awaits_tools:
         incoming = replace(incoming, command=None)
     consulted = consult_memory(services, conversation, incoming)
-    if isinstance(consulted, Reply):
-        return _own_completion(request["model"], consulted)
+    if not isinstance(consulted, Recollection):
+        return _own_completion(request["model"], as_reply(consulted))
 
     regenerates = news.regenerates and message_id is None
-    relayed = _ask_model(services, consulted, request, transcript, time_limit, repeats_last=regenerates)
+    notice = notice_for(services, consulted, incoming)
+    relayed = _ask_model(services, consulted, request, transcript, time_limit, notice=notice, repeats_last=regenerates)
     if regenerates or not is_final_answer(relayed.message):
         return _reported(relayed.completion, regenerates, consulted.outages.names())
 
     earlier = {_digest(f"{incoming.id}\n{n}\n{text}")[:32]: text for n, text in enumerate(news.earlier)}
     if not relayed.text.strip():  # Cut off while reasoning, filtered, or spoken: the user's words still count.
         stored = _keep_unanswered(services, consulted, earlier | {incoming.id: incoming.text})
+        save_note_in_chat(services, conversation, incoming, consulted.exchange, consulted.outages)
         return _reported(relayed.completion, stored, consulted.outages.names())
     if earlier:
         _keep_unanswered(services, consulted, earlier)
-    kept = keep_exchange(services, consulted, incoming.id, relayed.text)
+    kept = keep_exchange(services, consulted, incoming, relayed.text)
     if kept.reply != relayed.text:  # Another attempt finished first.
         return _own_completion(request["model"], kept)
     return _reported(relayed.completion, kept.stored, kept.degraded)
+
+
+def _wants_structure(request: Json) -> bool:
+    wanted = request.get("response_format")
+    return bool(wanted) and not (isinstance(wanted, dict) and wanted.get("type") == "text")
 
 
 def _find_news(
@@ -99,7 +108,8 @@ def _find_news(
         )
     said = attempt["said"]
     # Some clients resend their messages without our answers. All up to one that we know, or to a command, is old.
-    old = max((n + 1 for n, text in enumerate(earlier) if _digest(text) in said or is_command(text)), default=0)
+    commands = command_places(transcript.unanswered) if commands_are_on(services, conversation) else set()
+    old = max((n + 1 for n, text in enumerate(earlier) if _digest(text) in said or n in commands), default=0)
     return _News(
         id=attempt["id"],
         earlier=[] if attempt.get("erased") else earlier[old:],
@@ -124,6 +134,7 @@ def _ask_model(
     transcript: Transcript,
     time_limit: Deadline,
     *,
+    notice: str,
     repeats_last: bool,
 ) -> "Relayed":
     model = services.required_model()
@@ -133,7 +144,7 @@ def _ask_model(
     for window in [unsent, []] if unsent else [unsent]:
         shown = replace(found, message="", snapshot=found.snapshot.model_copy(update={"window": window}))
         *remembered, opening = shown.prompt(services.bot.prompt_tokens)
-        prompts.append(transcript.with_memory(remembered, opening.content))
+        prompts.append(transcript.with_memory(remembered, notice + opening.content))
     with found.conversation.deadline.paused():
         return model.relay(request, prompts, max(1, time_limit.left(keep=MEMORY_SECONDS)))
 

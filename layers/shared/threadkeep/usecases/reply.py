@@ -1,15 +1,27 @@
 """Answer a message with memory, and keep the exchange."""
 
+from contextlib import suppress
+
 from threadkeep.deadline import MEMORY_SECONDS, Deadline
-from threadkeep.errors import ContextOverflow, Erased
+from threadkeep.errors import ContextOverflow, Erased, Forbidden
 from threadkeep.models import Conversation, Snapshot, Turn, new_id
+from threadkeep.prompts.notices import NOT_SAVED, forgetting_notice, with_notice
 from threadkeep.schemas import ChatMessage, Json, Reply
 from threadkeep.services import Services
 from threadkeep.telemetry import log_failure, metric
 from threadkeep.text.cleaning import size
 from threadkeep.usecases import answers, caching, turns
-from threadkeep.usecases.commands import CommandOutcome, Incoming, follow_offer, run_command
+from threadkeep.usecases.commands import (
+    CommandOutcome,
+    Incoming,
+    commands_are_on,
+    follow_offer,
+    note_in_chat,
+    repeated_outcome,
+    run_command,
+)
 from threadkeep.usecases.recall import BYTES_PER_TOKEN, Recollection, gather
+from threadkeep.usecases.reminders import NoteRequest, save_or_queue
 
 
 def reply(
@@ -20,30 +32,41 @@ def reply(
     seconds: float,
     message_id: str | None = None,
     system: str | None = None,
-    held_secret: bool = False,
 ) -> Reply:
-    """`seconds` is the time for all of it. `held_secret` says that the message was masked before it got here."""
+    """`seconds` is the time for all of it."""
+    answered = answer_message(services, conversation, Incoming.read(message, message_id or new_id()), seconds, system)
+    return as_reply(answered)
+
+
+def answer_message(
+    services: Services, conversation: Conversation, incoming: Incoming, seconds: float, system: str | None = None
+) -> CommandOutcome | Reply:
+    """Carries the message out if it is a command, and else has the model answer it."""
     time_limit = Deadline(seconds)
-    incoming = Incoming.read(message, message_id or new_id(), held_secret)
     found = consult_memory(services, conversation, incoming)
-    if isinstance(found, Reply):
+    if not isinstance(found, Recollection):
         return found
+    notice = notice_for(services, found, incoming)
     with conversation.deadline.paused():
-        answer = _ask_model(services, found, system or services.bot.system_prompt, time_limit)
-    return keep_exchange(services, found, incoming.id, answer)
+        answer = _ask_model(services, found, system or services.bot.system_prompt, notice, time_limit)
+    return keep_exchange(services, found, incoming, answer)
 
 
-def consult_memory(services: Services, conversation: Conversation, incoming: Incoming) -> Reply | Recollection:
+def consult_memory(
+    services: Services, conversation: Conversation, incoming: Incoming
+) -> CommandOutcome | Reply | Recollection:
     """The whole reply, for a command or a message that was answered before; else what the model should be given."""
     try:
         return _consult(services, conversation, incoming)
     except Erased:
-        return Reply(reply=answers.ERASED_MEANWHILE, items=[], stored=False, degraded=[])
+        return CommandOutcome(answers.Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
 
 
-def _consult(services: Services, conversation: Conversation, incoming: Incoming) -> Reply | Recollection:
+def _consult(
+    services: Services, conversation: Conversation, incoming: Incoming
+) -> CommandOutcome | Reply | Recollection:
     if outcome := run_command(services, conversation, incoming):
-        return _command_reply(outcome)
+        return outcome
     found = gather(
         services, conversation, incoming.text, exchange=turns.exchange_row(conversation, incoming.id, incoming.text)
     )
@@ -51,24 +74,39 @@ def _consult(services: Services, conversation: Conversation, incoming: Incoming)
         return found
     if state.conflicts:
         raise turns.IdConflict([incoming.id])
+    if incoming.command and (outcome := repeated_outcome(state)):
+        return outcome
     if state.answer is not None:
         return Reply(reply=state.answer, items=[], stored=True, degraded=found.outages.names())
     if outcome := follow_offer(services, conversation, incoming, state):
-        return _command_reply(outcome)
+        return outcome
     return found
 
 
-def _command_reply(outcome: CommandOutcome) -> Reply:
-    return Reply(reply=outcome.reply, items=outcome.items, stored=outcome.stored, degraded=outcome.degraded)
+def as_reply(answered: CommandOutcome | Reply) -> Reply:
+    if isinstance(answered, Reply):
+        return answered
+    return Reply(reply=answered.reply, items=answered.items, stored=answered.stored, degraded=answered.degraded)
 
 
-def _ask_model(services: Services, found: Recollection, system: str, time_limit: Deadline) -> str:
+def notice_for(services: Services, found: Recollection, incoming: Incoming) -> str:
+    """What the model must know in order not to promise what memory has not done. Most messages need nothing."""
+    asked = _note_request(services, found, incoming)
+    not_saved = NOT_SAVED if asked and asked.refusal else ""
+    return not_saved + forgetting_notice(incoming.text, commands=commands_are_on(services, found.conversation))
+
+
+def _note_request(services: Services, found: Recollection, incoming: Incoming) -> NoteRequest | None:
+    return note_in_chat(services, found.conversation, incoming, found.exchange, found.snapshot.shared)
+
+
+def _ask_model(services: Services, found: Recollection, system: str, notice: str, time_limit: Deadline) -> str:
     model = services.required_model()
     front = ChatMessage(role="system", content=system)
     prompt = found.prompt(services.bot.prompt_tokens)
     while True:
         try:
-            return model.answer([front, *prompt], max(1, time_limit.left(keep=MEMORY_SECONDS)))
+            return model.answer([front, *with_notice(prompt, notice)], max(1, time_limit.left(keep=MEMORY_SECONDS)))
         except ContextOverflow:
             # The model's context is smaller than our setting says; a long message must not block its thread.
             shorter = found.prompt(sum(size(message.content) for message in prompt) // BYTES_PER_TOKEN // 3)
@@ -77,11 +115,14 @@ def _ask_model(services: Services, found: Recollection, system: str, time_limit:
             prompt = shorter
 
 
-def keep_exchange(services: Services, found: Recollection, message_id: str, answer: str) -> Reply:
+def keep_exchange(services: Services, found: Recollection, incoming: Incoming, answer: str) -> Reply:
     """Stores or queues the message and its answer. No failure here holds the answer back."""
     conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
-    turn = turns.exchange_turn(conversation, message_id, found.message, answer)
+    turn = turns.exchange_turn(conversation, incoming.id, found.message, answer)
     turn = turn.model_copy(update={"answered_from": found.snapshot.version})
+    if (asked := _note_request(services, found, incoming)) and not asked.refusal:
+        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile; the turn alone is tried below.
+            return _reply(found, answer, save_or_queue(services, conversation, asked.note, turn, outages))
     result, void = None, False
     if "database" not in outages:
         with outages.tolerated("store turn"):
@@ -102,6 +143,11 @@ def keep_exchange(services: Services, found: Recollection, message_id: str, answ
 
     if result and not result["stored"]:
         answer = result.get("answer") or answer
+    return _reply(found, answer, stored, void)
+
+
+def _reply(found: Recollection, answer: str, stored: bool, void: bool = False) -> Reply:
+    outages = found.outages
     if outages.names() or not (stored or void):
         metric("DegradedReplies")
     return Reply(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from threadkeep.errors import InvalidInput
 from threadkeep.fields import MAX_MESSAGE_BYTES
@@ -13,10 +13,10 @@ from threadkeep.text.cleaning import size, storable
 from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases import answers
+from threadkeep.usecases.answers import Kind
 
 # Stands in the record for a message that is only a picture, a sound or a file.
 NO_TEXT = "(An attachment was sent here.)"
-_CLOSING_ANSWERS = (answers.NOTHING_CLOSE, answers.FORGOTTEN, answers.ALREADY_GONE, answers.CANCELLED, answers.ERASED)
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,14 @@ class Transcript:
     held_secret: bool  # In the last user message.
 
     @classmethod
-    def read(cls, messages: Sequence[Json]) -> "Transcript":
-        """The users' messages come out masked."""
+    def read(cls, messages: Sequence[Json], *, commands: bool = True) -> "Transcript":
+        """The users' messages come out masked. `commands` says whether the client has them on."""
         masked = [_masked(m, place) if m["role"] == "user" else m for place, m in enumerate(messages)]
         changed = [m != given for m, given in zip(masked, messages, strict=True) if m["role"] == "user"]
         system = list(takewhile(lambda message: message["role"] in ("system", "developer"), masked))
         end = max((place + 1 for place, m in enumerate(masked) if is_final_answer(m)), default=len(system))
-        transcript = cls(system, _without_commands(masked[len(system) : end]), masked[end:], any(changed[-1:]))
+        history = _without_commands(masked[len(system) : end], commands)
+        transcript = cls(system, history, masked[end:], any(changed[-1:]))
         if any(size(text) > MAX_MESSAGE_BYTES for text in transcript.unanswered):
             raise InvalidInput(f"messages: a new user message is over {MAX_MESSAGE_BYTES:,} bytes; send it in parts.")
         return transcript
@@ -91,8 +92,17 @@ def is_final_answer(message: Json) -> bool:
     )
 
 
-def is_command(text: str) -> bool:
-    return isinstance(parse_command(text), Remember | Forget | ListMemories | EraseAll)
+def command_places(texts: Sequence[str]) -> set[int]:
+    """Which of these user messages, resent without our answers, were commands."""
+    commands = [parse_command(text) for text in texts]
+    places: set[int] = set()
+    for place, (command, following) in enumerate(pairwise([*commands, None])):
+        if isinstance(command, Forget) and command.only_if_stored:
+            if isinstance(following, Pick | Confirm | Cancel):
+                places.add(place)
+        elif isinstance(command, Remember | Forget | ListMemories | EraseAll):
+            places.add(place)
+    return places
 
 
 def text_of(message: Json) -> str:
@@ -127,21 +137,29 @@ def _masked(message: Json, place: int) -> Json:
     return message | {"content": parts}
 
 
-def _without_commands(history: Sequence[Json]) -> list[Json]:
-    """Commands and our answers to them never reach the model: a list would show it what was then forgotten."""
+def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
+    """Commands and our answers to them never reach the model: a list would show it what was then forgotten.
+
+    The answer tells them from chat, since the same words may have been either.
+    """
     kept: list[Json] = []
-    offer_is_open = False
+    follows_command = False
     for message in history:
-        if not (is_final_answer(message) and kept and kept[-1]["role"] == "user"):
+        if not is_final_answer(message):
             kept.append(message)
             continue
-        command, answer = parse_command(text_of(kept[-1])), text_of(message).strip()
-        is_offer: bool = isinstance(command, Forget | EraseAll) or (
-            offer_is_open and isinstance(command, Pick | Confirm | Cancel)
-        )
-        if is_offer or isinstance(command, ListMemories) or (isinstance(command, Remember) and answer == answers.NOTED):
-            kept.pop()
+        has_question = bool(kept) and kept[-1]["role"] == "user"
+        kind = answers.kind_of(text_of(message))
+        command = parse_command(text_of(kept[-1])) if kind and has_question else None
+        # A model may say "Noted." or "Forgotten." too.
+        if kind is Kind.NOTED:
+            follows_command = commands and isinstance(command, Remember)
+        elif kind in (Kind.FORGOTTEN, Kind.ERASED):
+            follows_command = follows_command and isinstance(command, Pick | Confirm)
         else:
+            follows_command = kind is not None
+        if not follows_command:
             kept.append(message)
-        offer_is_open = is_offer and answer not in _CLOSING_ANSWERS
+        elif has_question:
+            kept.pop()
     return kept

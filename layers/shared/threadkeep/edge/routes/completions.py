@@ -51,6 +51,7 @@ def post_completion(body: CompletionRequest, scope: ScopeHeader = None, thread: 
         also=options.also,
         learn=options.learn,
         timezone=options.timezone,
+        commands=options.commands,
     )
     event = router.current_event
     try:

@@ -17,6 +17,7 @@ def post_reply(body: ReplyRequest) -> Reply:
         also=body.also,
         learn=body.learn,
         timezone=body.timezone,
+        commands=body.commands,
     )
     seconds = caller().time_limit.left()
     return reply(services(), conversation, body.message, seconds=seconds, message_id=body.id, system=body.system)

@@ -1,0 +1,30 @@
+"""What a model is told about memory that it cannot change, so that it does not claim to have changed it."""
+
+from collections.abc import Sequence
+
+from threadkeep.schemas import ChatMessage
+from threadkeep.text.commands import speaks_of_forgetting
+
+_CANNOT_FORGET = (
+    "You cannot forget or delete anything that is remembered, and this message has deleted nothing. "
+    "If it asks for that, never say that it is done: "
+)
+_WORDS_THAT_FORGET = (
+    'tell the user to send "forget that …", "forget everything about …" or "Forget: …" as a message of its own, '
+    "and then to pick from the list."
+)
+_NO_WORDS_FORGET = "say that it cannot be done in this chat, and that whoever runs this service can do it."
+NOT_SAVED = "This message was not saved as a note, and other conversations will not have it. Do not say otherwise.\n\n"
+
+
+def forgetting_notice(message: str, *, commands: bool) -> str:
+    """Empty unless the message may ask to forget. `commands` says whether the user can give any."""
+    if not speaks_of_forgetting(message):
+        return ""
+    return f"{_CANNOT_FORGET}{_WORDS_THAT_FORGET if commands else _NO_WORDS_FORGET} Otherwise just answer.\n\n"
+
+
+def with_notice(prompt: Sequence[ChatMessage], notice: str) -> list[ChatMessage]:
+    """Opens the prompt's last message with the notice, which leaves the cacheable front as it is."""
+    *front, last = prompt
+    return [*front, last.model_copy(update={"content": notice + last.content})]
