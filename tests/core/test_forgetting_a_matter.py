@@ -93,6 +93,7 @@ def test_the_bots_later_mentions_go_too(service, forget):
 @either_way
 def test_a_common_word_takes_only_what_restates_the_memory(service, forget):
     teach(service, "I like cheese", "Likes cheese")
+    store(service, bot("Who does not?"))
     kept = [text for n in range(6) for text in (f"Which cheese suits dish {n}?", f"Grate your cheese like chef {n}.")]
     store(service, *(bot(text) if n % 2 else text for n, text in enumerate(kept)))
     store(service, "Any gift ideas?", bot("Since you like cheese, a fondue set."))
@@ -176,3 +177,9 @@ def test_an_own_bots_answer_from_an_earlier_recall_is_hidden_until_the_user_says
     store(service, "Is a sunny holiday wise?", bot("With lupus, mind the sun."))
     store(service, "What is lupus?", bot("Lupus is an illness."))
     assert in_use(service) == ["Is a sunny holiday wise?", "What is lupus?", "Lupus is an illness."]
+
+
+def test_a_bare_forget_that_was_chat_is_chat_the_next_time_too(service):
+    service.model.chat.always("All right, no more about the diet.")
+    assert {say(service, "forget the diet")["reply"] for _ in range(2)} == {"All right, no more about the diet."}
+    assert "cannot forget" in recall(service, "forget the diet")["prompt"][-1]["content"]

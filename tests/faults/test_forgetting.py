@@ -243,7 +243,7 @@ def test_a_greeting_after_an_erasure_is_not_taken_for_an_old_answer(service, rig
     assert "Welcome!" in next_prompt(service)
 
 
-@pytest.mark.parametrize("said", ["remember that I keep wasps", "what do you remember?", "forget the gate"])
+@pytest.mark.parametrize("said", ["remember that I keep wasps", "what do you remember?", "Forget: the gate"])
 def test_a_command_that_is_crossed_by_an_erasure_says_so_and_keeps_nothing(service, rig, said, monkeypatch):
     note(service, "The gate is blue")
     read_state = commands.exchange_state

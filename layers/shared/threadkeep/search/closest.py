@@ -24,6 +24,7 @@ class Match:
     is_memory: bool
     by_assistant: bool
     has_all_words: bool
+    means_the_same: bool
     found: Item | Holder  # A holder is what the search by meaning did not return. Its text has yet to be read.
 
 
@@ -45,12 +46,12 @@ class Closest:
         for one in scored:
             if (key := _key(one.candidate)) not in matches and self._is_close(one.candidate, best):
                 by_assistant = one.candidate.traits & traits.BY_ASSISTANT > 0
-                matches[key] = Match(key[1], key[0], by_assistant, key in self._complete, one.item())
+                is_near = self._is_near(one.candidate, -_CLOSE)
+                matches[key] = Match(key[1], key[0], by_assistant, key in self._complete, is_near, one.item())
         for holder in holders:
             if (key := _key(holder)) not in matches and self._holds_enough(key, len(holder.term_ids)):
-                matches[key] = Match(key[1], key[0], holder.kind == "assistant", key in self._complete, holder)
+                matches[key] = Match(key[1], key[0], holder.kind == "assistant", key in self._complete, False, holder)
         self.matches = sorted(matches.values(), key=lambda m: (not m.is_memory, m.by_assistant, not m.has_all_words))
-        self.is_close = bool(self._complete) or any(self._is_near(one.candidate, -_CLOSE) for one in scored)
 
     def item(self, said: Said) -> Item | None:
         """A holder as it is listed: the passage with most of the words. None if what may be shown of it has none."""

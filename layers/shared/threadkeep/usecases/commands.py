@@ -228,8 +228,7 @@ class _Run:
 
     def _offer_if_stored(self, query: str) -> CommandOutcome | None:
         menu = find_to_forget(self.services, self.conversation, query, self.outages)
-        # The same words, sent as chat a moment ago, are not something to forget.
-        if not menu.matches_closely or all(item.text == self.incoming.text for item in menu.items):
+        if not menu.matches_closely:
             return None
         self.may_be_chat = False
         if self.shared and not self.is_writer:

@@ -10,6 +10,7 @@ from threadkeep.search.closest import Closest, Match, distinctive_terms, sought_
 from threadkeep.search.holders import Holder
 from threadkeep.search.query import Query, parse_query
 from threadkeep.services import Services
+from threadkeep.text.commands import Forget, parse_command
 from threadkeep.usecases.forget_matter import forget_matter
 from threadkeep.usecases.holders import find_holders, read_said
 from threadkeep.usecases.outages import Outages
@@ -44,13 +45,14 @@ def find_to_forget(
     unread = [match.found.seq for match in shown if isinstance(match.found, Holder)]
     read = {said.seq: closest.item(said) for said in read_said(services, conversation, unread)}
     items = [read.get(match.found.seq) if isinstance(match.found, Holder) else match.found for match in shown]
+    with_items = [(match, item) for match, item in zip(shown, items, strict=True) if item]
     # Everyday words say too little to delete by unseen.
     counted = [_choice(match) for match in unseen if match.has_all_words and query.telling]
     return Menu(
-        [item for item in items if item],
+        [item for _, item in with_items],
         counted,
         may_be_more=len(counted) < len(unseen),
-        matches_closely=closest.is_close,
+        matches_closely=_matches_closely(with_items),
         words=_request_words(query),
     )
 
@@ -75,6 +77,14 @@ def list_or_forget(
     words = _request_words(parse_query(text, conversation.zone, conversation.accepted_at, None)) if text else []
     offer = Offer(action="forget", words=words)
     return Candidates(items=[], deleted=forget_matter(services, conversation, choices, Outages(), offer=offer))
+
+
+def _matches_closely(listed: Sequence[tuple[Match, Item]]) -> bool:
+    """An earlier "forget the diet" that went to the model as chat does not count, nor then do the bot's words."""
+    others = [match for match, item in listed if not isinstance(parse_command(item.text), Forget)]
+    if len(others) < len(listed):
+        others = [match for match in others if not match.by_assistant]
+    return any(match.has_all_words or match.means_the_same for match in others)
 
 
 def _request_words(query: Query) -> list[int]:

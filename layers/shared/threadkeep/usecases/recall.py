@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from threadkeep.models import Conversation, ExchangeState, Profile, Snapshot
+from threadkeep.prompts.notices import forgetting_notice, with_notice
 from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt, window_limits, window_share
 from threadkeep.schemas import DEFAULT_RECALL_TOKENS, ChatMessage, Json, Recalled
 from threadkeep.search.context import Overflow, Selection
@@ -136,12 +137,13 @@ def recall(services: Services, conversation: Conversation, query: str, max_token
     if conversation.thread and snapshot.version and not found.from_cache:
         caching.fill(services, conversation, conversation.thread, snapshot, outages)
     pinned, selection = found.context(pinned_only=True)
+    notice = forgetting_notice(found.message, commands=services.bot.commands)
     return Recalled(
         context=_written_out(pinned, selection),
         items=selection.items,
         profile=found.profile.entries,
         recent=[m.model_copy(update={"content": cut(m.content, WINDOW_MESSAGE_BYTES)}) for m in snapshot.window],
-        prompt=found.prompt(services.bot.prompt_tokens),
+        prompt=with_notice(found.prompt(services.bot.prompt_tokens), notice),
         unembedded=found.unembedded,
         pinned_left_out=pinned.pinned_left_out,
         degraded=outages.names(),
