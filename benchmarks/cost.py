@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.rig.meter import CountedModels, Meter
 from benchmarks.rig.stage import Stage
 from benchmarks.rig.world import World
-from tests.core.talk import say
+from tests.harness.talk import say
 
 USERS = 10
 DAYS = 3

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scratch_store import scratch_services, search, store, vector_of
 
-from threadkeep.models import now
+from threadkeep.domain.conversation import now
 from threadkeep.search.candidates import Found
 from threadkeep.search.query import parse_query
 from threadkeep.search.ranking import WEIGHTS, Signals, rank

@@ -20,8 +20,8 @@ from tests.chat.people import WhatsApp
 from tests.fakes.whatsapp import WhatsAppApi
 from tests.harness.artifact import Artifact
 from tests.harness.deployment import DeployedStack
+from threadkeep.api.fields import MAX_BATCH, MAX_MESSAGE_BYTES
 from threadkeep.edge.http import MAX_BODY_BYTES
-from threadkeep.fields import MAX_BATCH, MAX_MESSAGE_BYTES
 
 MB = 1024 * 1024
 SCOPE = "user:0"

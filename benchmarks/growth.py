@@ -20,8 +20,9 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from scratch_store import scratch_services, search, store, vector_of
 
-from threadkeep.models import new_id, now
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
+from threadkeep.api.ids import new_id
+from threadkeep.domain.conversation import now
 from threadkeep.search.candidates import Found
 from threadkeep.search.query import Query, parse_query
 from threadkeep.search.ranking import rank

@@ -20,11 +20,11 @@ from pathlib import Path
 
 import psycopg
 
-from tests.core.talk import ok
 from tests.fakes.model import ScriptedModel
 from tests.faults.pooler import POOL_SIZE, find_pgbouncer, run_pgbouncer
 from tests.faults.rig import learn_what_is_kept
 from tests.harness.dev import Dev, eventually
+from tests.harness.talk import ok
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.postgres import run_postgres
 

@@ -7,15 +7,16 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from threadkeep.deadline import Deadline
-from threadkeep.models import DEFAULT_TENANT, Scope, Turn, TurnMessage, now
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
+from threadkeep.domain.conversation import DEFAULT_TENANT, Scope, now
+from threadkeep.domain.turns import Turn, TurnMessage
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.query import Query
 from threadkeep.services import Services
 from threadkeep.store.migrate import migrate
 from threadkeep.store.postgres import Connection, Database, connect
-from threadkeep.usecases.embed import embed_batch
-from threadkeep.usecases.turns import write_turn
+from threadkeep.usecases.conversation.turns import write_turn
+from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.embedder import LocalEmbedder
 from threadkeep_local.loopback import LoopbackServer

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from benchmarks.rig.chat_text import ChatText
 from tests.chat import people
-from tests.core.talk import ok
 from tests.fakes import discord, slack, telegram, whatsapp
 from tests.harness.dev import THREADKEEP, clean_environment
 from tests.harness.programs import require
+from tests.harness.talk import ok
 from threadkeep import Client
-from threadkeep.fields import MAX_BATCH
+from threadkeep.api.fields import MAX_BATCH
 
 SCOPE = "user:main"
 MESSAGES = 700
@@ -128,13 +128,13 @@ class World:
     def browser(self):
         from playwright.sync_api import sync_playwright
 
-        from tests.console.conftest import OFFLINE
+        from tests.edge.console.conftest import OFFLINE
 
         chromium = self.service.enter_context(sync_playwright()).chromium
         return self.service.enter_context(chromium.launch(executable_path=require("chromium"), args=OFFLINE))
 
     def console(self, view):
-        from tests.console.tab import Tab
+        from tests.edge.console.tab import Tab
 
         with self.browser.new_context(base_url=self.service.url) as context:
             Tab(context.new_page(), self.service).open(view, SCOPE)

@@ -7,10 +7,10 @@ from contextlib import closing
 import boto3
 
 from threadkeep import Client
-from threadkeep.doctor.examine import examine
-from threadkeep.doctor.findings import Finding, Findings
+from threadkeep.api.findings import Finding, Findings
 from threadkeep.errors import Forbidden, ThreadkeepError, Unauthorized
 from threadkeep.services import Services
+from threadkeep.usecases.admin.doctor.examine import examine
 from threadkeep_cli import dead_letters, deployed
 from threadkeep_cli.secrets import DATABASE_URL, NAMES, ROOT_KEY
 

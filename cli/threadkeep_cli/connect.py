@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from threadkeep.chat.platforms.slash_commands import SLASH_COMMANDS
 from threadkeep.errors import ThreadkeepError
-from threadkeep.platforms.slash_commands import SLASH_COMMANDS
 from threadkeep_cli.connection import UNAVAILABLE, fail
 
 
@@ -104,7 +104,7 @@ def _slack(webhook: str, name: str) -> None:
 
 
 def _telegram(webhook: str) -> None:
-    from threadkeep.platforms.telegram.send import bot_api
+    from threadkeep.chat.platforms.telegram.send import bot_api
 
     token, secret = _token("TELEGRAM_BOT_TOKEN"), _token("TELEGRAM_WEBHOOK_SECRET")
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret):
@@ -117,7 +117,7 @@ def _telegram(webhook: str) -> None:
 
 
 def _discord(webhook: str) -> None:
-    from threadkeep.platforms.discord.send import discord_api
+    from threadkeep.chat.platforms.discord.send import discord_api
 
     token = _token("DISCORD_BOT_TOKEN")
     commands = [

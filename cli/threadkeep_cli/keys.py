@@ -49,7 +49,7 @@ def list_keys(
 @app.command()
 def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="The key's id, or the key itself.")]) -> None:
     """Revoke a key. It stops working within a minute."""
-    from threadkeep.key_format import KEY, KEY_ID
+    from threadkeep.domain.key_format import KEY, KEY_ID
 
     if whole := KEY.fullmatch(key_id):
         key_id = whole[1]

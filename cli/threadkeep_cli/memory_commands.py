@@ -14,7 +14,7 @@ from threadkeep_cli.output import counted, one_line, print_entry, print_json, pr
 
 if TYPE_CHECKING:
     from threadkeep import Client
-    from threadkeep.schemas import Item, Reply
+    from threadkeep.api.answers import Item, Reply
 
 app = typer.Typer()
 
@@ -64,9 +64,9 @@ def _lines() -> Iterator[str]:
 
 def _answer(client: "Client", scope: str, message: str, thread: str, author: str | None) -> "Reply":
     """Without a model the reply is empty, and the message is still kept."""
+    from threadkeep.api.answers import Reply
+    from threadkeep.api.ids import new_id
     from threadkeep.errors import NoModel
-    from threadkeep.models import new_id
-    from threadkeep.schemas import Reply
 
     message_id = new_id()
     with suppress(NoModel):

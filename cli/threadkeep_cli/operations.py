@@ -14,7 +14,7 @@ from threadkeep_cli.output import one_line
 from threadkeep_cli.secrets import DATABASE_URL
 
 if TYPE_CHECKING:
-    from threadkeep.doctor.findings import Finding
+    from threadkeep.api.findings import Finding
     from threadkeep_local.running import DevQueues
 
 app = typer.Typer()

@@ -5,9 +5,9 @@ from threadkeep.wiring import cold_start, services
 with cold_start("db", "cache", "embedder", "model", "jobs"):
     from pydantic import TypeAdapter
 
+    from threadkeep.chat.platforms.events import ChatEvent
     from threadkeep.chat.worker import handle_event
     from threadkeep.edge.sqs import sqs_handler
-    from threadkeep.platforms.events import ChatEvent
 
     _event = TypeAdapter(ChatEvent)
     handler = sqs_handler(

@@ -2,9 +2,9 @@
 
 from pydantic import TypeAdapter
 
+from threadkeep.domain.jobs import Job
 from threadkeep.edge.sqs import sqs_handler
-from threadkeep.jobs import Job
-from threadkeep.usecases.work import run_job
+from threadkeep.usecases.learning.work import run_job
 from threadkeep.wiring import services
 
 _job: TypeAdapter[Job] = TypeAdapter(Job)

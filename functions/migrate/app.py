@@ -4,11 +4,11 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from threadkeep import settings
-from threadkeep.deadline import Deadline
 from threadkeep.edge.custom_resource import run_on_deploy
+from threadkeep.runtime import settings
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.store.migrate import migrate
-from threadkeep.usecases.holders import add_missing_terms
+from threadkeep.usecases.commands.holders import add_missing_terms
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 

@@ -3,7 +3,7 @@
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep.errors import ThreadkeepError
-from threadkeep.usecases.sweep import sweep
+from threadkeep.usecases.learning.sweep import sweep
 from threadkeep.wiring import services
 
 

@@ -9,9 +9,9 @@ from tests.fakes.slack import SlackApi
 from tests.fakes.telegram import TelegramApi
 from tests.fakes.whatsapp import WhatsAppApi
 from threadkeep.chat import senders
-from threadkeep.platforms.slack import mentions
-from threadkeep.platforms.slack.send import _bot_id
-from threadkeep.platforms.telegram.send import _username
+from threadkeep.chat.platforms.slack import mentions
+from threadkeep.chat.platforms.slack.send import _bot_id
+from threadkeep.chat.platforms.telegram.send import _username
 
 
 def _platform(people, stand_in):

@@ -10,10 +10,10 @@ from psycopg.types.json import Jsonb
 from tests.chat.people import CHAT_QUEUE
 from tests.fakes.model import DEFAULT_ANSWER
 from threadkeep.chat import notices, worker
-from threadkeep.models import Scope
-from threadkeep.platforms import outbound
+from threadkeep.chat.platforms import outbound
+from threadkeep.domain.conversation import Scope
 from threadkeep.store.chat import EventRecord
-from threadkeep.usecases import answers
+from threadkeep.usecases.commands import answers
 from threadkeep_local.loopback import Response
 
 LONG_ANSWER = "\n\n".join(f"Paragraph {number}. " + "word " * 150 for number in range(12))

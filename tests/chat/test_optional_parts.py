@@ -4,7 +4,7 @@ import pytest
 
 from tests.chat.people import CHAT_QUEUE
 from tests.fakes.model import DEFAULT_ANSWER
-from threadkeep.platforms.slack import mentions
+from threadkeep.chat.platforms.slack import mentions
 from threadkeep_local.loopback import Response, json_response
 
 NO_METHOD = Response(404, b"Not Found", {})

@@ -1,6 +1,6 @@
 from tests.fakes.model import DEFAULT_ANSWER
 from threadkeep.chat import notices
-from threadkeep.usecases import answers
+from threadkeep.usecases.commands import answers
 
 ALLERGY = {
     "facts": [{"text": "Is allergic to peanuts", "quote": "allergic to peanuts", "pinned": True, "replaces": []}]

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.fakes.platform_api import utf16_units
-from threadkeep.platforms.discord.send import DiscordSender
-from threadkeep.platforms.events import ChatEvent
-from threadkeep.platforms.markdown import WORD_JOINER, Span, parse_markdown, write_marked
-from threadkeep.platforms.outbound import Answer
-from threadkeep.platforms.slack.send import SlackSender
-from threadkeep.platforms.splitting import split
-from threadkeep.platforms.telegram.send import TelegramSender
-from threadkeep.platforms.whatsapp.send import WhatsAppSender
+from threadkeep.chat.platforms.discord.send import DiscordSender
+from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.chat.platforms.markdown import WORD_JOINER, Span, parse_markdown, write_marked
+from threadkeep.chat.platforms.outbound import Answer
+from threadkeep.chat.platforms.slack.send import SlackSender
+from threadkeep.chat.platforms.splitting import split
+from threadkeep.chat.platforms.telegram.send import TelegramSender
+from threadkeep.chat.platforms.whatsapp.send import WhatsAppSender
 
 ADDRESS = {"channel": "C1", "thread_ts": "1.0", "chat": "5", "topic": "", "phone": "15550100"}
 EVENT = ChatEvent("any", "message", "scope", False, "main", "1", address=ADDRESS)

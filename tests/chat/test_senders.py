@@ -1,6 +1,6 @@
 from tests.fakes.model import DEFAULT_ANSWER
 from threadkeep.chat import notices
-from threadkeep.usecases import answers
+from threadkeep.usecases.commands import answers
 
 
 def test_a_sender_past_the_limit_reaches_no_model_even_without_redis(chat, service, model):

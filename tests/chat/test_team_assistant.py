@@ -3,7 +3,7 @@ import pytest
 from tests.chat.people import CHAT_QUEUE
 from tests.fakes.model import DEFAULT_ANSWER
 from threadkeep.chat import notices
-from threadkeep.models import now
+from threadkeep.domain.conversation import now
 
 NOTE = "staging is read-only on Fridays"
 QUESTION = "can I deploy to staging on Friday?"

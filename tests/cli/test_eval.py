@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.core.talk import fact
+from tests.harness.talk import fact
 from threadkeep.wiring import services
 from threadkeep_cli.evaluation.extraction import BUILT_IN, load_cases, run_case
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from tests.core import talk
-from tests.core.talk import CLOSED_PORT, SCOPE
+from tests.harness import talk
+from tests.harness.talk import CLOSED_PORT, SCOPE
 from threadkeep_local.loopback import LoopbackServer, json_response
 from threadkeep_local.running import RunningDev, announce
 

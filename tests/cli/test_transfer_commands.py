@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.core import talk
-from tests.core.talk import SCOPE
+from tests.harness import talk
+from tests.harness.talk import SCOPE
 from tests.transfer import story
 from threadkeep.client.transport import Transport, Unreachable
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.core import talk
-from tests.core.talk import SCOPE
+from tests.harness import talk
+from tests.harness.talk import SCOPE
 from threadkeep import Client, errors
 from threadkeep.client.transport import Unreachable
 from threadkeep_local.loopback import LoopbackServer, Response

@@ -2,7 +2,7 @@
 
 from concurrent.futures import wait
 
-from threadkeep import deadline
+from threadkeep.runtime import deadline
 
 _SERVICES = {
     "The database": "database",

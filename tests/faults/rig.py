@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import psycopg
 
-from tests.core.talk import SCOPE, fact, history, memories, ok, status
 from tests.faults.proxy import Proxy
+from tests.harness.talk import SCOPE, fact, history, memories, ok, status
 from threadkeep_local.runtime import invoke_here
 
 VARIABLES = {

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from tests.core.talk import SCOPE, bot, memories, ok, recall, say, status, store, texts
 from tests.fakes.model import DEFAULT_ANSWER
 from tests.faults.clock import Killed
 from tests.faults.rig import contents, erase, learn_what_is_kept
-from threadkeep.usecases import answers
+from tests.harness.talk import SCOPE, bot, memories, ok, recall, say, status, store, texts
+from threadkeep.usecases.commands import answers
 
 DAY_SECONDS = 24 * 3600
 

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from tests.core.talk import (
+from tests.faults.rig import contents, erase, forget_memory, learn_what_is_kept
+from tests.harness.dev import eventually
+from tests.harness.talk import (
     SCOPE,
     all_stored_text,
     bot,
@@ -20,9 +22,7 @@ from tests.core.talk import (
     store,
     texts,
 )
-from tests.faults.rig import contents, erase, forget_memory, learn_what_is_kept
-from tests.harness.dev import eventually
-from threadkeep.usecases import answers, commands
+from threadkeep.usecases.commands import answers, commands
 
 
 def delete_message(service, message_id="wasps"):

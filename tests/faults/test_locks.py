@@ -2,8 +2,8 @@
 
 import psycopg
 
-from tests.core.talk import SCOPE, flush, say, status, store
 from tests.faults.rig import contents
+from tests.harness.talk import SCOPE, flush, say, status, store
 
 
 def test_the_sweeper_and_the_embedder_pass_over_the_rows_that_a_forget_holds(service, rig):

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 import pytest
 
 from tests.chat.people import Telegram
-from tests.core.talk import SCOPE, bot, memories, note, ok, prompt_text, recall, say, store, texts
 from tests.fakes.model import DEFAULT_ANSWER
 from tests.fakes.telegram import TelegramApi
 from tests.faults.rig import FAULTS, VARIABLES, contents
+from tests.harness.talk import SCOPE, bot, memories, note, ok, prompt_text, recall, say, store, texts
 from threadkeep.errors import DatabaseUnavailable
-from threadkeep.usecases import answers
+from threadkeep.usecases.commands import answers
 
 MEMORY = ("database", "cache", "queue", "embedder")
 DEGRADED = {"database": "database", "cache": "cache", "embedder": "embeddings"}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.core.talk import SCOPE, bot, flush, ok, recall, say, store
+from tests.harness.talk import SCOPE, bot, flush, ok, recall, say, store
 from threadkeep.wiring import services
 
 ROWS = 3000

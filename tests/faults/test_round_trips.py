@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.core.talk import SCOPE, flush, note, ok, recall, say, small_talk, store
+from tests.harness.talk import SCOPE, flush, note, ok, recall, say, small_talk, store
 
 
 @pytest.fixture(params=["root key", "tenant's key"])

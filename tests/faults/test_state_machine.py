@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.core.talk import history, memories, ok, prompt_text, recall, say, texts
 from tests.faults.rig import FAULTS, contents
-from threadkeep.usecases import answers
+from tests.harness.talk import history, memories, ok, prompt_text, recall, say, texts
+from threadkeep.usecases.commands import answers
 
 RUNS = int(os.environ.get("FAULT_RUNS", "4"))
 SEED = int(os.environ.get("FAULT_SEED", "1"))

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from tests.faults.proxy import Proxy
 from tests.safety.cloudformation import CloudFormation
-from threadkeep import keyring, rate_limit
+from threadkeep.edge.auth import keyring, rate_limit
 from threadkeep.store.postgres import Database
 from threadkeep_cli.main import app
 from threadkeep_local.loopback import LoopbackServer

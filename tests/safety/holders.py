@@ -1,7 +1,7 @@
 """Other ways in: with a key of its own, and through MCP."""
 
-from tests.core.talk import ok
 from tests.harness.api import Api
+from tests.harness.talk import ok
 
 
 class Holder(Api):

@@ -10,7 +10,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.core.talk import bot, history, memories, note, ok, say, store, teach
+from tests.harness.talk import bot, history, memories, note, ok, say, store, teach
 from tests.safety.holders import Holder
 from threadkeep_local.binaries import install_servers
 

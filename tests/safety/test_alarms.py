@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.core.talk import SCOPE, say
 from tests.harness.deployment import Deployment
+from tests.harness.talk import SCOPE, say
 from threadkeep_local.template import read_template
 
 ALARM = "AWS::CloudWatch::Alarm"

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.core.talk import SCOPE, flush, ok, status, store, teach
-from threadkeep.doctor.database import LATE_SECONDS, check_database
+from tests.harness.talk import SCOPE, flush, ok, status, store, teach
+from threadkeep.usecases.admin.doctor.database import LATE_SECONDS, check_database
 from threadkeep.wiring import services
 
 

@@ -6,13 +6,13 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from tests.core.talk import CLOSED_PORT, flush, ok, store
 from tests.fakes.model import Raw
-from threadkeep.doctor import database as database_checks
-from threadkeep.doctor import models, side_services
-from threadkeep.doctor.shutdowns import shutdown_of
-from threadkeep.settings import DEFAULT_CHAT_MODEL
+from tests.harness.talk import CLOSED_PORT, flush, ok, store
+from threadkeep.runtime.settings import DEFAULT_CHAT_MODEL
 from threadkeep.store import connection_faults, postgres
+from threadkeep.usecases.admin.doctor import database as database_checks
+from threadkeep.usecases.admin.doctor import models, side_services
+from threadkeep.usecases.admin.doctor.shutdowns import shutdown_of
 from threadkeep_cli.secrets import NAMES
 from threadkeep_local.loopback import LoopbackServer, json_response
 
@@ -208,7 +208,7 @@ def test_a_service_needs_no_cache(service, doctor):
 
 
 def test_openais_embeddings_without_a_key_are_a_fault(service, doctor, monkeypatch):
-    monkeypatch.setattr("threadkeep.settings.OPENAI_URL", service.model.url)
+    monkeypatch.setattr("threadkeep.runtime.settings.OPENAI_URL", service.model.url)
     service.configure(THREADKEEP_EMBEDDING_MODEL=None, THREADKEEP_EMBEDDING_KEY=None, OPENAI_API_KEY=None)
     assert "fault embeddings text-embedding-3-small needs a key" in doctor()
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import psycopg
 import pytest
 
-from tests.core.talk import history, memories, note, ok, recall, say, store, teach, texts
+from tests.harness.talk import history, memories, note, ok, recall, say, store, teach, texts
 from tests.safety import probes
 from tests.safety.holders import Holder, call_tool
-from threadkeep.models import Scope
+from threadkeep.domain.conversation import Scope
 
 HELD = 77  # A count that only they have.
 # Their words, or their counts.

@@ -3,12 +3,13 @@ from secrets import token_hex
 
 import pytest
 
-from tests.core.talk import all_stored_text, note, ok, recall, say, texts
 from tests.harness.dev import eventually
+from tests.harness.talk import all_stored_text, note, ok, recall, say, texts
 from tests.safety.holders import Holder
-from threadkeep import keyring, wiring
-from threadkeep.deadline import MEMORY_SECONDS
-from threadkeep.key_format import digest_of
+from threadkeep import wiring
+from threadkeep.domain.key_format import digest_of
+from threadkeep.edge.auth import keyring
+from threadkeep.runtime.deadline import MEMORY_SECONDS
 from threadkeep.store.postgres import Database
 
 

@@ -1,5 +1,5 @@
-from tests.core.talk import SCOPE, all_stored_text, history, note, ok, recall, say, store, teach
-from threadkeep.usecases import forgetting
+from tests.harness.talk import SCOPE, all_stored_text, history, note, ok, recall, say, store, teach
+from threadkeep.usecases.commands import forgetting
 
 
 def grow(service, total):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from tests.core.talk import SCOPE, flush, history, last_prompt, note, ok, recall, say, status, store
+from tests.harness.talk import SCOPE, flush, history, last_prompt, note, ok, recall, say, status, store
 from tests.safety.holders import Holder
 from threadkeep.edge import http
-from threadkeep.rate_limit import DEFAULT_PER_MINUTE, RateLimit
+from threadkeep.edge.auth.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 
 USER = {"role": "user", "content": "Hello"}
 

@@ -4,12 +4,12 @@ import logging
 
 import psycopg
 
-from tests.core.talk import SCOPE, ok
 from tests.fakes.model import Raw
 from tests.faults.proxy import Proxy
 from tests.harness.dev import Dev, eventually
+from tests.harness.talk import SCOPE, ok
 from tests.safety.holders import Holder, call_tool
-from threadkeep.telemetry import log_failure, logger
+from threadkeep.runtime.telemetry import log_failure, logger
 
 TEXT = "My zebra has measles."
 

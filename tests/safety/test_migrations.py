@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from tests.core.talk import fact, flush, history, note, recall, say, store, texts
 from tests.harness.dev import eventually
+from tests.harness.talk import fact, flush, history, note, recall, say, store, texts
 from tests.safety import stored_database
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.store import migrate

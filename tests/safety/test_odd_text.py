@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from tests.core.talk import SCOPE, fact, flush, history, memories, note, ok, recall, say, status, store
+from tests.harness.talk import SCOPE, fact, flush, history, memories, note, ok, recall, say, status, store
 from tests.safety.holders import call_tool
 
 ODD = {

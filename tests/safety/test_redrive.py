@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import boto3
 import pytest
 
-from tests.core.talk import SCOPE, history, ok, store
 from tests.harness.dev import eventually
+from tests.harness.talk import SCOPE, history, ok, store
 from threadkeep_cli.dead_letters import client_for_dev
 from threadkeep_local.running import find_dev_queues
 

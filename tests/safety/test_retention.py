@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.core.talk import (
+from tests.harness.talk import (
     CLOSED_PORT,
     SCOPE,
     all_stored_text,
@@ -17,7 +17,7 @@ from tests.core.talk import (
     texts,
 )
 from tests.safety.holders import Holder
-from threadkeep.usecases import sweep
+from threadkeep.usecases.learning import sweep
 
 
 def dated(content, days_ago):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.faults.proxy import Proxy
 from tests.harness.dev import eventually
-from threadkeep import settings
+from threadkeep.runtime import settings
 
 NEW_KEY = "the-next-root-key-0123456789abcdef"
 

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from tests.core.talk import SCOPE, recall, store
+from tests.harness.talk import SCOPE, recall, store
 
 _DOINGS = ("I cleaned", "We talked about", "My neighbour borrowed", "I repaired", "I am thinking of selling")
 _THINGS = (

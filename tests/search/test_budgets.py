@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.core.talk import SCOPE, fact, flush, memories, note, ok, prompt_text, recall, say, store, teach
 from tests.fakes.model import Raw
+from tests.harness.talk import SCOPE, fact, flush, memories, note, ok, prompt_text, recall, say, store, teach
 from tests.search.scenery import store_background
 from threadkeep.search.needs import is_standing_need
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.core.talk import note, ok, recall, status, store
 from tests.fakes.model import Raw
+from tests.harness.talk import note, ok, recall, status, store
 from tests.search.scenery import found, store_apart, store_background
 
 BEAGLE = "My beagle is called Biscuit."

@@ -2,7 +2,7 @@ import zlib
 
 import pytest
 
-from tests.core.talk import note, recall
+from tests.harness.talk import note, recall
 
 NOTES = (
     "QA signs off on Thursdays",

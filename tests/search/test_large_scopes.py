@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from tests.core.talk import note, recall, store
+from tests.harness.talk import note, recall, store
 from tests.search.scenery import at, found, store_apart, store_background
 
 CHORES = [

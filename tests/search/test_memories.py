@@ -1,4 +1,4 @@
-from tests.core.talk import bot, fact, flush, note, recall, store, teach
+from tests.harness.talk import bot, fact, flush, note, recall, store, teach
 from tests.search.scenery import at, found, store_background
 
 NOTES = (

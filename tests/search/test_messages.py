@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from tests.core.talk import bot, ok, recall, store
+from tests.harness.talk import bot, ok, recall, store
 from tests.search.scenery import at, found, store_apart, store_background
 
 

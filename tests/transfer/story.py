@@ -1,7 +1,7 @@
 """A tenant with one of everything that an export must carry."""
 
-from tests.core import talk
-from tests.core.talk import SCOPE, ok
+from tests.harness import talk
+from tests.harness.talk import SCOPE, ok
 
 CHANNEL = "slack:T1:C9"
 

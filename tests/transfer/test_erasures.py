@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from tests.core import talk
-from tests.core.talk import SCOPE, ok
+from tests.harness import talk
+from tests.harness.talk import SCOPE, ok
 from tests.safety import stored_database
 from tests.transfer.story import CHANNEL, export, live_a_little, records, restore
 from tests.transfer.test_round_trip import let_tombstones_expire, memory, message, send

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.core.talk import SCOPE
 from tests.faults import test_plans
 from tests.faults.test_plans import ROWS, rows_read
+from tests.harness.talk import SCOPE
 from tests.transfer.story import export, live_a_little, restore
 
 

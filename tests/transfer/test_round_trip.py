@@ -1,7 +1,7 @@
 import pytest
 
-from tests.core import talk
-from tests.core.talk import SCOPE, ok
+from tests.harness import talk
+from tests.harness.talk import SCOPE, ok
 from tests.transfer.story import (
     CHANNEL,
     export,

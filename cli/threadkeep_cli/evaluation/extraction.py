@@ -9,11 +9,11 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
-from threadkeep.clients.chat_model import ChatModel
+from threadkeep.adapters.models.chat_model import ChatModel
+from threadkeep.api.fields import Moment, Request, Zone
 from threadkeep.errors import BadModelAnswer
-from threadkeep.fields import Moment, Request, Zone
 from threadkeep.prompts.extract import BatchMessage
-from threadkeep.usecases.facts import Fact, propose_facts, supported_facts
+from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
 
 BUILT_IN = Path(__file__).with_name("extraction_cases.yaml")
 _SECONDS_FOR_A_CASE = 300

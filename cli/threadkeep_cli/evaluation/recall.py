@@ -10,9 +10,9 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, Field, model_validator
 
 from threadkeep import Client
+from threadkeep.api.fields import Name, Shape, Text
+from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.errors import EmbeddingsUnavailable
-from threadkeep.fields import Name, Shape, Text
-from threadkeep.schemas import MAIN_THREAD
 
 _PAGE = 15  # Of the longest messages, this many fit in one request.
 

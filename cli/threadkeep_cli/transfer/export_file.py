@@ -11,8 +11,8 @@ from typing import BinaryIO
 from filelock import FileLock, Timeout
 
 from threadkeep import Client
+from threadkeep.api.records import ExportPage
 from threadkeep.errors import InvalidInput, NotFound, Unavailable
-from threadkeep.records import ExportPage
 from threadkeep_local.private_files import write_private
 
 Advance = Callable[[int], None]

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from threadkeep.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
-from threadkeep.records import MemoryRecord, MessageRecord
-from threadkeep.schemas import MAIN_THREAD
+from threadkeep.api.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
+from threadkeep.api.records import MemoryRecord, MessageRecord
+from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.text.cleaning import fold, size, storable
 from threadkeep.text.masking import mask_secrets
 from threadkeep_cli.transfer import cells

@@ -12,9 +12,9 @@ from typing import Any, Literal, TextIO
 
 from pydantic import TypeAdapter, ValidationError
 
-from threadkeep.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
-from threadkeep.foreign_history import set_apart
-from threadkeep.records import PAGE_BYTES, MessageRecord, Record, Time, Version
+from threadkeep.api.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
+from threadkeep.api.foreign_history import set_apart
+from threadkeep.api.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep.text.cleaning import fold
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.fields import Fields

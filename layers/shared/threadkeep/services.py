@@ -4,18 +4,18 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from threadkeep import settings
+from threadkeep.edge.auth.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 from threadkeep.errors import Misconfigured, NoModel, QueueUnavailable
-from threadkeep.rate_limit import DEFAULT_PER_MINUTE, RateLimit
-from threadkeep.settings import BotSettings, EmbeddingSettings, ModelSettings
+from threadkeep.runtime import settings
+from threadkeep.runtime.settings import BotSettings, EmbeddingSettings, ModelSettings
 
 if TYPE_CHECKING:
-    from threadkeep.clients.cache import Cache
-    from threadkeep.clients.chat_model import ChatModel
-    from threadkeep.clients.embedder import Embedder
-    from threadkeep.clients.key_cache import KeyCache
-    from threadkeep.clients.queue import Queue
-    from threadkeep.keyring import Keyring
+    from threadkeep.adapters.cache import Cache
+    from threadkeep.adapters.key_cache import KeyCache
+    from threadkeep.adapters.models.chat_model import ChatModel
+    from threadkeep.adapters.models.embedder import Embedder
+    from threadkeep.adapters.queue import Queue
+    from threadkeep.edge.auth.keyring import Keyring
     from threadkeep.store.postgres import Database
 
 
@@ -40,7 +40,7 @@ class Services:
 
     @cached_property
     def keyring(self) -> "Keyring":
-        from threadkeep.keyring import Keyring
+        from threadkeep.edge.auth.keyring import Keyring
 
         return Keyring(self.db, lambda: self._key_cache)
 
@@ -48,7 +48,7 @@ class Services:
     def _key_cache(self) -> "KeyCache | None":
         if not (url := settings.secret("THREADKEEP_REDIS_URL")):
             return None
-        from threadkeep.clients.key_cache import KeyCache
+        from threadkeep.adapters.key_cache import KeyCache
 
         token, root_key = settings.secret("THREADKEEP_REDIS_TOKEN"), settings.required_secret("THREADKEEP_API_KEY")
         return KeyCache(url, token or "", self.db.identity(), root_key)
@@ -62,13 +62,13 @@ class Services:
         url, token = settings.secret("THREADKEEP_REDIS_URL"), settings.secret("THREADKEEP_REDIS_TOKEN")
         if not url:
             return None
-        from threadkeep.clients.cache import Cache
+        from threadkeep.adapters.cache import Cache
 
         return Cache(url, token or "", namespace=self.db.identity())
 
     @cached_property
     def jobs(self) -> "Queue":
-        from threadkeep.clients.queue import Queue
+        from threadkeep.adapters.queue import Queue
 
         if not (url := settings.setting("THREADKEEP_JOBS_QUEUE_URL")):
             raise Misconfigured("THREADKEEP_JOBS_QUEUE_URL is not set.")
@@ -76,7 +76,7 @@ class Services:
 
     @cached_property
     def chat_queue(self) -> "Queue":
-        from threadkeep.clients.queue import Queue
+        from threadkeep.adapters.queue import Queue
 
         if not (url := settings.setting("THREADKEEP_CHAT_QUEUE_URL")):
             raise QueueUnavailable("There is no chat queue. Deploy with this platform turned on.")
@@ -86,7 +86,7 @@ class Services:
     def embedder(self) -> "Embedder | None":
         if self.embedding is None:
             return None
-        from threadkeep.clients.embedder import Embedder
+        from threadkeep.adapters.models.embedder import Embedder
 
         return Embedder(self.embedding)
 
@@ -95,7 +95,7 @@ class Services:
         config, key = ModelSettings.load(), settings.secret("OPENAI_API_KEY")
         if not key and not config.base_url:
             return None
-        from threadkeep.clients.chat_model import ChatModel
+        from threadkeep.adapters.models.chat_model import ChatModel
 
         return ChatModel(config, key)
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from threadkeep import settings
 from threadkeep.errors import ThreadkeepError
+from threadkeep.runtime import settings
+from threadkeep.runtime.telemetry import log_failure
 from threadkeep.services import Services
-from threadkeep.telemetry import log_failure
 
 _services: Services | None = None
 _built_with: tuple[str | None, ...] = ()

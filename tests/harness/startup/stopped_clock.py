@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import wait
 
-from threadkeep import deadline
+from threadkeep.runtime import deadline
 
 PATIENCE_SECONDS = 60
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from threadkeep.models import DEFAULT_TENANT, Scope
-from threadkeep.platforms.events import ChatEvent
+from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.domain.conversation import DEFAULT_TENANT, Scope
 from threadkeep.services import Services
 from threadkeep.store.chat import QUERY_SECONDS
 from threadkeep.usecases.outages import Outages

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from threadkeep.api.fields import Shape
+from threadkeep.api.requests import MemoryChange
 from threadkeep.chat import notices
+from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.chat.platforms.outbound import Answer
 from threadkeep.chat.responses import spoken_text
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
-from threadkeep.fields import Shape
-from threadkeep.models import Conversation, Turn, TurnMessage
-from threadkeep.platforms.events import ChatEvent
-from threadkeep.platforms.outbound import Answer
-from threadkeep.schemas import MemoryChange
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim
 from threadkeep.text.commands import Remember
-from threadkeep.usecases import forgetting, notes, turns
-from threadkeep.usecases.answers import Kind
-from threadkeep.usecases.commands import Incoming, commands_are_on, exchange_state, note_in_chat, run_command
+from threadkeep.usecases.commands import forgetting, notes
+from threadkeep.usecases.commands.answers import Kind
+from threadkeep.usecases.commands.commands import Incoming, commands_are_on, exchange_state, note_in_chat, run_command
+from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.outages import Outages
 
 # An edit can overtake its message, which may wait up to 15 minutes on the jobs queue after an outage.

@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 from threadkeep.chat import notices
+from threadkeep.chat.platforms.events import ChatEvent, digest
+from threadkeep.chat.platforms.outbound import Answer
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.offers import Offer
 from threadkeep.errors import DatabaseUnavailable, Erased
-from threadkeep.models import Conversation, Offer
-from threadkeep.platforms.events import ChatEvent, digest
-from threadkeep.platforms.outbound import Answer
+from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim
-from threadkeep.telemetry import log_failure, metric
 from threadkeep.text.commands import Confirm, Forget, Remember
-from threadkeep.usecases import answers
-from threadkeep.usecases.answers import Kind
-from threadkeep.usecases.commands import (
+from threadkeep.usecases.commands import answers
+from threadkeep.usecases.commands.answers import Kind
+from threadkeep.usecases.commands.commands import (
     CommandOutcome,
     Incoming,
     answers_offer,
@@ -22,7 +23,7 @@ from threadkeep.usecases.commands import (
     follow_offer,
     handle_command,
 )
-from threadkeep.usecases.reply import answer_message
+from threadkeep.usecases.conversation.reply import answer_message
 
 
 def respond(

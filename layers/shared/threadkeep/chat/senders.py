@@ -4,8 +4,8 @@ import time
 from collections import deque
 from functools import lru_cache
 
-from threadkeep.platforms.events import ChatEvent
-from threadkeep.settings import names, number_or
+from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.runtime.settings import names, number_or
 
 DEFAULT_HOURLY_LIMIT = 60
 _FULL_HOURS_A_DAY = 5

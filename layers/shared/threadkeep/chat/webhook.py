@@ -8,14 +8,14 @@ from dataclasses import asdict, replace
 from itertools import zip_longest
 from typing import Any
 
-from threadkeep.deadline import Deadline
+from threadkeep.chat.platforms.discord import receive as discord
+from threadkeep.chat.platforms.events import ChatEvent, digest
+from threadkeep.chat.platforms.inbound import Receipt, WebhookRequest
+from threadkeep.chat.platforms.slack import receive as slack
+from threadkeep.chat.platforms.telegram import receive as telegram
+from threadkeep.chat.platforms.whatsapp import receive as whatsapp
 from threadkeep.errors import NotFound
-from threadkeep.platforms.discord import receive as discord
-from threadkeep.platforms.events import ChatEvent, digest
-from threadkeep.platforms.inbound import Receipt, WebhookRequest
-from threadkeep.platforms.slack import receive as slack
-from threadkeep.platforms.telegram import receive as telegram
-from threadkeep.platforms.whatsapp import receive as whatsapp
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.text.cleaning import storable
 from threadkeep.text.masking import mask_secrets
 from threadkeep.wiring import services

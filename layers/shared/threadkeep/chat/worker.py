@@ -8,19 +8,19 @@ from threadkeep.chat import notices, senders
 from threadkeep.chat.aliases import link_alias, resolve_alias
 from threadkeep.chat.changes import apply_change
 from threadkeep.chat.delivery import deliver
+from threadkeep.chat.platforms.discord.send import DiscordSender
+from threadkeep.chat.platforms.events import ChatEvent, digest
+from threadkeep.chat.platforms.outbound import CALL_SECONDS, Answer, PlatformError, Sender
+from threadkeep.chat.platforms.slack.send import SlackSender
+from threadkeep.chat.platforms.telegram.send import TelegramSender
+from threadkeep.chat.platforms.whatsapp.send import WhatsAppSender
 from threadkeep.chat.responses import answers_an_offer, respond
-from threadkeep.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.domain.conversation import DEFAULT_TENANT, Conversation, Scope, now
 from threadkeep.errors import DatabaseUnavailable, Unavailable
-from threadkeep.models import DEFAULT_TENANT, Conversation, Scope, now
-from threadkeep.platforms.discord.send import DiscordSender
-from threadkeep.platforms.events import ChatEvent, digest
-from threadkeep.platforms.outbound import CALL_SECONDS, Answer, PlatformError, Sender
-from threadkeep.platforms.slack.send import SlackSender
-from threadkeep.platforms.telegram.send import TelegramSender
-from threadkeep.platforms.whatsapp.send import WhatsAppSender
+from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim, EventRecord
-from threadkeep.telemetry import log_failure, metric
 
 WORK_SECONDS = 55  # The function has 60.
 _REPLY_SECONDS = 35

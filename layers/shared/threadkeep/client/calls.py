@@ -5,14 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
-from threadkeep.client.transport import Transport
-from threadkeep.doctor.findings import Finding, Findings
-from threadkeep.errors import Misconfigured
-from threadkeep.fields import MAX_PAGE, Shape
-from threadkeep.key_schemas import CreatedKey, KeyInfo, Rights
-from threadkeep.models import new_id
-from threadkeep.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record, with_additions
-from threadkeep.schemas import (
+from threadkeep.api.answers import (
     Candidates,
     CommandResult,
     ErasedCounts,
@@ -28,7 +21,14 @@ from threadkeep.schemas import (
     Stored,
     ThreadInfo,
 )
-from threadkeep.settings import setting
+from threadkeep.api.fields import MAX_PAGE, Shape
+from threadkeep.api.findings import Finding, Findings
+from threadkeep.api.ids import new_id
+from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
+from threadkeep.api.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record, with_additions
+from threadkeep.client.transport import Transport
+from threadkeep.errors import Misconfigured
+from threadkeep.runtime.settings import setting
 
 Answer = TypeVar("Answer", bound=Shape)
 

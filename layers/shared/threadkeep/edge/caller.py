@@ -5,9 +5,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
 
-from threadkeep.access import Access
-from threadkeep.deadline import Deadline
-from threadkeep.models import Conversation
+from threadkeep.domain.access import Access
+from threadkeep.domain.conversation import Conversation
+from threadkeep.runtime.deadline import Deadline
 
 
 @dataclass(frozen=True)

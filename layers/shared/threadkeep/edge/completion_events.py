@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
 
 
 def as_events(completion: Json, *, include_usage: bool) -> str:

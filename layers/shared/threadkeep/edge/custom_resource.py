@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import urllib3
 
-from threadkeep.deadline import Pending
+from threadkeep.api.fields import Json
 from threadkeep.errors import ThreadkeepError, Unavailable
-from threadkeep.schemas import Json
-from threadkeep.telemetry import log_failure
+from threadkeep.runtime.deadline import Pending
+from threadkeep.runtime.telemetry import log_failure
 
 # A changed id would make CloudFormation delete the "old" resource.
 PHYSICAL_ID = "threadkeep-schema"

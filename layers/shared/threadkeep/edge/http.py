@@ -14,13 +14,13 @@ from aws_lambda_powertools.event_handler.router import APIGatewayHttpRouter
 from aws_lambda_powertools.utilities.typing import LambdaContext
 from pydantic_core import to_json
 
-from threadkeep.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.api.fields import Json
+from threadkeep.domain.conversation import now
 from threadkeep.edge import caller
-from threadkeep.edge.auth import authenticate
+from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
 from threadkeep.errors import InvalidInput, MethodNotAllowed, NotFound, TooLarge
-from threadkeep.models import now
-from threadkeep.schemas import Json
+from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
 
 Handler = Callable[[Json, LambdaContext], Json]
 

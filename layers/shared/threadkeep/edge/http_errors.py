@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from threadkeep.api.fields import Json
 from threadkeep.errors import InvalidInput, NoModel, ThreadkeepError, Unauthorized
-from threadkeep.schemas import Json
-from threadkeep.telemetry import log_failure, metric
+from threadkeep.runtime.telemetry import log_failure, metric
 
 _SHOWN_PROBLEMS = 5
 _MENDS = {

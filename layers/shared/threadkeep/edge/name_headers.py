@@ -4,7 +4,7 @@ from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Header
 
-from threadkeep.fields import MAX_NAME_CHARS
+from threadkeep.api.fields import MAX_NAME_CHARS
 
 # HTTP libraries disagree on how to encode anything but ASCII, and a name read wrongly would be another scope.
 _ASCII = r"^[ -~]+$"

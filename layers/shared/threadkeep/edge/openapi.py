@@ -9,10 +9,11 @@ from importlib import import_module
 from aws_lambda_powertools.event_handler.api_gateway import Route
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
+from threadkeep.api.answers import ErrorBody
+from threadkeep.api.fields import Json
 from threadkeep.edge import routes
 from threadkeep.edge.http import OPEN_PATHS, new_resolver
 from threadkeep.edge.openapi_protocols import MCP_BODY, MCP_RESPONSES, PROVIDER_RESPONSES, webhook_paths
-from threadkeep.schemas import ErrorBody, Json
 
 _SCHEMAS = "#/components/schemas/"
 _ERRORS = {

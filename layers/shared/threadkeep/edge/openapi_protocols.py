@@ -2,9 +2,9 @@
 
 import pkgutil
 
-from threadkeep import platforms
+from threadkeep.api.fields import Json
+from threadkeep.chat import platforms
 from threadkeep.edge.mcp.protocol import MAX_BATCH
-from threadkeep.schemas import Json
 
 _TEXT = {"type": "string"}
 _OBJECT = {"type": "object"}

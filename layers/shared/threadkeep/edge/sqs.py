@@ -8,12 +8,12 @@ from aws_lambda_powertools.utilities.batch.types import PartialItemFailureRespon
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
+from threadkeep.api.fields import Json
 from threadkeep.errors import QueueUnavailable, ThreadkeepError
-from threadkeep.schemas import Json
-from threadkeep.telemetry import log_failure
+from threadkeep.runtime.telemetry import log_failure
 
 if TYPE_CHECKING:
-    from threadkeep.clients.queue import Queue
+    from threadkeep.adapters.queue import Queue
 
 LONGEST_DELAY_SECONDS = 900
 

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
+from threadkeep.api.answers import ChatMessage
+from threadkeep.api.fields import Json, Shape
 from threadkeep.errors import BadModelAnswer
-from threadkeep.fields import Shape
-from threadkeep.schemas import ChatMessage, Json
 from threadkeep.text.cleaning import inert, storable
 
 # Sent with every batch, so each word is paid for again and again.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from threadkeep.schemas import ChatMessage
+from threadkeep.api.answers import ChatMessage
 from threadkeep.text.commands import speaks_of_forgetting
 
 _CANNOT_FORGET = (

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from threadkeep.schemas import ChatMessage, Json, Message
+from threadkeep.api.answers import ChatMessage, Message
+from threadkeep.api.fields import Json
 from threadkeep.text.cleaning import CUT_MARK, cut, inert, size
 
 WINDOW_MESSAGE_BYTES = 24_000

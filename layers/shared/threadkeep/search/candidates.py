@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
 from threadkeep.search import traits
 from threadkeep.search.query import Query
 from threadkeep.search.words import is_telling, terms

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from threadkeep.schemas import Item, Json
+from threadkeep.api.answers import Item
+from threadkeep.api.fields import Json
 from threadkeep.search import traits
 from threadkeep.search.candidates import SIMILARITY_SCALE, Candidate, Found
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said

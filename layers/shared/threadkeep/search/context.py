@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from threadkeep.schemas import Item, ProfileEntry
+from threadkeep.api.answers import Item, ProfileEntry
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, Drawn, Found
 from threadkeep.search.ranking import Scored

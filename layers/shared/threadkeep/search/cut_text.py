@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from threadkeep.schemas import Message
+from threadkeep.api.answers import Message
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate
 from threadkeep.search.query import Query

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from threadkeep.fields import Shape
+from threadkeep.api.fields import Shape
 
 Kind = Literal["user", "assistant", "command", "fact", "note"]
 MEMORY_KINDS = ("fact", "note")

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from threadkeep.fields import Shape
+from threadkeep.api.fields import Shape
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said, SourceQuote
 from threadkeep.search.statements import Statement
 from threadkeep.search.words import is_telling, term_id, term_ids, terms

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
 from threadkeep.search import traits
 from threadkeep.search.words import term_ids
 from threadkeep.text.folding import first_name

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from threadkeep.schemas import Json
+from threadkeep.api.fields import Json
+from threadkeep.runtime.settings import EmbeddingSettings
 from threadkeep.search import traits
 from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import is_code, is_foreign, is_telling, term_id, terms
-from threadkeep.settings import EmbeddingSettings
 from threadkeep.text.folding import fold
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.

@@ -6,7 +6,7 @@ from math import log
 from operator import mul
 from typing import NamedTuple
 
-from threadkeep.schemas import Item
+from threadkeep.api.answers import Item
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, Found
 from threadkeep.search.query import Query

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from threadkeep.schemas import Json, Message, ProfileEntry
+from threadkeep.api.answers import Message, ProfileEntry
+from threadkeep.api.fields import Json
 from threadkeep.search.candidates import Found
 from threadkeep.search.context import Overflow, Selection, select
 from threadkeep.search.cut_text import best_pieces

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Any
 
+from threadkeep.api.fields import Json, Shape
+from threadkeep.api.ids import new_id
+from threadkeep.domain.conversation import Scope
 from threadkeep.errors import DatabaseUnavailable
-from threadkeep.fields import Shape
-from threadkeep.models import Scope, new_id
-from threadkeep.schemas import Json
+from threadkeep.runtime.telemetry import log_failure
 from threadkeep.store.postgres import Database
-from threadkeep.telemetry import log_failure
 
 # Longer than the worker can run, and shorter than the queue hides its message.
 LEASE_SECONDS = 65

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import psycopg
 
+from threadkeep.api.fields import Json
 from threadkeep.errors import DatabaseUnavailable
-from threadkeep.schemas import Json
 from threadkeep.store.connection_faults import open_connection
 
 

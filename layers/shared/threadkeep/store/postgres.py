@@ -17,7 +17,6 @@ from psycopg.types.json import Jsonb, set_json_dumps, set_json_loads
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from threadkeep.deadline import Pending
 from threadkeep.errors import (
     Conflict,
     DatabaseUnavailable,
@@ -28,6 +27,7 @@ from threadkeep.errors import (
     NotFound,
     ThreadkeepError,
 )
+from threadkeep.runtime.deadline import Pending
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from threadkeep.api.answers import Degraded
 from threadkeep.errors import CacheUnavailable, DatabaseUnavailable, EmbeddingsUnavailable, Unavailable
-from threadkeep.schemas import Degraded
-from threadkeep.telemetry import log_failure
+from threadkeep.runtime.telemetry import log_failure
 
 _NAMES: dict[type[Unavailable], Degraded] = {
     CacheUnavailable: "cache",

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 
+from threadkeep.api.fields import Json
 from threadkeep.edge.http_errors import error_answer
 from threadkeep.edge.mcp.tools import TOOLS, describe_tools, run_tool
-from threadkeep.schemas import Json
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 ENVELOPE_REVISIONS = ("2026-07-28",)  # Each request carries its revision in `_meta`.

@@ -6,13 +6,16 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from threadkeep.api.answers import Degraded, Item, Memory, MemoryPage
+from threadkeep.api.fields import Flag, Json, Name, NoteText, PageSize, Request, Shape, Text, Tokens, Zone
+from threadkeep.api.requests import Also, MemoriesQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http_errors import invalid_fields
 from threadkeep.errors import Forbidden, InvalidInput
-from threadkeep.fields import Flag, Name, NoteText, PageSize, Request, Shape, Text, Tokens, Zone
-from threadkeep.schemas import Also, Degraded, Item, Json, MemoriesQuery, Memory, MemoryPage
-from threadkeep.usecases import history, notes, recall
-from threadkeep.usecases.forget_menu import list_or_forget
+from threadkeep.usecases.admin import history
+from threadkeep.usecases.commands import notes
+from threadkeep.usecases.commands.forget_menu import list_or_forget
+from threadkeep.usecases.conversation import recall
 from threadkeep.wiring import services
 
 MAX_FORGOTTEN = 50

@@ -2,23 +2,16 @@ import json
 
 from aws_lambda_powertools.event_handler import Response
 
-from threadkeep.completion_schemas import (
-    Completion,
-    CompletionRequest,
-    MemoryOptions,
-    ModelInfo,
-    ModelList,
-    ProviderError,
-)
+from threadkeep.api.openai import Completion, CompletionRequest, MemoryOptions, ModelInfo, ModelList, ProviderError
+from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.edge.caller import caller
 from threadkeep.edge.completion_events import as_events
 from threadkeep.edge.http import new_router
 from threadkeep.edge.http_errors import error_answer
 from threadkeep.edge.name_headers import ScopeHeader, ThreadHeader
 from threadkeep.errors import InvalidInput
-from threadkeep.schemas import MAIN_THREAD
-from threadkeep.settings import ModelSettings
-from threadkeep.usecases.completions import complete
+from threadkeep.runtime.settings import ModelSettings
+from threadkeep.usecases.proxy.completions import complete
 from threadkeep.wiring import services
 
 router = new_router()

@@ -11,7 +11,7 @@ from threadkeep.errors import NotFound
 
 router = new_router()
 
-_FOLDER = Path(__file__).parents[2] / "console"
+_FOLDER = Path(__file__).parents[1] / "console"
 _ASSET_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'",

@@ -3,11 +3,13 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
+from threadkeep.api.answers import MessagePage, ThreadPage
+from threadkeep.api.requests import MessageQuery, MessagesQuery, ThreadsQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import NotFound
-from threadkeep.schemas import MessagePage, MessageQuery, MessagesQuery, ThreadPage, ThreadsQuery
-from threadkeep.usecases import forgetting, history
+from threadkeep.usecases.admin import history
+from threadkeep.usecases.commands import forgetting
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 

@@ -5,12 +5,12 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from threadkeep import settings
-from threadkeep.doctor.findings import Findings
+from threadkeep.api.findings import Findings
+from threadkeep.api.keys import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.key_schemas import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
-from threadkeep.usecases import keys
+from threadkeep.runtime import settings
+from threadkeep.usecases.admin import keys
 from threadkeep.wiring import services
 
 router = new_router()
@@ -44,7 +44,7 @@ def delete_key(id: str) -> Response[None]:
 @router.post("/v1/doctor", summary="Check the settings, stores, models and backlog; for the root key only")
 def post_doctor() -> Findings:
     caller().access.require_root()
-    from threadkeep.doctor.examine import examine
+    from threadkeep.usecases.admin.doctor.examine import examine
 
     deployed = settings.setting("THREADKEEP_SECRETS_PATH") is not None
     return Findings(findings=examine(services(), for_lambda=deployed))

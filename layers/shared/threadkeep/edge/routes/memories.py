@@ -3,26 +3,18 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
+from threadkeep.api.answers import Candidates, CommandResult, Memory, MemoryPage
+from threadkeep.api.fields import MAX_BATCH
+from threadkeep.api.ids import new_id
+from threadkeep.api.requests import CommandRequest, ForgetRequest, MemoriesQuery, MemoryChange, MemoryQuery, NoteRequest
+from threadkeep.domain.offers import Choice
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import InvalidInput
-from threadkeep.fields import MAX_BATCH
-from threadkeep.models import Choice, new_id
-from threadkeep.schemas import (
-    Candidates,
-    CommandRequest,
-    CommandResult,
-    ForgetRequest,
-    MemoriesQuery,
-    Memory,
-    MemoryChange,
-    MemoryPage,
-    MemoryQuery,
-    NoteRequest,
-)
-from threadkeep.usecases import commands, forgetting, history, notes
-from threadkeep.usecases.forget_matter import forget_matter
-from threadkeep.usecases.forget_menu import list_or_forget
+from threadkeep.usecases.admin import history
+from threadkeep.usecases.commands import commands, forgetting, notes
+from threadkeep.usecases.commands.forget_matter import forget_matter
+from threadkeep.usecases.commands.forget_menu import list_or_forget
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 

@@ -1,5 +1,6 @@
+from threadkeep.api.answers import Health
+from threadkeep.api.fields import Json
 from threadkeep.edge.http import new_router
-from threadkeep.schemas import Health, Json
 
 router = new_router()
 

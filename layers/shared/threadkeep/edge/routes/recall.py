@@ -1,7 +1,8 @@
+from threadkeep.api.answers import Recalled
+from threadkeep.api.requests import RecallRequest
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.schemas import Recalled, RecallRequest
-from threadkeep.usecases.recall import recall
+from threadkeep.usecases.conversation.recall import recall
 from threadkeep.wiring import services
 
 router = new_router()

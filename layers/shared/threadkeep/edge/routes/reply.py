@@ -1,7 +1,8 @@
+from threadkeep.api.answers import Reply
+from threadkeep.api.requests import MAIN_THREAD, ReplyRequest
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.schemas import MAIN_THREAD, Reply, ReplyRequest
-from threadkeep.usecases.reply import reply
+from threadkeep.usecases.conversation.reply import reply
 from threadkeep.wiring import services
 
 router = new_router()

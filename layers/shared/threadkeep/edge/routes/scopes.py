@@ -2,22 +2,13 @@ from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from threadkeep.deadline import Deadline
+from threadkeep.api.answers import ErasedCounts, Flushed, ScopeInfo, ScopePage, Status
+from threadkeep.api.requests import FlushRequest, ScopeChange, ScopeRequest, ScopesQuery, StatusQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.schemas import (
-    ErasedCounts,
-    Flushed,
-    FlushRequest,
-    ScopeChange,
-    ScopeInfo,
-    ScopePage,
-    ScopeRequest,
-    ScopesQuery,
-    Status,
-    StatusQuery,
-)
-from threadkeep.usecases import forgetting, scopes
+from threadkeep.runtime.deadline import Deadline
+from threadkeep.usecases.admin import scopes
+from threadkeep.usecases.commands import forgetting
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 

@@ -2,13 +2,13 @@ from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
+from threadkeep.api.records import ExportPage, ExportQuery, ExtractionEstimate, Imported, ImportRequest
+from threadkeep.api.requests import ScopeRequest
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.records import ExportPage, ExportQuery, ExtractionEstimate, Imported, ImportRequest
-from threadkeep.schemas import ScopeRequest
-from threadkeep.usecases.estimate import estimate_extraction
-from threadkeep.usecases.exporting import export_page
-from threadkeep.usecases.importing import import_page
+from threadkeep.usecases.admin.estimate import estimate_extraction
+from threadkeep.usecases.admin.exporting import export_page
+from threadkeep.usecases.admin.importing import import_page
 from threadkeep.wiring import services
 
 router = new_router()

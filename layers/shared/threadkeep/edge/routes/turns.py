@@ -1,7 +1,8 @@
+from threadkeep.api.answers import Stored
+from threadkeep.api.requests import TurnsRequest
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.schemas import Stored, TurnsRequest
-from threadkeep.usecases.turns import append_messages
+from threadkeep.usecases.conversation.turns import append_messages
 from threadkeep.wiring import services
 
 router = new_router()

@@ -1,0 +1,66 @@
+"""What the chat provider's errors become: our own words, or its words with nothing of the owner's key in them."""
+
+import re
+
+import openai
+
+from threadkeep.api.openai import ProviderError
+from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed
+from threadkeep.text.cleaning import storable
+from threadkeep.text.masking import mask_secrets
+
+_OVERFLOW = re.compile(r"context.(length|size|window)", re.IGNORECASE)
+_WORD = re.compile(r"[^\s\"'`]+")
+_KEY_PIECE_CHARS = 8
+_LONGEST_MESSAGE = 2000
+
+
+def is_overflow(error: openai.APIStatusError) -> bool:
+    status = error.status_code
+    return status == 413 or (status in (400, 422) and bool(_OVERFLOW.search(f"{error.code} {error.message}")))
+
+
+def in_our_words(error: openai.APIStatusError) -> ModelFailed:
+    """The provider's may quote the prompt or the key."""
+    status = error.status_code
+    if is_overflow(error):
+        return ContextOverflow("The prompt is too long for the chat model. Lower THREADKEEP_PROMPT_TOKENS.")
+    if status in (400, 422):
+        return BadModelAnswer(f"The chat model's server refused the request (HTTP {status}).")
+    if status == 402 or any(name in ("insufficient_quota", "billing_not_active") for name in (error.type, error.code)):
+        return ModelFailed("The chat model's account is out of credit.")
+    advice = {
+        401: "Check OPENAI_API_KEY.",
+        404: "Check OPENAI_BASE_URL and the model's name; it may have been retired.",
+        429: "It is rate limited; try again shortly.",
+    }.get(status, "Try again.")
+    return ModelFailed(f"The chat model answered HTTP {status}. {advice}", retry_after=5 if status == 429 else None)
+
+
+def passed_on(error: openai.APIStatusError, key: str | None) -> ModelFailed:
+    """For a client that expects the provider's own error."""
+    # A 401 is about the owner's key, and would read as being about the caller's.
+    if error.status_code == 401 or error.status_code < 400:
+        return in_our_words(error)
+    wait = error.response.headers.get("retry-after", "")
+    return provider_error(error.status_code, error.body, key, int(wait) if re.fullmatch("[0-9]{1,6}", wait) else None)
+
+
+def provider_error(status: int, detail: object, key: str | None, retry_after: int | None = None) -> ProviderError:
+    """Only OpenAI's four fields are passed on: a proxy's page or a debugging field may echo our request's headers."""
+    given = detail if isinstance(detail, dict) else {}
+    fields = {name: _without_key(given.get(name), key) for name in ("message", "type", "param", "code")}
+    return ProviderError(status, fields, retry_after)
+
+
+def _without_key(value: object, key: str | None) -> str | None:
+    if not isinstance(value, str | int):
+        return None
+    key = key or ""
+    pieces = {key[start : start + _KEY_PIECE_CHARS] for start in range(max(1, len(key) - _KEY_PIECE_CHARS + 1))} - {""}
+
+    def shown(word: re.Match[str]) -> str:
+        # Providers also quote a key by its two ends, with stars in between.
+        return "[key]" if "***" in word[0] or any(piece in word[0] for piece in pieces) else word[0]
+
+    return mask_secrets(_WORD.sub(shown, storable(str(value)))[:_LONGEST_MESSAGE])

@@ -1,0 +1,180 @@
+"""The public request and answer shapes, and so the source of the OpenAPI document."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from threadkeep.api.fields import (
+    Shape,
+)
+
+Degraded = Literal["cache", "database", "embeddings"]
+
+
+class Item(Shape):
+    id: str
+    kind: Literal["fact", "note", "message"]
+    text: str
+    created_at: datetime
+    score: float
+    author: str | None = None
+    signals: dict[str, float] = Field(default_factory=dict, description="What the score is made of.")
+
+
+class Message(Shape):
+    id: str
+    role: Literal["user", "assistant"]
+    content: str
+    author: str | None
+    created_at: datetime
+    thread: str
+    forgotten: bool = Field(False, description="Hidden from every prompt, because a memory made from it was forgotten.")
+    command: bool = Field(False, description="A remember, forget or list command, or its answer.")
+
+
+class Quote(Shape):
+    id: str
+    text: str
+    created_at: datetime
+
+
+class _Remembered(Shape):
+    id: str
+    kind: Literal["fact", "note"]
+    text: str
+    author: str | None
+    pinned: bool
+    created_at: datetime
+    expires_at: datetime | None = Field(description="When a passing state leaves the profile.")
+
+
+class ProfileEntry(_Remembered):
+    stated_at: datetime = Field(description="When it was last said.")
+
+
+class Memory(_Remembered):
+    status: Literal["current", "replaced"]
+    sources: list[str]
+    quotes: list[Quote] = Field(description="The words that it came from, in up to 5 of its sources.")
+    replaced_by: str | None
+    never_true: bool = Field(False, description="An earlier version that was corrected, not one that ceased to hold.")
+
+
+class ChatMessage(Shape):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Reply(Shape):
+    reply: str
+    items: list[Item]
+    stored: bool
+    degraded: list[Degraded]
+    pinned_left_out: int = 0
+
+
+class Stored(Shape):
+    stored: int
+    duplicates: int
+    degraded: list[Degraded] = Field(description="With `database`, the messages wait on the queue.")
+
+
+class Recalled(Shape):
+    context: str
+    items: list[Item]
+    profile: list[ProfileEntry]
+    recent: list[Message]
+    prompt: list[ChatMessage]
+    unembedded: int
+    pinned_left_out: int
+    degraded: list[Degraded]
+
+
+class CommandResult(Shape):
+    handled: bool
+    reply: str | None
+
+
+class Candidates(Shape):
+    items: list[Item]
+    more: bool = Field(
+        default=False, description="Whether more matches than is listed. Ask again after forgetting these."
+    )
+    deleted: int = Field(default=0, description="How many of `ids` the scope had.")
+
+
+class MemoryPage(Shape):
+    memories: list[Memory]
+    cursor: str | None
+
+
+class MessagePage(Shape):
+    messages: list[Message]
+    cursor: str | None
+
+
+class ScopeInfo(Shape):
+    scope: str
+    shared: bool
+    learn: bool
+    messages: int
+    memories: int
+    created_at: datetime
+
+
+class ScopePage(Shape):
+    scopes: list[ScopeInfo]
+    cursor: str | None
+
+
+class ThreadInfo(Shape):
+    thread: str
+    messages: int
+    last_stored_at: datetime
+
+
+class ThreadPage(Shape):
+    threads: list[ThreadInfo]
+    cursor: str | None
+
+
+class Failure(Shape):
+    scope: str
+    at: datetime
+    step: str
+    reason: str
+
+
+class Status(Shape):
+    messages: int
+    memories: int
+    unembedded: int
+    unextracted: int
+    failed: int = Field(description="Of the unextracted, those set aside after repeated failures.")
+    held: int = Field(description="Imported messages, which are extracted only on request.")
+    backlog_age_seconds: float | None = Field(description="How long extraction or embedding has been behind.")
+    last_failure: Failure | None
+
+
+class Flushed(Shape):
+    messages: int
+
+
+class ErasedCounts(Shape):
+    messages: int
+    memories: int
+    finished: bool = Field(description="False while the last rows, already unreadable, are being deleted.")
+
+
+class Health(Shape):
+    status: Literal["ok"]
+
+
+class ErrorDetail(Shape):
+    code: str | None = Field(description="Null only in an error passed on from the chat model's provider.")
+    message: str
+
+
+class ErrorBody(Shape):
+    error: ErrorDetail

@@ -1,0 +1,80 @@
+"""OpenAI's chat protocol, as far as we read it. All other fields are the provider's, and pass through."""
+
+from typing import Annotated, Literal, NotRequired
+
+from pydantic import ConfigDict, Field, with_config
+from typing_extensions import TypedDict  # Pydantic cannot read that of Python 3.11.
+
+from threadkeep.api.answers import Degraded
+from threadkeep.api.fields import Flag, Json, Name, Request, Shape, Zone
+from threadkeep.api.requests import Also
+from threadkeep.errors import ModelFailed
+
+
+class Passed(Shape):
+    model_config = ConfigDict(extra="allow")
+
+
+# Not a model, which takes four times the memory: a client may resend thousands of these.
+@with_config(extra="allow")
+class CompletionMessage(TypedDict):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: NotRequired[Annotated[object, Field(description="A text, or a list of parts.")]]
+    name: NotRequired[Name | None]
+
+
+class StreamOptions(Passed):
+    include_usage: Flag | None = None
+
+
+class MemoryOptions(Request):
+    id: Name | None = Field(
+        default=None, description="Your id for the new message; sending it again gives the stored answer."
+    )
+    author: Name | None = None
+    also: Also | None = None
+    learn: Flag | None = None
+    timezone: Zone | None = None
+    commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
+
+
+class CompletionRequest(Request):
+    model_config = ConfigDict(extra="allow")
+
+    messages: list[CompletionMessage] = Field(min_length=1)
+    model: Name | None = Field(default=None, description="Without it, the configured chat model.")
+    user: Name | None = Field(default=None, description="The scope, unless the header X-Threadkeep-Scope names one.")
+    stream: Flag | None = Field(default=None, description="The events come all at once, when the answer is complete.")
+    stream_options: StreamOptions | None = None
+    threadkeep: MemoryOptions | None = None
+
+
+class MemoryReport(Shape):
+    stored: bool = Field(description="Whether this request's message is now stored or queued.")
+    degraded: list[Degraded]
+
+
+class Completion(Passed):
+    choices: list[Json]
+    threadkeep: MemoryReport
+
+
+class ModelInfo(Shape):
+    id: str
+    object: Literal["model"] = "model"
+    created: int = 0
+    owned_by: str = "threadkeep"
+
+
+class ModelList(Shape):
+    object: Literal["list"] = "list"
+    data: list[ModelInfo]
+
+
+class ProviderError(ModelFailed):
+    """The provider's refusal, for a client that speaks its protocol. `fields` may quote the prompt: never log it."""
+
+    def __init__(self, status: int, fields: Json, retry_after: int | None) -> None:
+        super().__init__(f"The chat model answered HTTP {status}.", retry_after=retry_after)
+        self.status = status
+        self.fields = fields | {"message": fields["message"] or self.message}

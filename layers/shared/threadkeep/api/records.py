@@ -1,0 +1,186 @@
+"""The export format, and the shapes of the routes that carry it. What version 1 once accepted it must always accept."""
+
+from datetime import datetime
+from operator import not_
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, model_validator
+from pydantic_core import to_json
+
+from threadkeep.api.fields import (
+    MAX_BATCH,
+    MAX_NOTE_CHARS,
+    Flag,
+    Json,
+    Mended,
+    Name,
+    PageSize,
+    Prefix,
+    Request,
+    Shape,
+    Zone,
+)
+from threadkeep.api.requests import MAIN_THREAD
+
+VERSION = 1
+PAGE_BYTES = 400_000
+# Masking can lengthen a text, so what is stored may be over the limits that it came in under.
+_CONTENT_JSON_BYTES = 1_600_000
+_MEMORY_CHARS = 4 * MAX_NOTE_CHARS
+
+
+def _fits_a_page(text: str) -> str:
+    if len(to_json(text)) > _CONTENT_JSON_BYTES:
+        raise ValueError(f"is over {_CONTENT_JSON_BYTES:,} bytes as JSON; split it")
+    return text
+
+
+def _not_a_number(value: Any) -> Any:
+    if isinstance(value, int | float):
+        raise ValueError("is not an ISO 8601 time; write it like 2027-01-31T09:30:00Z")
+    return value
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 1899 <= moment.year <= 2201:
+        raise ValueError("must lie between the years 1900 and 2200")
+    return moment
+
+
+def _known_version(version: int) -> int:
+    if version != VERSION:
+        raise ValueError(f"this Threadkeep reads version {VERSION} of the format; upgrade it")
+    return version
+
+
+Time = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
+Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
+MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), Mended]
+
+
+class ScopeRecord(Request):
+    type: Literal["scope"]
+    scope: Name
+    shared: Flag = False
+    learn: Flag | None = None
+    created_at: Time
+
+
+class ForgottenRecord(Request):
+    """That something was forgotten or deleted, without its words."""
+
+    type: Literal["forgotten"]
+    scope: Name
+    kind: Literal["message", "memory"]
+    hash: str = Field(pattern="^[0-9a-f]{32}$")
+    created_at: Time
+    forgotten_at: Time
+
+
+class MessageRecord(Request):
+    type: Literal["message"]
+    scope: Name
+    id: Name
+    thread: Name = MAIN_THREAD
+    role: Literal["user", "assistant"]
+    content: Annotated[str, Mended, AfterValidator(_fits_a_page)]
+    author: Name | None = None
+    created_at: Time | None = None
+    stored_at: Time | None = Field(None, description="Its place in history. Without it, `created_at`.")
+    timezone: Zone | None = None
+    learn: Flag | None = None
+    command: Flag = False
+    forgotten: Flag = False
+    answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
+    extraction: Literal["done", "pending", "held"] = "held"
+
+
+class Source(Request):
+    id: Name
+    quote: MemoryText | None = None
+
+
+class MemoryRecord(Request):
+    type: Literal["memory"]
+    scope: Name
+    id: UUID
+    kind: Literal["fact", "note"]
+    text: MemoryText
+    author: Name | None = None
+    pinned: Flag = False
+    standalone: Flag = Field(True, description="Saved or corrected directly, so it outlives its sources.")
+    status: Literal["current", "replaced"] = "current"
+    replaced_by: UUID | None = None
+    created_at: Time | None = None
+    stated_at: Time | None = Field(None, description="When it was last said. Without it, `created_at`.")
+    expires_at: Time | None = None
+    sources: list[Source] = []  # noqa: RUF012
+    never_true: Flag = Field(False, exclude_if=not_, description="An earlier version that was corrected.")
+
+
+Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
+# The first release's client refuses unknown fields in a record, so a page has these beside its records.
+ADDED_FIELDS = ("never_true",)
+Additions = Annotated[dict[str, Json], Field(description="More fields of the page's memories, by their ids.")]
+
+
+def with_additions(page: Any) -> Any:
+    """A page whose memories hold all of their fields."""
+    match page:
+        case {"additions": dict(added), "records": list(records)} if all(isinstance(a, dict) for a in added.values()):
+            whole = [
+                record | added.get(str(record.get("id")), {})
+                if isinstance(record, dict) and record.get("type") == "memory"
+                else record
+                for record in records
+            ]
+            return page | {"records": whole, "additions": {}}
+    return page
+
+
+class ExportQuery(Request):
+    scope: Name | None = Field(None, description="Without it, all the scopes that the key covers.")
+    prefix: Prefix = ""
+    limit: PageSize = MAX_BATCH
+    cursor: str | None = Field(None, max_length=4000)
+
+
+class ExportPage(Shape):
+    version: int
+    exported_at: datetime = Field(description="When the first page was asked for.")
+    records: list[Record]
+    additions: Additions = {}  # noqa: RUF012
+    cursor: str | None
+
+
+class ImportRequest(Request):
+    version: Version
+    records: list[Record] = Field(max_length=MAX_BATCH)
+    exported_at: Time | None = Field(
+        None, description="The export's. Without it, messages are held, in threads that start with `imported:`."
+    )
+    scope: Name | None = Field(None, description="Takes the place of the records' scope, of which there must be one.")
+    restore: Flag = Field(False, description="Also brings back what an erasure of these scopes took.")
+    cursor: str | None = Field(None, description="Ignored, so that a page of an export can be sent as it is.")
+    additions: Additions = {}  # noqa: RUF012
+
+    _whole_records = model_validator(mode="before")(with_additions)
+
+
+class Imported(Shape):
+    messages: int = 0
+    memories: int = 0
+    duplicates: int = Field(0, description="Messages and memories that were already here.")
+    forgotten: int = Field(0, description="Left out, because they were forgotten, deleted or erased here.")
+    erased: int = Field(0, exclude_if=not_, description="The part of `forgotten` that `restore` takes in, if any.")
+    removed: int = Field(0, description="Deleted here, because the export says that they were forgotten.")
+
+
+class ExtractionEstimate(Shape):
+    messages: int
+    model: str | None = Field(description="Null when the service has no chat model.")
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    dollars: float | None = Field(description="At list price. Null for a model whose price is not known.")

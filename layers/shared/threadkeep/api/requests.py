@@ -1,0 +1,145 @@
+"""The bodies and queries that the API takes."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from threadkeep.api.fields import (
+    MAX_BATCH,
+    Content,
+    Flag,
+    Moment,
+    Name,
+    NoteText,
+    PageSize,
+    Prefix,
+    Request,
+    Text,
+    Tokens,
+    Zone,
+)
+
+MAIN_THREAD = "main"
+DEFAULT_RECALL_TOKENS = 1000
+Also = Annotated[list[Name], Field(max_length=4, description="More scopes to read; nothing is written to them.")]
+
+
+class ReplyRequest(Request):
+    scope: Name
+    message: Text
+    thread: Name | None = None
+    id: Name | None = Field(
+        default=None, description="Your id for the message; sending it again gives the stored answer."
+    )
+    author: Name | None = None
+    also: Also | None = None
+    learn: Flag | None = None
+    timezone: Zone | None = None
+    system: Text | None = Field(default=None, description="Takes the place of the configured system prompt.")
+    commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
+
+
+class NewMessage(Request):
+    role: Literal["user", "assistant", "system", "developer"] = Field(description="System messages are not stored.")
+    content: Content
+    id: Name | None = None
+    author: Name | None = None
+    created_at: Moment | None = Field(
+        default=None, description="Without an offset it is read in `timezone`, else as UTC."
+    )
+
+
+class TurnsRequest(Request):
+    scope: Name
+    messages: list[NewMessage] = Field(min_length=1, max_length=MAX_BATCH)
+    thread: Name | None = None
+    learn: Flag | None = None
+    timezone: Zone | None = None
+
+
+class RecallRequest(Request):
+    scope: Name
+    query: Text
+    thread: Name | None = None
+    author: Name | None = Field(default=None, description="Who asks; `prompt` names them where several people speak.")
+    also: Also | None = None
+    timezone: Zone | None = None
+    max_tokens: Tokens = DEFAULT_RECALL_TOKENS
+
+
+class CommandRequest(Request):
+    scope: Name
+    message: Text
+    thread: Name | None = None
+    author: Name | None = None
+    id: Name | None = None
+    timezone: Zone | None = None
+
+
+class NoteRequest(Request):
+    scope: Name
+    text: NoteText
+    author: Name | None = None
+    pinned: Flag = False
+
+
+class MemoryQuery(Request):
+    scope: Name | None = Field(default=None, description="With it, the id of another scope's memory is a 404.")
+
+
+class MemoryChange(MemoryQuery):
+    text: NoteText | None = None
+    pinned: Flag | None = None
+
+
+class ForgetRequest(Request):
+    scope: Name
+    query: Text | None = Field(None, description="What to look for. Beside `ids`, it says what in them is to go.")
+    ids: list[Name] | None = Field(
+        None, min_length=1, max_length=MAX_BATCH, description="Forgets these memories and messages, for good."
+    )
+
+
+class ScopeRequest(Request):
+    scope: Name
+
+
+class ScopeChange(ScopeRequest):
+    shared: Flag | None = None
+    learn: Flag | None = None
+
+
+class FlushRequest(ScopeRequest):
+    imported: Flag = Field(False, description="Also extract imported history.")
+
+
+class PageQuery(Request):
+    limit: PageSize = 50
+    cursor: str | None = Field(default=None, max_length=4000)
+
+
+class MemoriesQuery(PageQuery):
+    scope: Name
+    status: Literal["current", "all"] = "current"
+
+
+class MessagesQuery(PageQuery):
+    scope: Name
+    thread: Name | None = Field(default=None, description="Without it, the messages of all threads.")
+
+
+class MessageQuery(ScopeRequest):
+    id: Name
+
+
+class ThreadsQuery(PageQuery):
+    scope: Name
+
+
+class ScopesQuery(PageQuery):
+    prefix: Prefix = ""
+    scope: Name | None = None
+
+
+class StatusQuery(Request):
+    scope: Name | None = None

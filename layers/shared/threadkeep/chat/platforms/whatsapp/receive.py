@@ -1,0 +1,48 @@
+"""The WhatsApp Cloud API's webhook."""
+
+from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, digest
+from threadkeep.chat.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal, require_hmac
+from threadkeep.runtime.settings import secret
+
+_MEDIA = ("image", "audio", "video", "document", "sticker", "location", "contacts")
+
+
+def receive(request: WebhookRequest) -> Receipt:
+    if request.method == "GET":
+        require_equal(request.query.get("hub.mode"), "subscribe")
+        require_equal(request.query.get("hub.verify_token"), secret("WHATSAPP_VERIFY_TOKEN"))
+        return Receipt(answer=request.query.get("hub.challenge", ""))
+    require_hmac(request.headers.get("x-hub-signature-256"), "sha256=", secret("WHATSAPP_APP_SECRET"), request.body)
+    timed_events = []
+    for entry in Payload.parse(request.body)["entry"].items:
+        for value in (change["value"] for change in entry["changes"].items):
+            contacts = value["contacts"].items
+            user_ids = {contact["wa_id"].id: contact["user_id"].id for contact in contacts}
+            # A message that names no sender is from the contact that comes with it, if there is just one.
+            user_ids[""] = contacts[0]["user_id"].id if len(contacts) == 1 else ""
+            for message in value["messages"].items:
+                if event := _read(message, value["metadata"]["phone_number_id"].id, user_ids):
+                    timed_events.append((message["timestamp"].id, event))
+    return Receipt([event for _, event in sorted(timed_events, key=lambda timed: timed[0])])
+
+
+def _read(message: Payload, business: str, user_ids: dict[str, str]) -> ChatEvent | None:
+    phone, kind = message["from"].id, message["type"].text or ("text" if message["text"] else "")
+    # Someone with a username may come with no phone number, so the business-scoped id is the one to keep.
+    user = message["from_user_id"].id or user_ids.get(phone) or phone
+    if not (business and user and message["id"].text) or kind not in ("text", *_MEDIA) or message["group_id"]:
+        return None
+    return ChatEvent(
+        platform="whatsapp",
+        kind="message",
+        scope=f"whatsapp:{business}:{user}",
+        shared=False,
+        thread=MAIN_THREAD,
+        message_id=message["id"].id or digest(message["id"].text),  # WhatsApp sets no limit to its length.
+        sender=f"whatsapp:{user}",
+        sender_alias=f"whatsapp:{phone}" if phone else "",
+        text=message["text"]["body"].text or message[kind]["caption"].text,
+        address={"business": business, "phone": phone, "user": user},
+        has_media=kind != "text",
+        forwarded=bool(message["context"]["forwarded"] or message["context"]["frequently_forwarded"]),
+    )

@@ -1,0 +1,38 @@
+"""The WhatsApp Cloud API's messages endpoint."""
+
+from collections.abc import Sequence
+
+from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.chat.platforms.markdown import Span, write_marked
+from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Sender, call
+from threadkeep.chat.platforms.splitting import split
+from threadkeep.runtime.settings import required_secret, setting
+
+TEXT_LIMIT = 4096
+# The code tells what went wrong, not the HTTP status. These pass: seconds to wait for each.
+_WAITS = {"1": 2, "2": 2, "4": 30, "80007": 30, "130429": 1, "131000": 2, "131016": 2, "131056": 6}
+_FINAL = ("190", "131026", "131047")
+
+
+def _write(spans: Sequence[Span]) -> str:
+    return write_marked(spans, {"bold": "*", "italic": "_", "strikethrough": "~"})
+
+
+class WhatsAppSender(Sender):
+    def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
+        phone = event.address["phone"].removeprefix("+")
+        person = {"to": f"+{phone}"} if phone else {"recipient": event.address["user"]}
+        return [
+            {"messaging_product": "whatsapp", **person, "type": "text", "text": {"body": body, "preview_url": False}}
+            for body in map(_write, split(answer.spans(), _write, TEXT_LIMIT))
+        ]
+
+    def post(self, event: ChatEvent, post: Post, position: int) -> None:
+        base = (setting("THREADKEEP_WHATSAPP_API_URL") or "https://graph.facebook.com/v26.0").rstrip("/")
+        headers = {"Authorization": f"Bearer {required_secret('WHATSAPP_ACCESS_TOKEN')}"}
+        response = call("POST", f"{base}/{event.address['business']}/messages", post, headers)
+        if response.status >= 300 or response.body["error"]:
+            code = response.body["error"]["code"].id
+            if code in _FINAL:
+                raise PlatformError(f"error {code}")
+            raise response.failure(code, code in _WAITS, _WAITS.get(code))

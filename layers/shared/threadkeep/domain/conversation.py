@@ -1,0 +1,52 @@
+"""What the use cases pass among themselves, to the store and to the queue."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from threadkeep.api.fields import Json
+from threadkeep.api.requests import MAIN_THREAD
+from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+
+DEFAULT_TENANT = "default"
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Scope:
+    tenant: str
+    name: str
+    # True where the caller knows that it is a shared place; the first write then marks it so.
+    shared: bool = False
+
+    @cached_property
+    def digest(self) -> bytes:
+        return hashlib.sha256(json.dumps([self.tenant, self.name]).encode()).digest()
+
+    def row(self) -> Json:
+        return {"digest": self.digest.hex(), "tenant": self.tenant, "name": self.name, "shared": self.shared}
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """Where a request takes place, who speaks, and the time that it has."""
+
+    scope: Scope
+    thread: str | None = MAIN_THREAD
+    author: str | None = None
+    also: tuple[Scope, ...] = ()
+    learn: bool | None = None
+    timezone: str | None = None
+    commands: bool = True  # Whether a message may be read as a command.
+    accepted_at: datetime = field(default_factory=now)
+    deadline: Deadline = field(default_factory=lambda: Deadline(MEMORY_SECONDS))
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone or "UTC")

@@ -1,0 +1,21 @@
+"""The part of memory that every prompt holds, and that the cache keeps."""
+
+from pydantic import Field
+
+from threadkeep.api.answers import Message, ProfileEntry
+from threadkeep.api.fields import Shape
+
+
+class Profile(Shape):
+    pinned_count: int = 0
+    memories: list[ProfileEntry] = []  # noqa: RUF012
+
+
+class Snapshot(Shape):
+    """A thread's window and its scope's profile at one version of the scope. Version 0 is never a stored scope's."""
+
+    version: int = 0
+    shared: bool | None = None  # None: not known.
+    profile: Profile = Profile.model_construct()
+    window: list[Message] = []  # noqa: RUF012
+    purged_at: int = Field(default=0, exclude=True)  # From the cache: the version of its last purge before the read.

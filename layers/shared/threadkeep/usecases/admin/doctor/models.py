@@ -1,0 +1,73 @@
+"""Check each model with one tiny call, made the way the service makes it."""
+
+from collections.abc import Iterator
+
+from threadkeep.api.answers import ChatMessage
+from threadkeep.api.findings import Verdict
+from threadkeep.domain.conversation import now
+from threadkeep.errors import EmbeddingsUnavailable
+from threadkeep.runtime import settings
+from threadkeep.services import Services
+from threadkeep.usecases.admin.doctor.shutdowns import shutdown_of
+
+_SECONDS = 20
+_SCHEMA = {
+    "type": "object",
+    "properties": {"ready": {"type": "boolean"}},
+    "required": ["ready"],
+    "additionalProperties": False,
+}
+
+
+def check_chat_model(services: Services) -> Iterator[Verdict]:
+    name = settings.ModelSettings.load().chat_model
+    yield from _check_shutdown(name, "THREADKEEP_CHAT_MODEL")
+    if services.model is None:
+        yield Verdict(
+            "warning", "None is set, so there are no replies and no facts. Set OPENAI_API_KEY or OPENAI_BASE_URL."
+        )
+        return
+    # Shaped like a reply's prompt, whose second system message some servers refuse.
+    front = [ChatMessage(role="system", content=text) for text in ("This is a test.", "Be brief.")]
+    services.model.answer([*front, ChatMessage(role="user", content="Say OK.")], _SECONDS)
+    yield Verdict("ok", f"{name} answers.")
+
+
+def check_extraction_model(services: Services) -> Iterator[Verdict]:
+    chosen = settings.ModelSettings.load()
+    if chosen.extract_model != chosen.chat_model:
+        yield from _check_shutdown(chosen.extract_model, "THREADKEEP_EXTRACT_MODEL")
+    if services.model is None:
+        return
+    question = ChatMessage(role="user", content='Answer with the JSON {"ready": true}.')
+    if "{" in services.model.structured([question], "check", _SCHEMA, _SECONDS):
+        yield Verdict("ok", f"{chosen.extract_model} answers in JSON.")
+    else:
+        mend = "Set THREADKEEP_EXTRACT_MODEL to one with structured output."
+        yield Verdict("fault", f"{chosen.extract_model} did not answer in JSON. {mend}")
+
+
+def check_embeddings(services: Services) -> Iterator[Verdict]:
+    chosen = services.embedding
+    if chosen is None or services.embedder is None:
+        yield Verdict("ok", "Off, so recall goes by words.")
+    elif chosen.model == "local" and not settings.setting("THREADKEEP_EMBEDDING_URL"):
+        yield Verdict("warning", "Not checked: only a running `threadkeep dev` serves the model `local`.")
+    elif chosen.base_url == settings.OPENAI_URL and not chosen.key:
+        yield Verdict("fault", f"{chosen.model} needs a key. Set OPENAI_API_KEY, or THREADKEEP_EMBEDDING_MODEL=none.")
+    else:
+        try:
+            services.embedder.embed(["A short test."], _SECONDS).result()
+            yield Verdict("ok", f"{chosen.model} answers.")
+        except EmbeddingsUnavailable as error:
+            mend = "Check THREADKEEP_EMBEDDING_MODEL, its URL and its key. Until then, recall goes by words."
+            yield Verdict("fault", f"{error.message} {mend}")
+
+
+def _check_shutdown(model: str, setting: str) -> Iterator[Verdict]:
+    if day := shutdown_of(model):
+        mend = f"Set {setting} to another, such as {settings.DEFAULT_CHAT_MODEL}."
+        if day <= now().date():
+            yield Verdict("fault", f"OpenAI retired {model} on {day}. {mend}")
+        else:
+            yield Verdict("warning", f"OpenAI retires {model} on {day}. {mend}")

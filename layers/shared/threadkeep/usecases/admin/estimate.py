@@ -1,0 +1,42 @@
+"""What it would cost to extract a scope's imported history."""
+
+import json
+import math
+
+from threadkeep.api.records import ExtractionEstimate
+from threadkeep.domain.conversation import Conversation
+from threadkeep.prompts.extract import ASSISTANT_CHARS, INSTRUCTIONS, SCHEMA
+from threadkeep.runtime.settings import ModelSettings
+from threadkeep.services import Services
+from threadkeep.usecases.conversation.recall import BYTES_PER_TOKEN
+from threadkeep.usecases.learning.extract import BATCH_CHARS, BATCH_MESSAGES, KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
+
+# List prices in January 2027, in dollars for a million tokens in and out.
+_PRICES = {"gpt-6-luna": (0.10, 0.50), "gpt-5.6-luna": (0.20, 1.20)}
+_LABEL_BYTES = 12
+
+
+def estimate_extraction(services: Services, conversation: Conversation) -> ExtractionEstimate:
+    """Assumes a full list of known facts in each call, and answers as long as what the users said."""
+    threads = services.db.call(
+        "held_history",
+        seconds=conversation.deadline.left(),
+        scope=conversation.scope.digest,
+        assistant_chars=ASSISTANT_CHARS,
+    )
+    messages, said, answered = (sum(t[name] for t in threads) for name in ("messages", "user_bytes", "assistant_bytes"))
+    calls = sum(math.ceil(max(t["messages"] / BATCH_MESSAGES, t["user_bytes"] / BATCH_CHARS)) for t in threads)
+    fixed = len(INSTRUCTIONS) + len(json.dumps(SCHEMA)) + len(services.bot.extract_focus or "")
+    known = min(calls * KNOWN_BYTES_AT_MOST, calls * KNOWN_BYTES_AT_LEAST + said)
+    tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)
+    tokens_out = math.ceil(said / BYTES_PER_TOKEN)
+    model = ModelSettings.load().extract_model
+    price = _PRICES.get(model)
+    return ExtractionEstimate(
+        messages=messages,
+        model=model if services.model else None,
+        calls=calls,
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        dollars=(tokens_in * price[0] + tokens_out * price[1]) / 1e6 if price else None,
+    )

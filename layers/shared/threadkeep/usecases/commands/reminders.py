@@ -1,0 +1,58 @@
+"""Check and save the note that a message asks for, be it a command or a longer "remember that …"."""
+
+from dataclasses import dataclass
+
+from threadkeep.api.fields import MAX_NOTE_CHARS
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.offers import ExchangeState
+from threadkeep.domain.turns import Note, Turn
+from threadkeep.services import Services
+from threadkeep.usecases.commands import answers, notes
+from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.outages import Outages
+
+
+@dataclass(frozen=True)
+class NoteRequest:
+    """A note that someone asked for, and why it may not be saved, if so."""
+
+    note: Note
+    refusal: str | None
+
+    @classmethod
+    def check(
+        cls, services: Services, conversation: Conversation, text: str, *, held_secret: bool, shared: bool
+    ) -> "NoteRequest":
+        author, refusal = conversation.author, None
+        is_writer = services.bot.may_write_shared(author)
+        if shared and not is_writer:
+            refusal = answers.not_a_writer(author)
+        elif held_secret:
+            refusal = answers.SECRET_REFUSED
+        elif len(text) > MAX_NOTE_CHARS:
+            refusal = answers.NOTE_TOO_LONG
+        return cls(
+            Note(text=text, author=author, may_write_shared=is_writer, accepted_at=conversation.accepted_at), refusal
+        )
+
+
+def learns(conversation: Conversation, state: ExchangeState | None, shared: bool) -> bool:
+    """Whether facts will be extracted from this message. Without `state`, the scope is taken to have its default."""
+    if conversation.learn is not None:
+        return conversation.learn
+    # A scope that this very message marks as shared has its default too.
+    return state.learn if state and state.shared == shared else not shared
+
+
+def save_or_queue(
+    services: Services, conversation: Conversation, note: Note, turn: Turn | None, outages: Outages
+) -> bool:
+    """Stores the note with the turn that it rests on, if any. False if neither Postgres nor the queue took it."""
+    scope, deadline = conversation.scope, conversation.deadline
+    if "database" not in outages:
+        with outages.tolerated("save note"):
+            saved = notes.write_note(services, scope, note, turn, deadline.left(keep=turns.QUEUE_SECONDS))
+            notes.embed_memories(services, saved["scope_id"], deadline, outages)
+            return True
+    # The queue carries a note only with its turn.
+    return turn is not None and turns.queue_turn(services, scope, turn, deadline, outages, note)

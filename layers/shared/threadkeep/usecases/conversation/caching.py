@@ -1,0 +1,50 @@
+"""Read and fill a thread's cached window and its scope's profile. No failure here fails a request."""
+
+from threadkeep.api.answers import Message
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.snapshot import Snapshot
+from threadkeep.domain.turns import Turn
+from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES
+from threadkeep.runtime.deadline import Pending
+from threadkeep.services import Services
+from threadkeep.usecases.outages import Outages
+
+CACHE_SECONDS = 0.5
+LONGEST_WINDOW = 18
+_KEPT_CHARS = WINDOW_MESSAGE_BYTES + 1  # One past what prompts show, so that they can tell that it was cut.
+# With less time than this, a cache that is well would be reported as down.
+_SHORTEST_SECONDS = 0.1
+
+
+def start_read(
+    services: Services, conversation: Conversation, thread: str | None, keep: float = 0
+) -> Pending[Snapshot] | None:
+    seconds = conversation.deadline.left(at_most=CACHE_SECONDS, keep=keep)
+    if services.cache is None or seconds < _SHORTEST_SECONDS:
+        return None
+    return services.cache.read(conversation.scope.digest, thread, seconds)
+
+
+def finish_read(reading: Pending[Snapshot] | None, outages: Outages) -> Snapshot:
+    if reading is not None:
+        with outages.tolerated("read cache"):
+            return reading.result()
+    return Snapshot()
+
+
+def fill(services: Services, conversation: Conversation, thread: str, snapshot: Snapshot, outages: Outages) -> None:
+    seconds = conversation.deadline.left(at_most=CACHE_SECONDS)
+    if services.cache and "cache" not in outages and seconds >= _SHORTEST_SECONDS:
+        with outages.tolerated("fill cache"):
+            services.cache.fill(conversation.scope.digest, thread, snapshot, seconds).result()
+
+
+def with_turn(before: Snapshot, turn: Turn, window_size: int = LONGEST_WINDOW) -> Snapshot:
+    """A queued turn joins the cached window too, so that the conversation goes on while Postgres is down."""
+    known = {message.id for message in before.window}
+    added = [
+        Message(**new.model_dump(exclude={"content"}), content=new.content[:_KEPT_CHARS], thread=turn.thread)
+        for new in turn.messages[-window_size:]
+        if new.id not in known
+    ]
+    return before.model_copy(update={"window": [*before.window, *added][-window_size:]})

@@ -1,0 +1,213 @@
+"""Gather what a message should be answered with. Nothing here fails because a service is down."""
+
+from dataclasses import dataclass, field
+
+from threadkeep.api.answers import ChatMessage, Recalled
+from threadkeep.api.fields import Json
+from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.offers import ExchangeState
+from threadkeep.domain.snapshot import Profile, Snapshot
+from threadkeep.prompts.notices import forgetting_notice, with_notice
+from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt, window_limits, window_share
+from threadkeep.search.context import Overflow, Selection
+from threadkeep.search.query import Query, parse_query
+from threadkeep.search.results import Results
+from threadkeep.services import Services
+from threadkeep.text.cleaning import cut
+from threadkeep.text.masking import mask_secrets
+from threadkeep.usecases.conversation import caching
+from threadkeep.usecases.conversation.profile import PROFILE_BYTES, Fitted, fit_profile, shortened
+from threadkeep.usecases.outages import Outages
+
+BYTES_PER_TOKEN = 4
+# Shares of the request's deadline. The cache and the embedder are asked at once, and each later step keeps back
+# enough for the turn to be stored or queued.
+EMBEDDING_SECONDS = 1.2
+STORING_SECONDS = 0.8
+
+
+@dataclass(frozen=True)
+class Recollection:
+    conversation: Conversation
+    message: str
+    snapshot: Snapshot
+    from_cache: bool
+    profile: Fitted
+    results: Results | None  # None for small talk, and when Postgres is down.
+    recall_bytes: int
+    prompt_tokens: int
+    unembedded: int
+    exchange: ExchangeState | None
+    outages: Outages
+    _selections: dict[int, Selection] = field(default_factory=dict)  # By the window's share, which alone varies.
+
+    @property
+    def selection(self) -> Selection:
+        """What a reply's prompt recalls beside the profile."""
+        return self._beside_profile(self.prompt_tokens)
+
+    def context(self, *, pinned_only: bool) -> tuple[Fitted, Selection]:
+        """The profile and what is recalled, in one budget of which the profile takes at most half."""
+        if not self.profile.entries and self._share(self.prompt_tokens) == WINDOW_MESSAGE_BYTES:
+            return self.profile, self.selection
+        front = shortened(self.profile, self.recall_bytes // 2, pinned_only=pinned_only)
+        return front, self._select(self.recall_bytes - front.bytes, front, Overflow(), WINDOW_MESSAGE_BYTES)
+
+    def prompt(self, max_tokens: int) -> list[ChatMessage]:
+        conversation = self.conversation
+        return build_prompt(
+            profile=self.profile.lines_in_order,
+            window=self.snapshot.window,
+            recalled=self._beside_profile(max_tokens).text,
+            message=self.message,
+            author=conversation.author,
+            shared=self._shared,
+            today=conversation.accepted_at.astimezone(conversation.zone),
+            max_bytes=max_tokens * BYTES_PER_TOKEN,
+        )
+
+    @property
+    def _shared(self) -> bool:
+        return self.conversation.scope.shared or bool(self.snapshot.shared)
+
+    def _share(self, max_tokens: int) -> int:
+        memory_bytes, max_bytes = self.profile.bytes + self.recall_bytes, max_tokens * BYTES_PER_TOKEN
+        return window_share(self.snapshot.window, self.message, memory_bytes=memory_bytes, max_bytes=max_bytes)
+
+    def _beside_profile(self, max_tokens: int) -> Selection:
+        if (share := self._share(max_tokens)) not in self._selections:
+            # A note that a personal profile has no room for is recalled as freely as a message with its words.
+            overflow = Overflow(pins=True, notes=self.profile.is_full and not self._shared)
+            self._selections[share] = self._select(self.recall_bytes, self.profile, overflow, share)
+        return self._selections[share]
+
+    def _select(self, max_bytes: int, shown: Fitted, overflow: Overflow, share: int) -> Selection:
+        if self.results is None:
+            return Selection([])
+        window = self.snapshot.window
+        return self.results.select(max_bytes, shown=shown.entries, overflow=overflow, window=window, share=share)
+
+
+def gather(
+    services: Services,
+    conversation: Conversation,
+    masked_message: str,
+    *,
+    max_tokens: int = DEFAULT_RECALL_TOKENS,
+    exchange: Json | None = None,
+) -> Recollection:
+    outages, deadline = Outages(), conversation.deadline
+    query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
+    # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
+    reading = caching.start_read(services, conversation, conversation.thread) if conversation.thread else None
+    vector = _embed(services, conversation, query, outages)
+    cached = caching.finish_read(reading, outages)
+
+    row = None
+    recall_bytes, prompt_tokens = max_tokens * BYTES_PER_TOKEN, services.bot.prompt_tokens
+    with outages.tolerated("recall"):
+        seconds = deadline.left(keep=STORING_SECONDS)
+        wanted = query.parameters(max(max_tokens, DEFAULT_RECALL_TOKENS) * BYTES_PER_TOKEN)
+        wanted["window"] = window_limits(
+            masked_message, memory_bytes=PROFILE_BYTES + recall_bytes, max_bytes=prompt_tokens * BYTES_PER_TOKEN
+        )
+        row = _search(services, conversation, wanted, vector, seconds, cached.version or None, exchange)
+    if row is None and not conversation.thread:
+        cached = caching.finish_read(caching.start_read(services, conversation, None), outages)
+
+    from_cache = row is None or row["snapshot"] is None
+    snapshot = cached if row is None or from_cache else Snapshot.model_validate(row["snapshot"])
+    also = [Profile.model_validate(profile) for profile in row["also"]] if row else []
+    profile = fit_profile([snapshot.profile, *also], conversation.accepted_at, conversation.zone)
+    return Recollection(
+        conversation=conversation,
+        message=masked_message,
+        snapshot=snapshot,
+        from_cache=from_cache,
+        profile=profile,
+        results=Results(query, row) if row and not query.small_talk else None,
+        recall_bytes=recall_bytes,
+        prompt_tokens=prompt_tokens,
+        unembedded=row["found"]["unembedded"] if row else 0,
+        exchange=ExchangeState.model_validate(row["exchange"]) if row and row["exchange"] else None,
+        outages=outages,
+    )
+
+
+def recall(services: Services, conversation: Conversation, query: str, max_tokens: int) -> Recalled:
+    found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens)
+    snapshot, outages = found.snapshot, found.outages
+    if conversation.thread and snapshot.version and not found.from_cache:
+        caching.fill(services, conversation, conversation.thread, snapshot, outages)
+    pinned, selection = found.context(pinned_only=True)
+    notice = forgetting_notice(found.message, commands=services.bot.commands)
+    return Recalled(
+        context=_written_out(pinned, selection),
+        items=selection.items,
+        profile=found.profile.entries,
+        recent=[m.model_copy(update={"content": cut(m.content, WINDOW_MESSAGE_BYTES)}) for m in snapshot.window],
+        prompt=with_notice(found.prompt(services.bot.prompt_tokens), notice),
+        unembedded=found.unembedded,
+        pinned_left_out=pinned.pinned_left_out,
+        degraded=outages.names(),
+    )
+
+
+def recall_with_profile(
+    services: Services, conversation: Conversation, query: str, max_tokens: int | None
+) -> tuple[str, int, Outages]:
+    """What a reply's prompt has from memory as one text, the number of pins left out, and what was unavailable.
+
+    With `max_tokens`, the whole text keeps within it.
+    """
+    found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens or DEFAULT_RECALL_TOKENS)
+    profile, selection = found.context(pinned_only=False) if max_tokens else (found.profile, found.selection)
+    return _written_out(profile, selection), profile.pinned_left_out, found.outages
+
+
+def search_alone(services: Services, conversation: Conversation, text: str, outages: Outages) -> tuple[Query, Json]:
+    """Searches this scope and no other, its windows included."""
+    alone = Conversation(conversation.scope, thread=None, deadline=conversation.deadline)
+    query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
+    vector = _embed(services, alone, query, outages)
+    seconds = alone.deadline.left(keep=STORING_SECONDS)
+    return query, _search(services, alone, query.parameters(), vector, seconds, None, None)["found"]
+
+
+def _written_out(profile: Fitted, selection: Selection) -> str:
+    return "\n".join(filter(None, [*profile.lines_in_order, selection.text]))
+
+
+def _embed(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
+    if services.embedder and (text := query.text_to_embed):
+        with outages.tolerated("embed query"):
+            seconds = conversation.deadline.left(at_most=EMBEDDING_SECONDS, keep=STORING_SECONDS)
+            return services.embedder.embed([text], seconds).result()[0]
+    return None
+
+
+def _search(
+    services: Services,
+    conversation: Conversation,
+    query: Json,
+    vector: str | None,
+    seconds: float,
+    known_version: int | None,
+    exchange: Json | None,
+) -> Json:
+    others = dict.fromkeys(
+        scope.digest.hex() for scope in conversation.also if scope.digest != conversation.scope.digest
+    )
+    row: Json = services.db.call(
+        "recall",
+        seconds=seconds,
+        scope=conversation.scope.digest,
+        also=list(others),
+        thread=conversation.thread,
+        known_version=known_version,
+        query=query,
+        vector=vector,
+        exchange=exchange,
+    )
+    return row

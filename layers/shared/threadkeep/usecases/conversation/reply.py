@@ -1,0 +1,173 @@
+"""Answer a message with memory, and keep the exchange."""
+
+from contextlib import suppress
+
+from threadkeep.api.answers import ChatMessage, Reply
+from threadkeep.api.fields import Json
+from threadkeep.api.ids import new_id
+from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.snapshot import Snapshot
+from threadkeep.domain.turns import Turn
+from threadkeep.errors import ContextOverflow, Erased, Forbidden
+from threadkeep.prompts.notices import NOT_SAVED, forgetting_notice, with_notice
+from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.telemetry import log_failure, metric
+from threadkeep.services import Services
+from threadkeep.text.cleaning import size
+from threadkeep.usecases.commands import answers
+from threadkeep.usecases.commands.commands import (
+    CommandOutcome,
+    Incoming,
+    commands_are_on,
+    follow_offer,
+    note_in_chat,
+    repeated_outcome,
+    run_command,
+)
+from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
+from threadkeep.usecases.conversation import caching, turns
+from threadkeep.usecases.conversation.recall import BYTES_PER_TOKEN, Recollection, gather
+
+
+def reply(
+    services: Services,
+    conversation: Conversation,
+    message: str,
+    *,
+    seconds: float,
+    message_id: str | None = None,
+    system: str | None = None,
+) -> Reply:
+    """`seconds` is the time for all of it."""
+    answered = answer_message(services, conversation, Incoming.read(message, message_id or new_id()), seconds, system)
+    return as_reply(answered)
+
+
+def answer_message(
+    services: Services, conversation: Conversation, incoming: Incoming, seconds: float, system: str | None = None
+) -> CommandOutcome | Reply:
+    """Carries the message out if it is a command, and else has the model answer it."""
+    time_limit = Deadline(seconds)
+    found = consult_memory(services, conversation, incoming)
+    if not isinstance(found, Recollection):
+        return found
+    notice = notice_for(services, found, incoming)
+    with conversation.deadline.paused():
+        answer = _ask_model(services, found, system or services.bot.system_prompt, notice, time_limit)
+    return keep_exchange(services, found, incoming, answer)
+
+
+def consult_memory(
+    services: Services, conversation: Conversation, incoming: Incoming
+) -> CommandOutcome | Reply | Recollection:
+    """The whole reply, for a command or a message that was answered before; else what the model should be given."""
+    try:
+        return _consult(services, conversation, incoming)
+    except Erased:
+        return CommandOutcome(answers.Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
+
+
+def _consult(
+    services: Services, conversation: Conversation, incoming: Incoming
+) -> CommandOutcome | Reply | Recollection:
+    if outcome := run_command(services, conversation, incoming):
+        return outcome
+    found = gather(
+        services, conversation, incoming.text, exchange=turns.exchange_row(conversation, incoming.id, incoming.text)
+    )
+    if (state := found.exchange) is None:
+        return found
+    if state.conflicts:
+        raise turns.IdConflict([incoming.id])
+    if incoming.command and (outcome := repeated_outcome(state)):
+        return outcome
+    if state.answer is not None:
+        return Reply(reply=state.answer, items=[], stored=True, degraded=found.outages.names())
+    if outcome := follow_offer(services, conversation, incoming, state):
+        return outcome
+    return found
+
+
+def as_reply(answered: CommandOutcome | Reply) -> Reply:
+    if isinstance(answered, Reply):
+        return answered
+    return Reply(reply=answered.reply, items=answered.items, stored=answered.stored, degraded=answered.degraded)
+
+
+def notice_for(services: Services, found: Recollection, incoming: Incoming) -> str:
+    """What the model must know in order not to promise what memory has not done. Most messages need nothing."""
+    asked = _note_request(services, found, incoming)
+    not_saved = NOT_SAVED if asked and asked.refusal else ""
+    return not_saved + forgetting_notice(incoming.text, commands=commands_are_on(services, found.conversation))
+
+
+def _note_request(services: Services, found: Recollection, incoming: Incoming) -> NoteRequest | None:
+    return note_in_chat(services, found.conversation, incoming, found.exchange, found.snapshot.shared)
+
+
+def _ask_model(services: Services, found: Recollection, system: str, notice: str, time_limit: Deadline) -> str:
+    model = services.required_model()
+    front = ChatMessage(role="system", content=system)
+    prompt = found.prompt(services.bot.prompt_tokens)
+    while True:
+        try:
+            return model.answer([front, *with_notice(prompt, notice)], max(1, time_limit.left(keep=MEMORY_SECONDS)))
+        except ContextOverflow:
+            # The model's context is smaller than our setting says; a long message must not block its thread.
+            shorter = found.prompt(sum(size(message.content) for message in prompt) // BYTES_PER_TOKEN // 3)
+            if shorter == prompt:
+                raise
+            prompt = shorter
+
+
+def keep_exchange(services: Services, found: Recollection, incoming: Incoming, answer: str) -> Reply:
+    """Stores or queues the message and its answer. No failure here holds the answer back."""
+    conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
+    turn = turns.exchange_turn(conversation, incoming.id, found.message, answer)
+    turn = turn.model_copy(update={"answered_from": found.snapshot.version})
+    if (asked := _note_request(services, found, incoming)) and not asked.refusal:
+        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile; the turn alone is tried below.
+            return _reply(found, answer, save_or_queue(services, conversation, asked.note, turn, outages))
+    result, void = None, False
+    if "database" not in outages:
+        with outages.tolerated("store turn"):
+            try:
+                seconds = deadline.left(keep=turns.QUEUE_SECONDS)
+                result = turns.write_turn(services, conversation.scope, turn, seconds, found.snapshot.version)
+            except Erased as error:  # While the model was answering.
+                log_failure("store turn", error)
+                void = True
+    stored = result is not None or (
+        not void and turns.queue_turn(services, conversation.scope, turn, deadline, outages)
+    )
+
+    sending = turns.nudge(services, result, deadline) if result else None
+    if stored and services.cache:
+        caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, result), outages)
+    turns.finish(sending, outages)
+
+    if result and not result["stored"]:
+        answer = result.get("answer") or answer
+    return _reply(found, answer, stored, void)
+
+
+def _reply(found: Recollection, answer: str, stored: bool, void: bool = False) -> Reply:
+    outages = found.outages
+    if outages.names() or not (stored or void):
+        metric("DegradedReplies")
+    return Reply(
+        reply=answer,
+        items=found.selection.items,
+        stored=stored,
+        degraded=outages.names(),
+        pinned_left_out=found.profile.pinned_left_out,
+    )
+
+
+def _snapshot_after(before: Snapshot, turn: Turn, result: Json | None) -> Snapshot:
+    if result is None:
+        return caching.with_turn(before, turn)
+    if "snapshot" in result:
+        return Snapshot.model_validate(result["snapshot"])
+    after = caching.with_turn(before, turn, result["window_size"])
+    return after.model_copy(update={"version": result["version"], "shared": result["shared"]})

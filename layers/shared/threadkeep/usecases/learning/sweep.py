@@ -1,0 +1,56 @@
+"""Finish whatever a lost job, a failed purge or the passing of time has left."""
+
+from aws_lambda_powertools.metrics import MetricUnit
+
+from threadkeep.api.fields import Json
+from threadkeep.domain.jobs import CatchUpJob
+from threadkeep.runtime import settings
+from threadkeep.runtime.deadline import Deadline
+from threadkeep.runtime.telemetry import metric
+from threadkeep.services import Services
+from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.outages import Outages
+
+# No batch starts after these. The next sweep, a minute later, goes on from there.
+EXPIRY_SECONDS = 20
+PURGE_SECONDS = 5
+
+
+def sweep(services: Services) -> None:
+    left = services.db.call(
+        "sweep",
+        quiet_seconds=float(services.bot.quiet_seconds),
+        extraction=services.model is not None,
+        embedding=services.embedding_label,
+    )
+    metric("BacklogAgeSeconds", left["backlog_age_seconds"], MetricUnit.Seconds)
+    # One service being down must not keep the others waiting.
+    outages = Outages()
+    _purge(services, left["purges"], outages)
+    with outages.tolerated("requeue"):
+        for scope_id in left["erased"]:
+            turns.send_learn_job(services, scope_id, 5).result()
+        if left["behind"]:
+            services.jobs.send(CatchUpJob().model_dump(), 5).result()
+    services.db.call("sweep_chat")
+    if _expire(services):
+        _purge(services, services.db.call("pending_purges"), outages)
+
+
+def _expire(services: Services) -> bool:
+    """Deletes what has outlived the retention period, oldest first, and says whether there was any."""
+    days, deadline, expired = settings.retention_days(), Deadline(EXPIRY_SECONDS), False
+    while days and services.db.call("expire_oldest", days=float(days)):
+        expired = True
+        if not deadline.left():
+            break
+    return expired
+
+
+def _purge(services: Services, purges: list[Json], outages: Outages) -> None:
+    deadline = Deadline(PURGE_SECONDS)
+    with outages.tolerated("purge cache"):
+        while purges and deadline.left():
+            if services.cache:
+                services.cache.purge([(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], 5)
+            purges = services.db.call("settle_purges", purges=purges)

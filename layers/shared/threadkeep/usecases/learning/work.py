@@ -1,0 +1,91 @@
+"""Carry out the jobs of the queue. Each may come twice, late or out of order."""
+
+from threadkeep.api.fields import Json
+from threadkeep.domain.jobs import CatchUpJob, Job, LearnJob, StoreJob
+from threadkeep.errors import EmbeddingsUnavailable, Erased, Forbidden
+from threadkeep.runtime.deadline import Deadline
+from threadkeep.runtime.telemetry import log_failure
+from threadkeep.services import Services
+from threadkeep.usecases.commands import answers, notes
+from threadkeep.usecases.commands.forget_matter import with_remainders
+from threadkeep.usecases.commands.forgetting import clear_erased
+from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.learning.embed import embed_batch
+from threadkeep.usecases.learning.extract import extract_batch
+from threadkeep.usecases.outages import Outages
+
+# No step starts after this, which leaves a model call the time to finish within the function's 120 s.
+WORK_SECONDS = 30
+EMBEDDING_SECONDS = 20
+CATCH_UP_SCOPES = 200
+
+
+def run_job(services: Services, job: Job) -> None:
+    match job:
+        case LearnJob():
+            _learn(services, job.scope_id)
+        case StoreJob():
+            _store(services, job)
+        case CatchUpJob():
+            _catch_up(services)
+
+
+def _learn(services: Services, scope_id: int) -> None:
+    """Vectors come first: recall is waiting for them, and they choose the known facts that extraction is shown."""
+    deadline = Deadline(WORK_SECONDS)
+    if clear_erased(services, scope_id, deadline):
+        can_embed = True
+        while deadline.left():
+            more = False
+            if can_embed:
+                can_embed, more = _embed(services, scope_id)
+            if not more and not extract_batch(services, scope_id):
+                return
+    turns.send_learn_job(services, scope_id, 5).result()
+
+
+def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
+    """Whether the embedder works, and whether more is waiting. Without it extraction goes on; the sweeper retries."""
+    if services.embedder is None:
+        return False, False
+    try:
+        more = embed_batch(services, scope_id, Deadline(EMBEDDING_SECONDS))
+    except EmbeddingsUnavailable as error:
+        log_failure("embed", error, scope_id=scope_id)
+        services.db.call("record_failure", scope_id=scope_id, step="embedding", reason=error.message)
+        return False, False
+    services.db.call("record_failure", scope_id=scope_id, step="embedding", reason=None)
+    return True, more
+
+
+def _store(services: Services, job: StoreJob) -> None:
+    try:
+        stored = _write(services, job)
+    except Erased:
+        return
+    except turns.IdConflict as conflict:
+        _store(services, job.model_copy(update={"turn": turns.with_free_ids(job.turn, conflict.ids)}))
+    except Forbidden:
+        # Only now is it known that the scope is shared. The command stays in scroll-back, with the true answer.
+        asked, answered = job.turn.messages
+        refusal = answered.model_copy(update={"content": answers.not_a_writer(asked.author)})
+        _store(services, StoreJob(scope=job.scope, turn=job.turn.model_copy(update={"messages": [asked, refusal]})))
+    else:
+        turns.finish(turns.nudge(services, stored, Deadline(5)), Outages())
+
+
+def _write(services: Services, job: StoreJob) -> Json:
+    if job.note is None:
+        return turns.write_turn(services, job.scope, with_remainders(services, job.scope, job.turn), WORK_SECONDS)
+    return notes.write_note(services, job.scope, job.note, job.turn, WORK_SECONDS) | {"work": True}
+
+
+def _catch_up(services: Services) -> None:
+    behind = services.db.call(
+        "scopes_behind",
+        extraction=services.model is not None,
+        embedding=services.embedding_label,
+        limit=CATCH_UP_SCOPES,
+    )
+    for scope_id in behind:
+        turns.send_learn_job(services, scope_id, 5).result()

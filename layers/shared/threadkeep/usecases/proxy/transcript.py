@@ -1,0 +1,165 @@
+"""The messages that an OpenAI client sends: which are new, which are resent, and where memory goes among them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from threadkeep.api.answers import ChatMessage, Message
+from threadkeep.api.fields import MAX_MESSAGE_BYTES, Json
+from threadkeep.errors import InvalidInput
+from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES
+from threadkeep.text.cleaning import size, storable
+from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
+from threadkeep.text.masking import mask_secrets
+from threadkeep.usecases.commands import answers
+from threadkeep.usecases.commands.answers import Kind
+
+# Stands in the record for a message that is only a picture, a sound or a file.
+NO_TEXT = "(An attachment was sent here.)"
+
+
+@dataclass(frozen=True)
+class Transcript:
+    system: list[Json]
+    history: list[Json]  # Up to the last final answer.
+    turn: list[Json]  # What has no final answer yet: new user messages, tool calls and their results.
+    held_secret: bool  # In the last user message.
+
+    @classmethod
+    def read(cls, messages: Sequence[Json], *, commands: bool = True) -> "Transcript":
+        """The users' messages come out masked. `commands` says whether the client has them on."""
+        masked = [_masked(m, place) if m["role"] == "user" else m for place, m in enumerate(messages)]
+        changed = [m != given for m, given in zip(masked, messages, strict=True) if m["role"] == "user"]
+        system = list(takewhile(lambda message: message["role"] in ("system", "developer"), masked))
+        end = max((place + 1 for place, m in enumerate(masked) if is_final_answer(m)), default=len(system))
+        history = _without_commands(masked[len(system) : end], commands)
+        transcript = cls(system, history, masked[end:], any(changed[-1:]))
+        if any(size(text) > MAX_MESSAGE_BYTES for text in transcript.unanswered):
+            raise InvalidInput(f"messages: a new user message is over {MAX_MESSAGE_BYTES:,} bytes; send it in parts.")
+        return transcript
+
+    @property
+    def answered(self) -> list[str]:
+        return _user_texts(self.history)
+
+    @property
+    def unanswered(self) -> list[str]:
+        return _user_texts(self.turn)
+
+    @property
+    def awaits_tools(self) -> bool:
+        """Whether the model has already begun to answer the last user message."""
+        roles = [message["role"] for message in self.turn if message["role"] in ("user", "assistant")]
+        return roles[-1:] == ["assistant"]
+
+    def unsent(self, window: Sequence[Message], *, repeats_last: bool) -> list[Message]:
+        """The part of the window that the client did not send, such as the end of an earlier conversation.
+
+        An answer goes with its question, since clients trim and regenerate answers.
+        """
+        sent = Counter(_opening(text) for text in [*self.answered, *self.unanswered[: None if repeats_last else -1]])
+        sent_answers = {_opening(text_of(message)) for message in self.history if message["role"] == "assistant"}
+        kept: list[Message] = []
+        replies: list[Message] = []
+        for message in reversed(window):
+            if message.role == "assistant":
+                replies.append(message)
+                continue
+            if sent[opening := _opening(message.content)] > 0:
+                sent[opening] -= 1
+            else:
+                kept += [*replies, message]
+            replies = []
+        # The window may begin with an answer whose question has left it.
+        kept += [reply for reply in replies if _opening(reply.content) not in sent_answers]
+        return kept[::-1]
+
+    def with_memory(self, remembered: Sequence[ChatMessage], preamble: str) -> list[Json]:
+        """`remembered` follows the client's system prompt, and `preamble` opens the last user message."""
+        rest = [*self.history, *self.turn]
+        if places := [place for place, message in enumerate(rest) if message["role"] == "user"]:
+            last = rest[places[-1]]
+            content = last["content"]
+            opened = preamble + content if isinstance(content, str) else [{"type": "text", "text": preamble}, *content]
+            rest[places[-1]] = last | {"content": opened}
+        return [*self.system, *(message.model_dump() for message in remembered), *rest]
+
+
+def is_final_answer(message: Json) -> bool:
+    return message.get("role", "assistant") == "assistant" and not (
+        message.get("tool_calls") or message.get("function_call")
+    )
+
+
+def command_places(texts: Sequence[str]) -> set[int]:
+    """Which of these user messages, resent without our answers, were commands."""
+    commands = [parse_command(text) for text in texts]
+    places: set[int] = set()
+    for place, (command, following) in enumerate(pairwise([*commands, None])):
+        if isinstance(command, Forget) and command.only_if_stored:
+            if isinstance(following, Pick | Confirm | Cancel):
+                places.add(place)
+        elif isinstance(command, Remember | Forget | ListMemories | EraseAll):
+            places.add(place)
+    return places
+
+
+def text_of(message: Json) -> str:
+    content = message.get("content")
+    if isinstance(content, list):
+        return "\n".join(part["text"] for part in content if _has_text(part))
+    return content if isinstance(content, str) else ""
+
+
+def _has_text(part: object) -> bool:
+    return isinstance(part, dict) and isinstance(part.get("text"), str)
+
+
+def _user_texts(messages: Sequence[Json]) -> list[str]:
+    texts = (text_of(message) for message in messages if message["role"] == "user")
+    return [text if text.strip() else NO_TEXT for text in texts]
+
+
+def _opening(text: str) -> str:
+    """The window holds only the start of a long message."""
+    return text[:WINDOW_MESSAGE_BYTES]
+
+
+def _masked(message: Json, place: int) -> Json:
+    content = message.get("content")
+    if isinstance(content, str):
+        masked = mask_secrets(storable(content))
+        return message if masked == content else message | {"content": masked}
+    if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
+        raise InvalidInput(f"messages.{place}.content: must be a text or a list of parts.")
+    parts = [part | {"text": mask_secrets(storable(part["text"]))} if _has_text(part) else part for part in content]
+    return message | {"content": parts}
+
+
+def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
+    """Commands and our answers to them never reach the model: a list would show it what was then forgotten.
+
+    The answer tells them from chat, since the same words may have been either.
+    """
+    kept: list[Json] = []
+    follows_command = False
+    for message in history:
+        if not is_final_answer(message):
+            kept.append(message)
+            continue
+        has_question = bool(kept) and kept[-1]["role"] == "user"
+        kind = answers.kind_of(text_of(message))
+        command = parse_command(text_of(kept[-1])) if kind and has_question else None
+        # A model may say "Noted." or "Forgotten." too.
+        if kind is Kind.NOTED:
+            follows_command = commands and isinstance(command, Remember)
+        elif kind in (Kind.FORGOTTEN, Kind.ERASED):
+            follows_command = follows_command and isinstance(command, Pick | Confirm)
+        else:
+            follows_command = kind is not None
+        if not follows_command:
+            kept.append(message)
+        elif has_question:
+            kept.pop()
+    return kept

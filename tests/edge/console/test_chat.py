@@ -1,0 +1,69 @@
+from playwright.sync_api import expect
+
+from tests.harness.talk import history, note, recall, status, store, texts
+
+
+def said(service):
+    return [(message["thread"], message["content"]) for message in history(service)]
+
+
+def test_the_bot_answers_in_a_thread_of_its_own_and_shows_what_it_recalled(service, tab):
+    store(service, "My bees live in three hives")
+    service.model.chat.then("Three.")
+    tab.open("Chat").send("How many hives do my bees have?")
+    expect(tab.log).to_contain_text("Three.")
+    expect(tab.recalled).to_contain_text("My bees live in three hives")
+    assert said(service)[1:] == [("console", "How many hives do my bees have?"), ("console", "Three.")]
+    tab.page.reload()
+    expect(tab.log.locator(".bubble")).to_contain_text(["How many hives", "Three."])
+
+
+def test_without_a_model_a_newcomer_still_stores_recalls_and_gives_commands(service, tab):
+    service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    tab.open(scope=None)
+    expect(tab.main).to_contain_text("Nothing is stored yet")
+    tab.follow(tab.button("Start a chat"))
+    tab.send("My bees live in three hives")
+    expect(tab.log).to_contain_text("Stored. No model is set")
+    tab.send("Where do my bees live?")
+    expect(tab.recalled.locator(".text")).to_have_text(["My bees live in three hives"])
+    tab.send("remember that I am vegetarian")
+    expect(tab.scopes).to_contain_text("1 memory · 4 messages")
+    assert texts(service, "user:test") == ["I am vegetarian"]
+
+
+def test_a_chat_can_be_kept_out_of_what_is_learned(service, tab):
+    note(service, "Likes tea")
+    tab.open("Chat")
+    tab.field("Do not learn from this").check()
+    tab.send("I keep bees")
+    assert (len(history(service)), status(service)["unextracted"]) == (2, 0)
+    assert "bees" not in recall(service, "bees")["context"]
+
+
+def test_a_message_whose_answer_was_lost_is_given_back_and_stored_once(service, tab):
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    service.model.chat.then("Hello to you.")
+    tab.open("Chat").intercept_once("**/v1/reply", lose_the_answer)
+    tab.send("Hello")
+    expect(tab.main.get_by_role("alert")).to_contain_text("did not answer")
+    expect(tab.field("Message")).to_have_value("Hello")
+    tab.field("Message").press("Enter")
+    expect(tab.log.locator(".bubble .text")).to_have_text(["Hello", "Hello to you."])
+    assert said(service) == [("console", "Hello"), ("console", "Hello to you.")]
+
+
+def test_a_message_sent_before_the_scroll_back_has_come_is_shown_once(service, tab):
+    store(service, "Earlier", thread="console")
+    service.model.chat.then("Hello to you.")
+    scroll_back = tab.open().hold("**/v1/messages?*", tab.views.filter(has_text="Chat").click)
+    tab.field("Message").fill("Hello")
+    tab.field("Message").press("Enter")
+    expect(tab.log).to_contain_text("Hello")
+    expect(tab.page.locator("html")).to_have_attribute("data-calls", "1")
+    scroll_back.continue_()
+    tab.settle()
+    expect(tab.log.locator(".bubble .text")).to_have_text(["Earlier", "Hello", "Hello to you."])

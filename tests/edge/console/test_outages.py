@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from tests.harness.talk import CLOSED_PORT, history, note
+
+NO_DATABASE = CLOSED_PORT.replace("http", "postgresql")
+
+
+def test_with_the_database_down_every_view_says_so_and_none_looks_empty(service, tab):
+    note(service, "Keeps bees")
+    service.configure(THREADKEEP_DATABASE_URL=NO_DATABASE)
+    tab.open("Status")
+    expect(tab.scopes.get_by_role("alert")).to_contain_text("The database is not answering")
+    tab.visit("Recall")
+    tab.ask("bees")
+    expect(tab.main).to_contain_text("The database did not answer")
+    for view in ("Status", "History", "Chat", "Memories"):
+        tab.visit(view)
+        expect(tab.main.get_by_role("alert").first).to_contain_text("The database is not answering")
+        expect(tab.main).not_to_contain_text(" yet")
+
+    service.configure(THREADKEEP_DATABASE_URL=service.database_url)
+    tab.button("Try again", tab.main).click()
+    expect(tab.cards).to_contain_text("Keeps bees")
+
+
+def test_with_the_database_down_a_message_is_called_queued_and_arrives_later(service, tab):
+    service.configure(THREADKEEP_DATABASE_URL=NO_DATABASE, OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    tab.open("Chat").send("I keep bees")
+    expect(tab.log).to_contain_text("Queued until the database is back")
+    service.configure(THREADKEEP_DATABASE_URL=service.database_url)
+    service.drain(hidden=True)
+    assert [message["content"] for message in history(service)] == ["I keep bees"]
+
+
+def test_a_view_whose_file_is_gone_after_a_deploy_offers_a_reload(service, tab):
+    tab.open().intercept_once("**/history.js", lambda route: route.fulfill(status=404))
+    tab.visit("History")
+    tab.button("Try again").click()
+    expect(tab.main).to_contain_text("No messages yet")
+
+
+def test_a_slow_answer_for_one_scope_never_appears_under_another(service, tab):
+    note(service, "Keeps bees")
+    note(service, "Keeps goats", "user:43")
+    slow = tab.open(scope=None).hold("**/v1/memories?*", tab.scopes.get_by_role("link").first.click)
+    tab.scopes.get_by_role("link").last.click()
+    expect(tab.cards).to_contain_text("Keeps goats")
+    slow.continue_()
+    tab.settle()
+    assert "Keeps bees" not in tab.main.text_content()

@@ -1,0 +1,47 @@
+from playwright.sync_api import expect
+
+from tests.harness.talk import SCOPE, fact, flush, note, ok, status, store, texts
+
+
+def test_a_failure_is_shown_and_extraction_can_be_tried_again(service, tab):
+    store(service, "I keep bees")
+    service.model.extract.then("not JSON", {"facts": [fact("Keeps bees", "I keep bees")]})
+    flush(service)
+    tab.open(scope=None)
+    backlog = tab.page.get_by_role("region", name="Backlog")
+    expect(backlog).to_contain_text(status(service)["last_failure"]["reason"])
+
+    tab.follow(backlog.get_by_role("link", name=SCOPE))
+    expect(backlog.get_by_role("definition").locator("strong")).to_have_text(["0", "1", "1", "0"])
+    tab.button("Extract now").click()
+    expect(tab.toast).to_contain_text("1 message sent")
+    service.drain()
+    expect(backlog).to_contain_text("No failures")  # It refreshes itself.
+    expect(backlog.get_by_role("definition").locator("strong")).to_have_text(["1", "1", "0", "0"])
+
+
+def test_the_switches_set_the_scope_and_follow_what_the_service_makes_of_it(service, tab):
+    note(service, "Keeps bees")
+    tab.open("Status")
+    tab.field("Shared").click()
+    expect(tab.field("Learn from messages")).not_to_be_checked()
+    tab.field("Learn from messages").click()
+    expect(tab.field("Learn from messages")).to_be_checked()
+    (scope,) = ok(service.get("/v1/scopes"))["scopes"]
+    assert (scope["shared"], scope["learn"]) == (True, True)
+
+
+def test_a_scope_is_erased_only_once_its_name_is_typed(service, tab):
+    note(service, "Keeps bees")
+    note(service, "Keeps goats", "user:43")
+    tab.open("Status").button("Erase scope").click()
+    tab.dialog.get_by_role("textbox").fill("user:43")
+    tab.button("Erase").click()
+    expect(tab.dialog).to_contain_text("Nothing was erased")
+    assert texts(service) == ["Keeps bees"]
+
+    tab.dialog.get_by_role("textbox").fill(SCOPE)
+    tab.confirm("Erase")
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text("Overview")
+    expect(tab.scopes.get_by_role("link")).to_contain_text("user:43")
+    assert (texts(service), texts(service, "user:43")) == ([], ["Keeps goats"])
