@@ -2,7 +2,7 @@
 
 from threadkeep.wiring import cold_start, services
 
-with cold_start("db", "cache", "embedder", "model", "jobs"):
+with cold_start("store", "cache", "embedder", "model", "jobs"):
     from pydantic import TypeAdapter
 
     from threadkeep.chat.platforms.events import ChatEvent

@@ -2,7 +2,7 @@
 
 from threadkeep.wiring import cold_start
 
-with cold_start("db", "cache", "embedder", "jobs"):
+with cold_start("store", "cache", "embedder", "jobs"):
     from threadkeep.edge.http import http_handler
     from threadkeep.edge.routes import console, history, keys, mcp, memories, meta, scopes, transfer
 

@@ -2,7 +2,7 @@
 
 from threadkeep.wiring import cold_start
 
-with cold_start("db", "embedder"):
+with cold_start("store", "embedder"):
     from threadkeep.edge.http import http_handler
     from threadkeep.edge.routes import recall
 

@@ -2,7 +2,7 @@
 
 from threadkeep.wiring import cold_start
 
-with cold_start("db", "cache", "embedder", "jobs", "model"):
+with cold_start("store", "cache", "embedder", "jobs", "model"):
     from threadkeep.edge.http import http_handler
     from threadkeep.edge.routes import completions, reply
 

@@ -8,8 +8,8 @@ from tests.harness.talk import all_stored_text, note, ok, recall, say, texts
 from tests.safety.holders import Holder
 from threadkeep import wiring
 from threadkeep.domain.key_format import digest_of
+from threadkeep.domain.time_budgets import MEMORY_SECONDS
 from threadkeep.edge.auth import keyring
-from threadkeep.runtime.deadline import MEMORY_SECONDS
 from threadkeep.store.postgres import Database
 
 

@@ -29,7 +29,7 @@ def newer_code(service, tmp_path, monkeypatch):
 
     def run(migration, routine=""):
         (folder / "change.sql").write_text(migration)
-        (tmp_path / "store/routines/zz_later.sql").write_text(routine)
+        (tmp_path / "store/sql/internal/zz_later.sql").write_text(routine)
         with monkeypatch.context() as patch:
             patch.setattr(migrate, "_SQL", tmp_path / "store")
             return service.migrate()["applied"]

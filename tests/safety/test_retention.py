@@ -113,7 +113,7 @@ def test_a_sweep_out_of_time_leaves_the_rest_to_the_next(service, monkeypatch):
     for _ in range(5):
         store(service, *[dated("Old talk", 40)] * 500, learn=False)
     service.configure(THREADKEEP_RETENTION_DAYS=30)
-    monkeypatch.setattr(sweep, "EXPIRY_SECONDS", 0)
+    monkeypatch.setattr(sweep, "SWEEP_EXPIRY_SECONDS", 0)
     service.sweep()
     assert status(service)["messages"] == 500
     service.sweep()

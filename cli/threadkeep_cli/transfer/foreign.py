@@ -13,7 +13,7 @@ from uuid import UUID
 from threadkeep.api.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
 from threadkeep.api.records import MemoryRecord, MessageRecord
 from threadkeep.api.requests import MAIN_THREAD
-from threadkeep.text.cleaning import fold, size, storable
+from threadkeep.text.cleaning import normalise, size, storable
 from threadkeep.text.masking import mask_secrets
 from threadkeep_cli.transfer import cells
 from threadkeep_cli.transfer.fields import Fields
@@ -82,7 +82,7 @@ class Converter:
             common
             | {
                 "type": "memory",
-                "id": UUID(_digest(common["scope"], fold(text), common["author"]), version=4),
+                "id": UUID(_digest(common["scope"], normalise(text), common["author"]), version=4),
                 "kind": kind,
                 "text": text,
                 "pinned": bool(fields.get("pinned", cells.flag)),

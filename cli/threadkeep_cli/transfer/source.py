@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from threadkeep.api.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
 from threadkeep.api.foreign_history import set_apart
 from threadkeep.api.records import PAGE_BYTES, MessageRecord, Record, Time, Version
-from threadkeep.text.cleaning import fold
+from threadkeep.text.cleaning import normalise
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.fields import Fields
 from threadkeep_cli.transfer.foreign import Converter
@@ -205,7 +205,7 @@ def _names_alike(scopes: set[str]) -> str | None:
     """Ids may differ by case alone, so they are never merged. In a file that was typed, it is a slip."""
     first: dict[str, str] = {}
     for scope in sorted(scopes):
-        if (other := first.setdefault(fold(scope).rstrip("."), scope)) != scope:
+        if (other := first.setdefault(normalise(scope).rstrip("."), scope)) != scope:
             return f"{other!a} and {scope!a}"
     return None
 

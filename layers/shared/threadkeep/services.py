@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from threadkeep.adapters.queue import Queue
     from threadkeep.edge.auth.keyring import Keyring
     from threadkeep.store.postgres import Database
+    from threadkeep.store.store import Store
 
 
 class Services:
@@ -37,6 +38,12 @@ class Services:
         from threadkeep.store.postgres import Database
 
         return Database(lambda: settings.required_secret("THREADKEEP_DATABASE_URL"))
+
+    @cached_property
+    def store(self) -> "Store":
+        from threadkeep.store.store import Store
+
+        return Store(self.db)
 
     @cached_property
     def keyring(self) -> "Keyring":

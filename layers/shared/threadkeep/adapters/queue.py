@@ -10,7 +10,7 @@ from botocore.config import Config
 from threadkeep.errors import QueueUnavailable, TooLarge
 from threadkeep.runtime.deadline import Deadline, Pending
 
-MAX_MESSAGE_BYTES = 1024 * 1024
+LARGEST_SQS_MESSAGE_BYTES = 1024 * 1024
 
 
 class Queue:
@@ -23,7 +23,7 @@ class Queue:
         """`options` are SendMessage's own, such as MessageGroupId."""
         # ASCII escapes keep out the characters that SQS refuses.
         body = json.dumps(message, separators=(",", ":"))
-        if len(body) > MAX_MESSAGE_BYTES:
+        if len(body) > LARGEST_SQS_MESSAGE_BYTES:
             raise TooLarge("This is too large for the queue. Send less at a time.")
 
         def send() -> None:

@@ -35,7 +35,7 @@ def _exact(value: Any) -> Any:
     return value
 
 
-def _mended(value: Any) -> Any:
+def _made_storable(value: Any) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
@@ -69,12 +69,12 @@ def _iso_time(value: Any) -> datetime:
     return moment
 
 
-Mended = BeforeValidator(_mended)
+MadeStorable = BeforeValidator(_made_storable)
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
 Prefix = Annotated[str, Field(max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
-Content = Annotated[str, Field(min_length=1), Mended, AfterValidator(_within_limit)]
+Content = Annotated[str, Field(min_length=1), MadeStorable, AfterValidator(_within_limit)]
 Text = Annotated[Content, AfterValidator(_not_blank)]
-NoteText = Annotated[str, Field(min_length=1, max_length=MAX_NOTE_CHARS), Mended, AfterValidator(_not_blank)]
+NoteText = Annotated[str, Field(min_length=1, max_length=MAX_NOTE_CHARS), MadeStorable, AfterValidator(_not_blank)]
 Zone = Annotated[str, Field(max_length=64, examples=["Europe/Lisbon"]), AfterValidator(_known_zone)]
 Moment = Annotated[datetime, BeforeValidator(_iso_time)]
 Flag = Annotated[bool, Field(strict=True)]

@@ -11,7 +11,7 @@ from threadkeep.api.requests import Also
 from threadkeep.errors import ModelFailed
 
 
-class Passed(Shape):
+class PassedThrough(Shape):
     model_config = ConfigDict(extra="allow")
 
 
@@ -23,7 +23,7 @@ class CompletionMessage(TypedDict):
     name: NotRequired[Name | None]
 
 
-class StreamOptions(Passed):
+class StreamOptions(PassedThrough):
     include_usage: Flag | None = None
 
 
@@ -54,7 +54,7 @@ class MemoryReport(Shape):
     degraded: list[Degraded]
 
 
-class Completion(Passed):
+class Completion(PassedThrough):
     choices: list[Json]
     threadkeep: MemoryReport
 

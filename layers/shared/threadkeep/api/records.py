@@ -13,7 +13,7 @@ from threadkeep.api.fields import (
     MAX_NOTE_CHARS,
     Flag,
     Json,
-    Mended,
+    MadeStorable,
     Name,
     PageSize,
     Prefix,
@@ -56,7 +56,7 @@ def _known_version(version: int) -> int:
 
 Time = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
 Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
-MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), Mended]
+MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), MadeStorable]
 
 
 class ScopeRecord(Request):
@@ -84,7 +84,7 @@ class MessageRecord(Request):
     id: Name
     thread: Name = MAIN_THREAD
     role: Literal["user", "assistant"]
-    content: Annotated[str, Mended, AfterValidator(_fits_a_page)]
+    content: Annotated[str, MadeStorable, AfterValidator(_fits_a_page)]
     author: Name | None = None
     created_at: Time | None = None
     stored_at: Time | None = Field(None, description="Its place in history. Without it, `created_at`.")

@@ -108,7 +108,7 @@ def _store_edit(
     elif admitted and incoming.text and not (old.command and command):
         turn, deadline = _in_place_of(old, conversation, incoming), conversation.deadline
         stored = turns.write_turn(services, conversation.scope, turn, deadline.left())
-        turns.finish(turns.nudge(services, stored, deadline), Outages())
+        turns.wait_for_job(turns.nudge(services, stored, deadline), Outages())
     return None
 
 

@@ -16,15 +16,13 @@ from threadkeep.chat.platforms.telegram.send import TelegramSender
 from threadkeep.chat.platforms.whatsapp.send import WhatsAppSender
 from threadkeep.chat.responses import answers_an_offer, respond
 from threadkeep.domain.conversation import DEFAULT_TENANT, Conversation, Scope, now
+from threadkeep.domain.time_budgets import CHAT_CHANGE_SECONDS, CHAT_EVENT_SECONDS, CHAT_REPLY_SECONDS, MEMORY_SECONDS
 from threadkeep.errors import DatabaseUnavailable, Unavailable
-from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim, EventRecord
 
-WORK_SECONDS = 55  # The function has 60.
-_REPLY_SECONDS = 35
-_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.
 _LONGEST_PLATFORM_BACKOFF_SECONDS = 120
 _SENDERS: dict[str, type[Sender]] = {
     "slack": SlackSender,
@@ -36,7 +34,7 @@ _SENDERS: dict[str, type[Sender]] = {
 
 def handle_event(services: Services, event: ChatEvent) -> None:
     """Raises if the event should come again."""
-    time_limit, sender = Deadline(WORK_SECONDS), _SENDERS[event.platform]()
+    time_limit, sender = Deadline(CHAT_EVENT_SECONDS), _SENDERS[event.platform]()
     try:
         if sender.answer_within is not None and _age(event) > sender.answer_within:
             raise PlatformError("The time in which the platform takes an answer has passed.")
@@ -79,7 +77,7 @@ class _Work:
             author=event.sender,
             learn=False if event.forwarded else None,
             accepted_at=datetime.fromtimestamp(event.accepted_at, UTC),
-            deadline=Deadline(_CHANGE_SECONDS if event.is_change else MEMORY_SECONDS),
+            deadline=Deadline(CHAT_CHANGE_SECONDS if event.is_change else MEMORY_SECONDS),
         )
 
     def run(self) -> None:
@@ -91,11 +89,11 @@ class _Work:
             self._answer(claim)
         except Exception as error:
             if isinstance(error, PlatformError) and error.retry_after is None:
-                self.record.finish()
+                self.record.mark_done()
             else:
                 self.record.release()
             raise
-        self.record.finish()
+        self.record.mark_done()
 
     def _claim(self) -> Claim | None:
         event = self.event
@@ -139,7 +137,7 @@ class _Work:
         if event.is_change:
             answer = apply_change(self.services, self.conversation, event, claim)
             return answer if answer and (claim.admitted or self._may_warn()) else None
-        seconds = self.time_limit.left(at_most=_REPLY_SECONDS, keep=CALL_SECONDS)
+        seconds = self.time_limit.left(at_most=CHAT_REPLY_SECONDS, keep=CALL_SECONDS)
         if self.allowed and (answer := respond(self.services, self.conversation, event, claim, seconds)):
             return answer
         refusal = notices.OVER_LIMIT if self.allowed else notices.not_allowed(event.sender)

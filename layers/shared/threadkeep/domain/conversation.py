@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.api.fields import Json
 from threadkeep.api.requests import MAIN_THREAD
-from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.domain.time_budgets import MEMORY_SECONDS
+from threadkeep.runtime.deadline import Deadline
 
 DEFAULT_TENANT = "default"
 

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.time_budgets import MANAGING_SECONDS
 from threadkeep.runtime.deadline import Deadline
 
 
@@ -42,13 +43,13 @@ class Caller:
             deadline=self.memory_deadline,
         )
 
-    def visit(self, scope: str, *, write: bool, author: str | None = None) -> Conversation:
+    def manage(self, scope: str, *, write: bool, author: str | None = None) -> Conversation:
         """For managing a scope, where finishing matters more than speed."""
         return Conversation(
             scope=self.access.scope(scope, write=write),
             author=author,
             accepted_at=self.accepted_at,
-            deadline=Deadline(self.time_limit.left(at_most=10)),
+            deadline=Deadline(self.time_limit.left(at_most=MANAGING_SECONDS)),
         )
 
 

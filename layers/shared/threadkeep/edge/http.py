@@ -16,11 +16,12 @@ from pydantic_core import to_json
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.conversation import now
+from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS
 from threadkeep.edge import caller
 from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
 from threadkeep.errors import InvalidInput, MethodNotAllowed, NotFound, TooLarge
-from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.deadline import Deadline
 
 Handler = Callable[[Json, LambdaContext], Json]
 
@@ -28,7 +29,6 @@ MAX_BODY_BYTES = 4_000_000
 MAX_DEPTH = 64
 MAX_VALUES = 100_000
 MAX_ANSWER_BYTES = 6_000_000
-GATEWAY_SECONDS = 29
 _TOO_DEEP = f"body: it is nested over {MAX_DEPTH} levels deep. Flatten it."
 OPEN_PATHS = ("/", "/health", "/openapi.json", "/console")
 

@@ -4,7 +4,7 @@ import pkgutil
 
 from threadkeep.api.fields import Json
 from threadkeep.chat import platforms
-from threadkeep.edge.mcp.protocol import MAX_BATCH
+from threadkeep.edge.mcp.protocol import MAX_CALLS_AT_ONCE
 
 _TEXT = {"type": "string"}
 _OBJECT = {"type": "object"}
@@ -36,7 +36,7 @@ _RPC_ANSWER = _object(
 )
 MCP_BODY = {"required": True} | _json(
     "A JSON-RPC message. In a batch, each message is checked and answered on its own.",
-    {"anyOf": [_RPC_REQUEST, {"type": "array", "minItems": 1, "maxItems": MAX_BATCH}]},
+    {"anyOf": [_RPC_REQUEST, {"type": "array", "minItems": 1, "maxItems": MAX_CALLS_AT_ONCE}]},
 )
 MCP_RESPONSES = {
     "200": _json("The answer, or a batch's.", {"anyOf": [_RPC_ANSWER, {"type": "array", "items": _RPC_ANSWER}]}),

@@ -15,9 +15,6 @@ from threadkeep.errors import Unavailable
 
 T = TypeVar("T")
 
-# Memory may delay a reply by 3 s in all; the rest is left for our own computing.
-MEMORY_SECONDS = 2.8
-
 
 @cache
 def _threads() -> ThreadPoolExecutor:

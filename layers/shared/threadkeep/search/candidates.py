@@ -6,7 +6,7 @@ from typing import NamedTuple
 from threadkeep.api.fields import Json
 from threadkeep.search import traits
 from threadkeep.search.query import Query
-from threadkeep.search.words import is_telling, terms
+from threadkeep.search.words import is_keyword, terms
 
 SIMILARITY_SCALE = 10_000  # Similarities travel as integers, which are quicker to write and to read.
 RARE_CODE = 20  # A code in more passages than this is a word like any other.
@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
     lapsed: bool
 
 
-class Drawn(NamedTuple):
+class LinkedMemory(NamedTuple):
     """A memory that was drawn from a candidate."""
 
     id: str
@@ -41,9 +41,9 @@ class Found:
         statistics = result["statistics"]
         self.query = query
         self.candidates = sorted(map(Candidate._make, result["candidates"] or ()))
-        self.drawn: dict[int, list[Drawn]] = defaultdict(list)
+        self.drawn: dict[int, list[LinkedMemory]] = defaultdict(list)
         for spot, *memory in result["drawn_from"] or ():
-            self.drawn[spot].append(Drawn(*memory))
+            self.drawn[spot].append(LinkedMemory(*memory))
         self.pinned: set[int] = set(result["pinned"] or ())  # By spot.
         self.subject: int = statistics["subject"]
         self.rare_codes = query.codes & sum((held <= RARE_CODE) << n for n, held in enumerate(statistics["held"]))
@@ -63,7 +63,7 @@ class Found:
 
     def _match_notes_with(self, last_exchange: str) -> None:
         """A follow-up bears on the notes that share two telling words with the exchange before it."""
-        lent = {term for term, word in terms(last_exchange).items() if is_telling(term, word)}
+        lent = {term for term, word in terms(last_exchange).items() if is_keyword(term, word)}
         notes = (candidate for candidate in self.candidates if candidate.traits & traits.NOTE)
         self._continued = {note.spot for note in notes if len(lent & terms(note.text).keys()) > 1}
 
@@ -85,11 +85,11 @@ class Found:
         """Whether it bears on the query at all. `leeway` is in the model's deviations."""
         if candidate.hits & self.rare_codes or candidate.spot in self._continued:
             return True
-        shared = (candidate.hits & self.query.telling).bit_count()
+        shared = (candidate.hits & self.query.keywords).bit_count()
         if candidate.similarity is None or not self._trusts_vectors:
             lent = (candidate.hits >> len(self.query.terms)).bit_count()
             # One word in common is chance in a long message, and enough in a short one.
-            return (shared > 0 and 6 * shared >= min(self.query.telling.bit_count(), 18)) or lent > 1
+            return (shared > 0 and 6 * shared >= min(self.query.keywords.bit_count(), 18)) or lent > 1
         if shared and not self._overridden:
             leeway += 0.5
         return 1 - candidate.similarity / SIMILARITY_SCALE <= self._cutoff + leeway * self._model_deviation

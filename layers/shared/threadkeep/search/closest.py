@@ -67,7 +67,7 @@ class Closest:
 
     def _is_close(self, candidate: Candidate, best_similarity: int) -> bool:
         found = self._found
-        shared = (candidate.hits & (found.query.telling or -1)).bit_count()
+        shared = (candidate.hits & (found.query.keywords or -1)).bit_count()
         if self._holds_enough(_key(candidate), shared):
             return True
         if not self._named:
@@ -86,7 +86,7 @@ class Closest:
 
 def sought_terms(query: Query) -> list[int]:
     """The ids of the query's telling terms or, if it has none, of all of them."""
-    return [term_id(term) for n, term in enumerate(query.terms) if (query.telling or -1) >> n & 1]
+    return [term_id(term) for n, term in enumerate(query.terms) if (query.keywords or -1) >> n & 1]
 
 
 def distinctive_terms(query: Query) -> list[int]:

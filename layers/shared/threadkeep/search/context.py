@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import Item, ProfileEntry
 from threadkeep.search import traits
-from threadkeep.search.candidates import Candidate, Drawn, Found
+from threadkeep.search.candidates import Candidate, Found, LinkedMemory
 from threadkeep.search.ranking import Scored
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import terms
@@ -131,7 +131,7 @@ class _Budget:
             self._room_for_pins -= cost * is_pin
 
     def _is_asked_about(self, memory: Candidate) -> bool:
-        return memory.hits & self._found.query.telling > 0 or self._found.is_related(memory, leeway=1)
+        return memory.hits & self._found.query.keywords > 0 or self._found.is_related(memory, leeway=1)
 
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
@@ -155,10 +155,10 @@ class _Budget:
         self._said.add((day, label, passage.text))
         self._told_by_source.update(memory.id for memory in drawn)
 
-    def _stands_for(self, passage: Candidate, drawn: list[Drawn]) -> bool:
+    def _stands_for(self, passage: Candidate, drawn: list[LinkedMemory]) -> bool:
         """Whether memories say what the passage says about the query. They are shown instead, being shorter."""
         known = [memory for memory in drawn if memory.id in self._shown or memory.id in self._memories]
-        unmatched = passage.hits & self._found.query.telling
+        unmatched = passage.hits & self._found.query.keywords
         for memory in known:
             unmatched &= ~(memory.hits or 0)
         unquoted = len(passage.text) - sum(memory.quoted or len(passage.text) for memory in known)
@@ -192,7 +192,7 @@ def _speaker(passage: Candidate) -> str:
     return f"{author} (user)" if "assistant" in author.lower() else author or "user"
 
 
-def _currency(drawn: Collection[Drawn]) -> str:
+def _currency(drawn: Collection[LinkedMemory]) -> str:
     outdated = sum(memory.outdated for memory in drawn)
     return "" if not outdated else " (outdated)" if outdated == len(drawn) else " (partly outdated)"
 

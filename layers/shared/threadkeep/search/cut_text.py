@@ -22,7 +22,7 @@ def best_pieces(query: Query, cut_messages: Sequence[tuple[Message, int]]) -> li
 
     Each message comes with the number of its characters that are shown.
     """
-    telling = [pair for n, pair in enumerate(query.terms.items()) if query.telling >> n & 1]
+    telling = [pair for n, pair in enumerate(query.terms.items()) if query.keywords >> n & 1]
     stems = [term if word.startswith(term) else word for term, word in telling]
     if not stems or not cut_messages:
         return []

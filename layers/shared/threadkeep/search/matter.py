@@ -11,7 +11,7 @@ from datetime import datetime
 from threadkeep.api.fields import Shape
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said, SourceQuote
 from threadkeep.search.statements import Statement
-from threadkeep.search.words import is_telling, term_id, term_ids, terms
+from threadkeep.search.words import is_keyword, term_id, term_ids, terms
 from threadkeep.text.clauses import clauses, without_clauses
 
 # A word is rare if at most this many other messages hold it, or one in a hundred. A name says more than a plain word.
@@ -210,4 +210,4 @@ def _remainder(message: Said, revealing: set[int]) -> str | None:
 def said_beside(text: str, revealing: set[int]) -> str | None:
     """The text without the clauses that hold one of these terms. None if nothing telling is left."""
     rest = without_clauses(text, lambda clause: _shows(clause, revealing))
-    return rest if any(is_telling(term, word) for term, word in terms(rest).items()) else None
+    return rest if any(is_keyword(term, word) for term, word in terms(rest).items()) else None

@@ -12,7 +12,7 @@ from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
-from threadkeep.search.words import is_code, is_foreign, is_telling, term_id, terms
+from threadkeep.search.words import is_code, is_foreign, is_keyword, term_id, terms
 from threadkeep.text.folding import fold
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
@@ -40,7 +40,7 @@ class Query:
     terms: dict[str, str]
     """Each with the word that it came from. Term n is bit n of the masks here and of a candidate's hits."""
     codes: int
-    telling: int
+    keywords: int
     """Terms that show a subject by themselves."""
     periods: list[Period]
     seeks: int
@@ -83,8 +83,8 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         embedding=embedding,
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
-        telling=sum(
-            (is_telling(term, word) and not (periods and _is_calendar_word(word))) << n
+        keywords=sum(
+            (is_keyword(term, word) and not (periods and _is_calendar_word(word))) << n
             for n, (term, word) in enumerate(chosen.items())
         ),
         periods=periods,
@@ -105,7 +105,7 @@ def _most_telling(found: dict[str, str]) -> dict[str, str]:
     if len(found) <= MAX_TERMS:
         return found
     order = {
-        term: (not is_code(term), not is_telling(term, word), min(n, len(found) - n))
+        term: (not is_code(term), not is_keyword(term, word), min(n, len(found) - n))
         for n, (term, word) in enumerate(found.items())
     }
     return {term: found[term] for term in sorted(order, key=order.__getitem__)[:MAX_TERMS]}

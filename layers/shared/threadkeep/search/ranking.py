@@ -139,7 +139,7 @@ def _merit(scored: Scored) -> tuple[float, float]:
 def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
     query, worth, codes = found.query, found.worth, found.rare_codes
     ordered = found.candidates  # By spot, so that neighbours follow one another.
-    telling = query.telling & ~found.subject
+    telling = query.keywords & ~found.subject
     meanings = [found.meaning(candidate) for candidate in ordered]
     words = [worth(candidate.hits) for candidate in ordered]
     likeness = _standardised([candidate.echo for candidate in ordered])

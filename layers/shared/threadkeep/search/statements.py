@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from threadkeep.search.vocabulary import MONTHS, OTHER_LANGUAGES, WEEKDAYS, WORDS_OF_ANY_FACT
-from threadkeep.search.words import is_code, is_distinctive, is_telling, terms
+from threadkeep.search.words import is_code, is_distinctive, is_keyword, terms
 from threadkeep.text.clauses import sentences
 from threadkeep.text.folding import first_name, fold
 
@@ -60,7 +60,7 @@ class Statement:
     def _has_its_words(self, sentence: str) -> bool:
         found = terms(sentence)
         roots = {word[:_ROOT_CHARS] for word in found.values()}
-        telling = [term for term, word in self.terms.items() if is_telling(term, word) or word.isdigit()]
+        telling = [term for term, word in self.terms.items() if is_keyword(term, word) or word.isdigit()]
         missing = {
             term
             for term in telling

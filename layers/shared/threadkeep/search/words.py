@@ -58,7 +58,7 @@ def term_ids(text: str) -> list[int]:
     return list(map(term_id, terms(text)))
 
 
-def is_telling(term: str, word: str) -> bool:
+def is_keyword(term: str, word: str) -> bool:
     """Whether the term shows by itself what a text is about, unlike an everyday word or a scrap of one."""
     scrap = len(term) == 1 or (len(term) == 2 and term.isdigit()) or _GRAMMAR.search(term)
     return not (scrap or term in EVERYDAY_WORDS or word in EVERYDAY_WORDS)
@@ -66,7 +66,7 @@ def is_telling(term: str, word: str) -> bool:
 
 def is_distinctive(term: str, word: str) -> bool:
     """Whether the term tells one matter from another of its kind."""
-    return is_telling(term, word) and word not in WORDS_OF_ANY_FACT and term not in WORDS_OF_ANY_FACT
+    return is_keyword(term, word) and word not in WORDS_OF_ANY_FACT and term not in WORDS_OF_ANY_FACT
 
 
 @lru_cache(maxsize=4096)

@@ -65,7 +65,7 @@ class EventRecord:
     def release(self) -> None:
         self._try("release_chat_event", even_if_down=True, lease=self._lease)
 
-    def finish(self) -> None:
+    def mark_done(self) -> None:
         self._try("finish_chat_event", even_if_down=True)
 
     def _try(self, routine: str, even_if_down: bool = False, **arguments: Any) -> Any:

@@ -4,6 +4,7 @@ A numbered migration is a folder of SQL files, applied once. Routines are replac
 working meanwhile because migrations only add, and a routine whose arguments change is a new one beside the old.
 """
 
+import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,12 +13,17 @@ from pathlib import Path
 import psycopg
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
+from threadkeep.domain import limits
 from threadkeep.errors import DatabaseUnavailable
+from threadkeep.search import traits
 from threadkeep.store.connection_faults import open_connection
 from threadkeep.store.postgres import Connection
 from threadkeep.store.upgrades import UPGRADES
 
 _SQL = Path(__file__).parent
+# SQL writes `{{limits.WINDOW_MESSAGES}}` for a number that Python owns.
+_CONSTANT = re.compile(r"{{(\w+)\.(\w+)}}")
+_CONSTANTS = {"limits": limits, "traits": traits}
 _LOCK_TRIES = 20
 _LOCK_PAUSE_SECONDS = 2
 
@@ -55,10 +61,10 @@ def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
         if upgrade := UPGRADES.get(number):
             upgrade(connection)
         connection.execute(_read("setup/record.sql"), [number])
-    _run(connection, (_SQL / "routines").glob("*.sql"))
+    _run(connection, (_SQL / "sql").glob("*/*.sql"))
     if embedding_label is not None:
         connection.execute(_read("setup/pgvector.sql"))
-        _run(connection, (_SQL / "routines/vectors").glob("*.sql"))
+        _run(connection, (_SQL / "sql").glob("*/vectors/*.sql"))
     connection.execute(_read("setup/finish.sql"))
     return pending
 
@@ -69,4 +75,8 @@ def _read(name: str) -> bytes:
 
 def _run(connection: Connection, files: Iterable[Path]) -> None:
     for path in sorted(files):
-        connection.execute(path.read_bytes())
+        connection.execute(_CONSTANT.sub(_value_of, path.read_text(encoding="utf-8")).encode())
+
+
+def _value_of(constant: re.Match[str]) -> str:
+    return str(getattr(_CONSTANTS[constant[1]], constant[2]))

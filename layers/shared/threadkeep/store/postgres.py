@@ -1,4 +1,4 @@
-"""Call the routines in `routines/`: one statement and one round trip each, safe through a transaction pooler."""
+"""Call the routines in `sql/entry/`: one statement and one round trip each, safe through a transaction pooler."""
 
 import contextlib
 import hashlib

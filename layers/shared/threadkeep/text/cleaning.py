@@ -17,8 +17,8 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def fold(text: str) -> str:
-    """Unicode, case and space folding."""
+def normalise(text: str) -> str:
+    """One form for texts that differ only in case, spacing or Unicode form. Accents stay, unlike in search."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_PLAIN_QUOTES).split())
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from threadkeep.text.cleaning import fold
+from threadkeep.text.cleaning import normalise
 
 _SCRIPTS_WITHOUT_SPACES = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 # Models often add quotation marks or a full stop that the user did not type.
@@ -11,7 +11,7 @@ _EDGES = " \"'.,;:!?…。、「」«»"
 
 def is_quoted(quote: str, folded_message: str) -> bool:
     """True if the quote stands in the message as whole words. The message is given folded, as it is searched often."""
-    needle = fold(quote).strip(_EDGES)
+    needle = normalise(quote).strip(_EDGES)
     if not any(character.isalnum() for character in needle):
         return False
     start = folded_message.find(needle)

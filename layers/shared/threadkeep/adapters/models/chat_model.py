@@ -12,12 +12,12 @@ from threadkeep.adapters.models.provider_errors import in_our_words, is_overflow
 from threadkeep.api.answers import ChatMessage
 from threadkeep.api.fields import Json
 from threadkeep.api.openai import ProviderError
+from threadkeep.domain.limits import EXTRACTION_TOKENS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ModelFailed
 from threadkeep.runtime.deadline import Deadline, Pending
 from threadkeep.runtime.settings import DEFAULT_CHAT_MODEL, OPENAI_URL, ModelSettings
 from threadkeep.text.cleaning import storable
 
-EXTRACTION_TOKENS = 4000
 _TAKES_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
 _NOT_A_COMPLETION = "The chat model's server did not answer with a chat completion."

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from threadkeep.domain.access import Access
 from threadkeep.domain.key_format import KEY, digest_of, is_sealed
+from threadkeep.domain.time_budgets import CACHE_SECONDS, KEY_CHECK_SECONDS, STORING_SECONDS
 from threadkeep.errors import CacheUnavailable, DatabaseUnavailable
 from threadkeep.runtime.deadline import Deadline, Pending
 from threadkeep.runtime.telemetry import log_failure
@@ -23,11 +24,6 @@ RECHECK_SECONDS = 50
 TRUST_SECONDS = 15 * 60
 RETRY_SECONDS = 5
 MAX_KEYS = 10_000
-# Shares of the request's deadline: the wait for the database before an earlier check is relied on, the wait for the
-# cache, and what is always left for queuing the turn.
-_DATABASE_SECONDS = 1.0
-_CACHE_SECONDS = 0.5
-_KEPT_SECONDS = 0.8
 
 
 @dataclass
@@ -74,9 +70,9 @@ class Keyring:
 
     def _check(self, digest: bytes, known: _Entry | None, deadline: Deadline) -> _Entry:
         """One query. If the request stops waiting for it, its answer still counts for the requests after."""
-        asking = _start(lambda: self._look_up(digest), deadline.left(keep=_KEPT_SECONDS))
+        asking = _start(lambda: self._look_up(digest), deadline.left(keep=STORING_SECONDS))
         try:
-            return _start(asking.result, deadline.left(at_most=_DATABASE_SECONDS)).result()
+            return _start(asking.result, deadline.left(at_most=KEY_CHECK_SECONDS)).result()
         except DatabaseUnavailable as error:
             log_failure("check key", error)
         if earlier := known or self._borrow(digest, deadline):
@@ -125,7 +121,7 @@ class Keyring:
         if time() < self._borrow_from or not (cache := self._cache()):
             return None
         try:
-            shared = cache.get(digest, deadline.left(at_most=_CACHE_SECONDS))
+            shared = cache.get(digest, deadline.left(at_most=CACHE_SECONDS))
         except CacheUnavailable as error:
             log_failure("borrow key", error)
             shared = None

@@ -9,7 +9,7 @@ from threadkeep.edge.mcp.tools import TOOLS, describe_tools, run_tool
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 ENVELOPE_REVISIONS = ("2026-07-28",)  # Each request carries its revision in `_meta`.
-MAX_BATCH = 10
+MAX_CALLS_AT_ONCE = 10
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -43,8 +43,8 @@ def answer_post(sent: object, headers: Mapping[str, str], scope: str | None) -> 
     if not isinstance(sent, list):
         return _answer(sent, headers, scope)
     # Only the revision 2025-03-26 has batches.
-    if not 1 <= len(sent) <= MAX_BATCH:
-        return RpcError(INVALID_REQUEST, f"body: a batch holds 1 to {MAX_BATCH} messages.").answer()
+    if not 1 <= len(sent) <= MAX_CALLS_AT_ONCE:
+        return RpcError(INVALID_REQUEST, f"body: a batch holds 1 to {MAX_CALLS_AT_ONCE} messages.").answer()
     answers = [answer for message in sent if (answer := _answer(message, headers, scope)[1])]
     return (200, answers) if answers else (202, None)
 

@@ -69,17 +69,17 @@ def _recall(scope: str, given: RecallArguments) -> Context:
 
 
 def _remember(scope: str, given: RememberArguments) -> Memory:
-    conversation = caller().visit(scope, write=True, author=given.author)
+    conversation = caller().manage(scope, write=True, author=given.author)
     return notes.save_note(services(), conversation, given.text, given.pinned)
 
 
 def _list_memories(scope: str, given: ListArguments) -> MemoryPage:
     query = MemoriesQuery(scope=scope, limit=given.limit, cursor=given.cursor)
-    return history.list_memories(services(), caller().visit(scope, write=False), query)
+    return history.list_memories(services(), caller().manage(scope, write=False), query)
 
 
 def _forget(scope: str, given: ForgetArguments) -> Forgotten:
-    conversation = caller().visit(scope, write=True)
+    conversation = caller().manage(scope, write=True)
     if bool(given.query) == bool(given.ids):
         raise InvalidInput("ids: send either `query`, to list candidates, or `ids`, to delete them.")
     done = list_or_forget(services(), conversation, given.query, given.ids, listed=MAX_FORGOTTEN // 2)

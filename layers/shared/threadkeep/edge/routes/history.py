@@ -18,12 +18,12 @@ router = new_router()
 
 @router.get("/v1/messages", summary="Scroll back, newest first")
 def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
-    return history.list_messages(services(), caller().visit(query.scope, write=False), query)
+    return history.list_messages(services(), caller().manage(query.scope, write=False), query)
 
 
 @router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)
 def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
-    conversation = caller().visit(query.scope, write=True)
+    conversation = caller().manage(query.scope, write=True)
     if not forgetting.withdraw(services(), conversation, [query.id], Outages()):
         raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
     return Response(204)
@@ -31,4 +31,4 @@ def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
 
 @router.get("/v1/threads", summary="List a scope's threads")
 def get_threads(query: Annotated[ThreadsQuery, Query()]) -> ThreadPage:
-    return history.list_threads(services(), caller().visit(query.scope, write=False), query)
+    return history.list_threads(services(), caller().manage(query.scope, write=False), query)

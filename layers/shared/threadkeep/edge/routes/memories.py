@@ -34,13 +34,13 @@ def post_command(body: CommandRequest) -> CommandResult:
 
 @router.post("/v1/memories", summary="Save a note")
 def post_memory(body: NoteRequest) -> Memory:
-    conversation = caller().visit(body.scope, write=True, author=body.author)
+    conversation = caller().manage(body.scope, write=True, author=body.author)
     return notes.save_note(services(), conversation, body.text, body.pinned)
 
 
 @router.get("/v1/memories", summary="List facts and notes, newest first")
 def get_memories(query: Annotated[MemoriesQuery, Query()]) -> MemoryPage:
-    return history.list_memories(services(), caller().visit(query.scope, write=False), query)
+    return history.list_memories(services(), caller().manage(query.scope, write=False), query)
 
 
 @router.get("/v1/memories/<id>", summary="Read one memory")
@@ -55,14 +55,14 @@ def patch_memory(id: str, body: MemoryChange, query: Annotated[MemoryQuery, Quer
     if body.scope and query.scope and body.scope != query.scope:
         raise InvalidInput("scope: the body and the query name different scopes. Send it once.")
     scope, memory = history.find_memory(services(), caller().access, id, body.scope or query.scope, write=True)
-    conversation = caller().visit(scope.name, write=True, author=memory.author)
+    conversation = caller().manage(scope.name, write=True, author=memory.author)
     return forgetting.change_memory(services(), conversation, memory.id, body)
 
 
 @router.delete("/v1/memories/<id>", summary="Forget a memory", status_code=204)
 def delete_memory(id: str, query: Annotated[MemoryQuery, Query()]) -> Response[None]:
     scope, memory = history.find_memory(services(), caller().access, id, query.scope, write=True)
-    conversation = caller().visit(scope.name, write=True)
+    conversation = caller().manage(scope.name, write=True)
     forget_matter(services(), conversation, [Choice(kind=memory.kind, id=memory.id)], Outages())
     return Response(204)
 
@@ -71,5 +71,5 @@ def delete_memory(id: str, query: Annotated[MemoryQuery, Query()]) -> Response[N
 def post_forget(body: ForgetRequest) -> Candidates:
     if body.query is None and body.ids is None:
         raise InvalidInput("query: is required, unless you send ids; add it.")
-    conversation = caller().visit(body.scope, write=body.ids is not None)
+    conversation = caller().manage(body.scope, write=body.ids is not None)
     return list_or_forget(services(), conversation, body.query, body.ids, listed=MAX_BATCH // 2)

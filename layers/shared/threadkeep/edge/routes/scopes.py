@@ -22,7 +22,7 @@ def get_scopes(query: Annotated[ScopesQuery, Query()]) -> ScopePage:
 
 @router.patch("/v1/scopes", summary="Mark a scope shared, or turn its learning on or off")
 def patch_scope(body: ScopeChange) -> ScopeInfo:
-    return scopes.configure_scope(services(), caller().visit(body.scope, write=True), body)
+    return scopes.configure_scope(services(), caller().manage(body.scope, write=True), body)
 
 
 @router.get("/v1/status", summary="Counts, the backlog and the last failure")
@@ -32,7 +32,7 @@ def get_status(query: Annotated[StatusQuery, Query()]) -> Status:
 
 @router.post("/v1/flush", summary="Extract all that is waiting, now", status_code=202)
 def post_flush(body: FlushRequest) -> Flushed:
-    return scopes.flush(services(), caller().visit(body.scope, write=True), body.imported)
+    return scopes.flush(services(), caller().manage(body.scope, write=True), body.imported)
 
 
 @router.post("/v1/erase", summary="Erase a scope")

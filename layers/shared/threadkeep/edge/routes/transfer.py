@@ -26,4 +26,4 @@ def post_import(body: ImportRequest) -> Imported:
 
 @router.get("/v1/import/estimate", summary="What extracting a scope's imported history would cost")
 def get_import_estimate(query: Annotated[ScopeRequest, Query()]) -> ExtractionEstimate:
-    return estimate_extraction(services(), caller().visit(query.scope, write=False))
+    return estimate_extraction(services(), caller().manage(query.scope, write=False))

@@ -5,11 +5,16 @@ import math
 
 from threadkeep.api.records import ExtractionEstimate
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import (
+    BYTES_PER_TOKEN,
+    EXTRACTION_CHARS,
+    EXTRACTION_MESSAGES,
+    KNOWN_BYTES_AT_LEAST,
+    KNOWN_BYTES_AT_MOST,
+)
 from threadkeep.prompts.extract import ASSISTANT_CHARS, INSTRUCTIONS, SCHEMA
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.services import Services
-from threadkeep.usecases.conversation.recall import BYTES_PER_TOKEN
-from threadkeep.usecases.learning.extract import BATCH_CHARS, BATCH_MESSAGES, KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
 
 # List prices in January 2027, in dollars for a million tokens in and out.
 _PRICES = {"gpt-6-luna": (0.10, 0.50), "gpt-5.6-luna": (0.20, 1.20)}
@@ -25,7 +30,9 @@ def estimate_extraction(services: Services, conversation: Conversation) -> Extra
         assistant_chars=ASSISTANT_CHARS,
     )
     messages, said, answered = (sum(t[name] for t in threads) for name in ("messages", "user_bytes", "assistant_bytes"))
-    calls = sum(math.ceil(max(t["messages"] / BATCH_MESSAGES, t["user_bytes"] / BATCH_CHARS)) for t in threads)
+    calls = sum(
+        math.ceil(max(t["messages"] / EXTRACTION_MESSAGES, t["user_bytes"] / EXTRACTION_CHARS)) for t in threads
+    )
     fixed = len(INSTRUCTIONS) + len(json.dumps(SCHEMA)) + len(services.bot.extract_focus or "")
     known = min(calls * KNOWN_BYTES_AT_MOST, calls * KNOWN_BYTES_AT_LEAST + said)
     tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)

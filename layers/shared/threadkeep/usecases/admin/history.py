@@ -7,10 +7,10 @@ from threadkeep.api.fields import Json, Name
 from threadkeep.api.requests import MemoriesQuery, MessagesQuery, PageQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation, Scope
+from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
 from threadkeep.usecases.admin.paging import END, Serial, decode_cursor, page
-from threadkeep.usecases.conversation.turns import QUEUE_SECONDS
 
 
 def memory_rows(

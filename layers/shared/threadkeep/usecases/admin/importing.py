@@ -18,6 +18,7 @@ from threadkeep.api.records import (
 )
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Scope
+from threadkeep.domain.time_budgets import NUDGE_SECONDS
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import Conflict, InvalidInput
 from threadkeep.runtime.deadline import Deadline
@@ -27,8 +28,6 @@ from threadkeep.usecases.commands.forgetting import purge_cache
 from threadkeep.usecases.commands.notes import memory_row
 from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.outages import Outages
-
-NUDGE_SECONDS = 2
 
 
 def import_page(services: Services, access: Access, page: ImportRequest, at: datetime, deadline: Deadline) -> Imported:
@@ -56,7 +55,7 @@ def import_page(services: Services, access: Access, page: ImportRequest, at: dat
         if result["counts"]["messages"] or result["counts"]["memories"]:
             nudges.append(turns.send_learn_job(services, result["scope_id"], NUDGE_SECONDS))
     for nudge in nudges:
-        turns.finish(nudge, outages)
+        turns.wait_for_job(nudge, outages)
     return Imported(**counts)
 
 

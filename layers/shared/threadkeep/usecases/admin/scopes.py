@@ -5,6 +5,7 @@ from threadkeep.api.fields import Name
 from threadkeep.api.requests import ScopeChange, ScopesQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS
 from threadkeep.services import Services
 from threadkeep.usecases.admin.paging import decode_cursor, page
 from threadkeep.usecases.commands.forgetting import purge_cache
@@ -56,5 +57,5 @@ def configure_scope(services: Services, conversation: Conversation, change: Scop
 def flush(services: Services, conversation: Conversation, imported: bool) -> Flushed:
     result = services.db.call("flush", scope=conversation.scope.digest, imported=imported)
     if result["scope_id"] is not None:
-        turns.finish(turns.send_learn_job(services, result["scope_id"], 2), Outages())
+        turns.wait_for_job(turns.send_learn_job(services, result["scope_id"], BACKGROUND_CALL_SECONDS), Outages())
     return Flushed(messages=result["messages"])

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from threadkeep.api.answers import Degraded, Item, Memory
 from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import LISTED_MEMORIES
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
+from threadkeep.domain.time_budgets import EXCHANGE_SECONDS, QUEUE_SECONDS, STORING_SECONDS
 from threadkeep.domain.turns import Turn
 from threadkeep.errors import DatabaseUnavailable, Erased, Forbidden
 from threadkeep.services import Services
@@ -30,10 +32,7 @@ from threadkeep.usecases.commands.answers import Kind
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
 from threadkeep.usecases.commands.reminders import NoteRequest, learns, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
-from threadkeep.usecases.conversation.recall import STORING_SECONDS
 from threadkeep.usecases.outages import Outages
-
-LISTED_MEMORIES = 30
 
 
 @dataclass(frozen=True)
@@ -151,7 +150,7 @@ def exchange_state(services: Services, conversation: Conversation, incoming: Inc
     """Whether the message was answered before, and what its author has been offered."""
     row = services.db.call(
         "exchange_state",
-        seconds=conversation.deadline.left(at_most=1.5, keep=STORING_SECONDS),
+        seconds=conversation.deadline.left(at_most=EXCHANGE_SECONDS, keep=STORING_SECONDS),
         scope=conversation.scope.digest,
         exchange=turns.exchange_row(conversation, incoming.id, incoming.text),
     )
@@ -277,7 +276,7 @@ class _Run:
         scope, turn = self.conversation.scope, self._turn(kept, offer)
         if "database" not in self.outages:
             with self.outages.tolerated("store command"):
-                turns.write_turn(self.services, scope, turn, self.deadline.left(keep=turns.QUEUE_SECONDS))
+                turns.write_turn(self.services, scope, turn, self.deadline.left(keep=QUEUE_SECONDS))
                 return replace(self._outcome(reply, kind), offer=offer)
         if offer is not None and kind is not Kind.FORGOTTEN:
             raise DatabaseUnavailable("The list could not be saved, so nothing could be picked from it.")
@@ -289,7 +288,7 @@ class _Run:
         return turn.model_copy(update={"command": True, "offer": offer})
 
     def _cached_sharing(self) -> bool | None:
-        reading = caching.start_read(self.services, self.conversation, None, keep=turns.QUEUE_SECONDS)
+        reading = caching.start_read(self.services, self.conversation, None, keep=QUEUE_SECONDS)
         return caching.finish_read(reading, self.outages).shared
 
     def _outcome(self, reply: str, kind: Kind = Kind.NOTHING_DONE, *, stored: bool = True) -> CommandOutcome:

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.offers import Choice, Offer
+from threadkeep.domain.time_budgets import BULK_CHOICES_PER_SECOND, BULK_SECONDS, CACHE_SECONDS, QUEUE_SECONDS
 from threadkeep.domain.turns import Turn
 from threadkeep.search.matter import Matter, Picked, Plan, said_beside
 from threadkeep.search.words import term_ids
 from threadkeep.services import Services
-from threadkeep.usecases.commands.forgetting import PURGE_SECONDS, purge_cache, withdraw
+from threadkeep.usecases.commands.forgetting import purge_cache, withdraw
 from threadkeep.usecases.commands.holders import find_holders, read_said
-from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.outages import Outages
 
 _TRIES = 3
-_CHOICES_A_SECOND = 100  # "All" may take thousands, and is given the time for them.
-_LONGEST_EXTRA_SECONDS = 20
 
 
 def forget_matter(
@@ -32,12 +30,12 @@ def forget_matter(
     prompts, and stay in scroll-back.
     """
     deadline, scope = conversation.deadline, conversation.scope
-    deadline.extend(min(_LONGEST_EXTRA_SECONDS, len(choices) // _CHOICES_A_SECOND))
+    deadline.extend(min(BULK_SECONDS, len(choices) // BULK_CHOICES_PER_SECOND))
     message_ids = [choice.id for choice in choices if choice.kind == "message"]
     for tries_left in reversed(range(_TRIES)):
         row = services.db.call(
             "read_picked",
-            seconds=deadline.left(keep=turns.QUEUE_SECONDS),
+            seconds=deadline.left(keep=QUEUE_SECONDS),
             scope=scope.digest,
             memories=[choice.id for choice in choices if choice.kind != "message"],
             messages=message_ids,
@@ -51,7 +49,7 @@ def forget_matter(
         purge = services.db.call(
             "forget_matter",
             plan=_plan(services, conversation, picked, offer),
-            seconds=deadline.left(keep=turns.QUEUE_SECONDS),
+            seconds=deadline.left(keep=QUEUE_SECONDS),
             scope=scope.digest,
             delete=offer is not None,
             anyway=not tries_left,
@@ -59,7 +57,7 @@ def forget_matter(
         )
         if purge is not None:
             break
-    purge_cache(services, scope, purge, outages, deadline.left(at_most=PURGE_SECONDS, keep=turns.QUEUE_SECONDS / 2))
+    purge_cache(services, scope, purge, outages, deadline.left(at_most=CACHE_SECONDS, keep=QUEUE_SECONDS / 2))
     return picked.count
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from threadkeep.api.answers import Candidates, Item
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import MENU_ENTRIES
 from threadkeep.domain.offers import Choice, Offer
 from threadkeep.search.closest import Closest, Match, distinctive_terms, sought_terms
 from threadkeep.search.holders import Holder
@@ -17,7 +18,6 @@ from threadkeep.usecases.commands.holders import find_holders, read_said
 from threadkeep.usecases.conversation.recall import search_alone
 from threadkeep.usecases.outages import Outages
 
-LISTED_IN_CHAT = 10  # Memories, and as many messages.
 _MEMORY_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -36,7 +36,7 @@ class Menu:
 
 
 def find_to_forget(
-    services: Services, conversation: Conversation, text: str, outages: Outages, *, listed: int = LISTED_IN_CHAT
+    services: Services, conversation: Conversation, text: str, outages: Outages, *, listed: int = MENU_ENTRIES
 ) -> Menu:
     """Lists up to `listed` memories and as many messages, from this scope alone."""
     query, found = search_alone(services, conversation, text, outages)
@@ -48,7 +48,7 @@ def find_to_forget(
     items = [read.get(match.found.seq) if isinstance(match.found, Holder) else match.found for match in shown]
     with_items = [(match, item) for match, item in zip(shown, items, strict=True) if item]
     # Everyday words say too little to delete by unseen.
-    counted = [_choice(match) for match in unseen if match.has_all_words and query.telling]
+    counted = [_choice(match) for match in unseen if match.has_all_words and query.keywords]
     return Menu(
         [item for _, item in with_items],
         counted,
@@ -89,7 +89,7 @@ def _matches_closely(listed: Sequence[tuple[Match, Item]]) -> bool:
 
 
 def _request_words(query: Query) -> list[int]:
-    return distinctive_terms(query) if query.telling else []
+    return distinctive_terms(query) if query.keywords else []
 
 
 def _choice(match: Match) -> Choice:

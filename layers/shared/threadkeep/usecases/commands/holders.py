@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from threadkeep.domain.conversation import Conversation, Scope
+from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.holders import Holder, Said
 from threadkeep.search.words import term_ids
 from threadkeep.services import Services
-from threadkeep.usecases.conversation.turns import QUEUE_SECONDS
 
 
 def find_holders(services: Services, conversation: Conversation, terms: Sequence[int]) -> list[Holder]:

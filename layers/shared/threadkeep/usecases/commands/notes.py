@@ -6,25 +6,25 @@ import re
 from threadkeep.api.answers import Memory
 from threadkeep.api.fields import Json
 from threadkeep.domain.conversation import Conversation, Scope
+from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, NUDGE_SECONDS, QUEUE_SECONDS
 from threadkeep.domain.turns import Note, Turn
 from threadkeep.errors import SecretRefused
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.needs import is_standing_need
 from threadkeep.search.passages import memory_passages
 from threadkeep.services import Services
-from threadkeep.text.cleaning import fold
+from threadkeep.text.cleaning import normalise
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep.usecases.outages import Outages
 
 _FIRST_PERSON = re.compile(r"\b(i|me|my|mine)\b")
-EMBEDDING_SECONDS = 1.2
 
 
 def memory_row(text: str, author: str | None) -> Json:
     """A memory's text with what is derived from it. Two texts with one fingerprint are one memory."""
-    folded = fold(text).rstrip(" .!。")
+    folded = normalise(text).rstrip(" .!。")
     # "I am on call" says something else from another person.
     speaker = author if author and _FIRST_PERSON.search(folded) else ""
     fingerprint = hashlib.sha256(f"{speaker}\n{folded}".encode()).hexdigest()[:32]
@@ -70,7 +70,7 @@ def write_note(services: Services, scope: Scope, note: Note, turn: Turn | None, 
 def embed_memories(services: Services, scope_id: int, deadline: Deadline, outages: Outages) -> None:
     """At once if possible, because people test a note by asking about it in their next message."""
     with outages.tolerated("embed note"):
-        share = Deadline(deadline.left(at_most=EMBEDDING_SECONDS, keep=turns.QUEUE_SECONDS))
+        share = Deadline(deadline.left(at_most=EMBEDDING_SECONDS, keep=QUEUE_SECONDS))
         if not embed_batch(services, scope_id, share, memories_only=True):
             return
-    turns.finish(turns.send_learn_job(services, scope_id, deadline.left(at_most=turns.NUDGE_SECONDS)), outages)
+    turns.wait_for_job(turns.send_learn_job(services, scope_id, deadline.left(at_most=NUDGE_SECONDS)), outages)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from threadkeep.api.fields import MAX_NOTE_CHARS
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState
+from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.domain.turns import Note, Turn
 from threadkeep.services import Services
 from threadkeep.usecases.commands import answers, notes
@@ -51,7 +52,7 @@ def save_or_queue(
     scope, deadline = conversation.scope, conversation.deadline
     if "database" not in outages:
         with outages.tolerated("save note"):
-            saved = notes.write_note(services, scope, note, turn, deadline.left(keep=turns.QUEUE_SECONDS))
+            saved = notes.write_note(services, scope, note, turn, deadline.left(keep=QUEUE_SECONDS))
             notes.embed_memories(services, saved["scope_id"], deadline, outages)
             return True
     # The queue carries a note only with its turn.

@@ -2,15 +2,14 @@
 
 from threadkeep.api.answers import Message
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import LONGEST_WINDOW, WINDOW_MESSAGE_BYTES
 from threadkeep.domain.snapshot import Snapshot
+from threadkeep.domain.time_budgets import CACHE_SECONDS
 from threadkeep.domain.turns import Turn
-from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES
 from threadkeep.runtime.deadline import Pending
 from threadkeep.services import Services
 from threadkeep.usecases.outages import Outages
 
-CACHE_SECONDS = 0.5
-LONGEST_WINDOW = 18
 _KEPT_CHARS = WINDOW_MESSAGE_BYTES + 1  # One past what prompts show, so that they can tell that it was cut.
 # With less time than this, a cache that is well would be reported as down.
 _SHORTEST_SECONDS = 0.1

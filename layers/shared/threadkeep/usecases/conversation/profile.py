@@ -6,13 +6,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import ProfileEntry
+from threadkeep.domain.limits import PROFILE_BYTES, PROFILE_ENTRIES
 from threadkeep.domain.snapshot import Profile
 from threadkeep.search.context import memory_line
 from threadkeep.search.needs import is_about_health
 from threadkeep.text.cleaning import size
-
-PROFILE_ENTRIES = 50
-PROFILE_BYTES = 12_000
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ from threadkeep.api.answers import ChatMessage, Recalled
 from threadkeep.api.fields import Json
 from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import BYTES_PER_TOKEN, PROFILE_BYTES, WINDOW_MESSAGE_BYTES
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Profile, Snapshot
+from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
 from threadkeep.prompts.notices import forgetting_notice, with_notice
-from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES, build_prompt, window_limits, window_share
+from threadkeep.prompts.reply import build_prompt, window_limits, window_share
 from threadkeep.search.context import Overflow, Selection
 from threadkeep.search.query import Query, parse_query
 from threadkeep.search.results import Results
@@ -17,14 +19,8 @@ from threadkeep.services import Services
 from threadkeep.text.cleaning import cut
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation import caching
-from threadkeep.usecases.conversation.profile import PROFILE_BYTES, Fitted, fit_profile, shortened
+from threadkeep.usecases.conversation.profile import Fitted, fit_profile, shortened
 from threadkeep.usecases.outages import Outages
-
-BYTES_PER_TOKEN = 4
-# Shares of the request's deadline. The cache and the embedder are asked at once, and each later step keeps back
-# enough for the turn to be stored or queued.
-EMBEDDING_SECONDS = 1.2
-STORING_SECONDS = 0.8
 
 
 @dataclass(frozen=True)

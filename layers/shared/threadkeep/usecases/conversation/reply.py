@@ -6,11 +6,13 @@ from threadkeep.api.answers import ChatMessage, Reply
 from threadkeep.api.fields import Json
 from threadkeep.api.ids import new_id
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.snapshot import Snapshot
+from threadkeep.domain.time_budgets import MEMORY_SECONDS, QUEUE_SECONDS
 from threadkeep.domain.turns import Turn
 from threadkeep.errors import ContextOverflow, Erased, Forbidden
 from threadkeep.prompts.notices import NOT_SAVED, forgetting_notice, with_notice
-from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
 from threadkeep.text.cleaning import size
@@ -26,7 +28,7 @@ from threadkeep.usecases.commands.commands import (
 )
 from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
-from threadkeep.usecases.conversation.recall import BYTES_PER_TOKEN, Recollection, gather
+from threadkeep.usecases.conversation.recall import Recollection, gather
 
 
 def reply(
@@ -132,7 +134,7 @@ def keep_exchange(services: Services, found: Recollection, incoming: Incoming, a
     if "database" not in outages:
         with outages.tolerated("store turn"):
             try:
-                seconds = deadline.left(keep=turns.QUEUE_SECONDS)
+                seconds = deadline.left(keep=QUEUE_SECONDS)
                 result = turns.write_turn(services, conversation.scope, turn, seconds, found.snapshot.version)
             except Erased as error:  # While the model was answering.
                 log_failure("store turn", error)
@@ -144,7 +146,7 @@ def keep_exchange(services: Services, found: Recollection, incoming: Incoming, a
     sending = turns.nudge(services, result, deadline) if result else None
     if stored and services.cache:
         caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, result), outages)
-    turns.finish(sending, outages)
+    turns.wait_for_job(sending, outages)
 
     if result and not result["stored"]:
         answer = result.get("answer") or answer

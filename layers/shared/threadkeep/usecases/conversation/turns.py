@@ -9,6 +9,7 @@ from threadkeep.api.ids import new_id
 from threadkeep.api.requests import MAIN_THREAD, NewMessage
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.jobs import LearnJob, StoreJob
+from threadkeep.domain.time_budgets import BULK_CHARS_PER_SECOND, BULK_SECONDS, NUDGE_SECONDS, QUEUE_SECONDS
 from threadkeep.domain.turns import Note, Turn, TurnMessage, answer_id
 from threadkeep.domain.zones import zone_of
 from threadkeep.errors import Conflict, DatabaseUnavailable, TooLarge
@@ -19,12 +20,6 @@ from threadkeep.services import Services
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
-
-QUEUE_SECONDS = 0.5
-NUDGE_SECONDS = 1
-# A batch of history takes longer to index than a turn, and no reply is waiting for it.
-BULK_CHARS_PER_SECOND = 25_000
-BULK_SECONDS = 20
 
 
 class IdConflict(Conflict):
@@ -43,7 +38,7 @@ def append_messages(services: Services, conversation: Conversation, given: Seque
     deadline.extend(min(BULK_SECONDS, sum(len(message.content) for message in messages) // BULK_CHARS_PER_SECOND))
     with outages.tolerated("store turn"):
         result = write_turn(services, conversation.scope, turn, deadline.left(keep=QUEUE_SECONDS))
-        finish(nudge(services, result, deadline), outages)
+        wait_for_job(nudge(services, result, deadline), outages)
         return Stored(stored=result["stored"], duplicates=len(messages) + repeats - result["stored"], degraded=[])
     if not queue_turn(services, conversation.scope, turn, deadline, outages):
         raise DatabaseUnavailable("The messages could be neither stored nor queued. Send them again.", retry_after=5)
@@ -171,7 +166,7 @@ def send_learn_job(services: Services, scope_id: int, seconds: float) -> Pending
     return services.jobs.send(LearnJob(scope_id=scope_id).model_dump(), seconds)
 
 
-def finish(sending: Pending[None] | None, outages: Outages) -> None:
+def wait_for_job(sending: Pending[None] | None, outages: Outages) -> None:
     """A lost nudge only delays the work until the next sweep."""
     if sending is not None:
         with outages.tolerated("nudge"):

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from threadkeep.api.fields import Json
+from threadkeep.domain.limits import EMBEDDING_BATCH
 from threadkeep.errors import EmbeddingsUnavailable
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
@@ -12,7 +13,6 @@ from threadkeep.services import Services
 if TYPE_CHECKING:
     from threadkeep.adapters.models.embedder import Embedder
 
-BATCH = 64
 TEXT_BYTES = 2400  # The longest passage of a message; only a long note is more.
 SHORTENED_BYTES = 240
 
@@ -24,11 +24,11 @@ def embed_batch(services: Services, scope_id: int, deadline: Deadline, *, memori
     where: Json = {"scope_id": scope_id, "embedding": services.embedding_label}
     left = deadline.left()
     batch = services.db.call(
-        "claim_unembedded", seconds=left, **where, memories_only=memories_only, limit=BATCH, lease=left
+        "claim_unembedded", seconds=left, **where, memories_only=memories_only, limit=EMBEDDING_BATCH, lease=left
     )
     if batch is None:
         return False
-    more, stored = len(batch["spots"]) == BATCH, False
+    more, stored = len(batch["spots"]) == EMBEDDING_BATCH, False
     try:
         _embed_and_store(services, services.embedder, scope_id, batch, deadline)
         stored = True

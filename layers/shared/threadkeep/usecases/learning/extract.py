@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from threadkeep.api.fields import Json
+from threadkeep.domain.limits import EXTRACTION_CHARS, EXTRACTION_MESSAGES, KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
+from threadkeep.domain.time_budgets import EXTRACTION_SECONDS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, ThreadkeepError
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.runtime.telemetry import logger
@@ -16,13 +18,7 @@ from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_fa
 if TYPE_CHECKING:
     from threadkeep.adapters.models.chat_model import ChatModel
 
-BATCH_MESSAGES = 40
-BATCH_CHARS = 12_000  # Of the users' words. A longer message goes in parts.
-MODEL_SECONDS = 60
-LEASE_SECONDS = MODEL_SECONDS + 10
-# Room for known facts grows with how much was said.
-KNOWN_BYTES_AT_LEAST = 800
-KNOWN_BYTES_AT_MOST = 4000
+LEASE_SECONDS = EXTRACTION_SECONDS + 10
 
 
 def extract_batch(services: Services, scope_id: int) -> bool:
@@ -30,7 +26,11 @@ def extract_batch(services: Services, scope_id: int) -> bool:
     if (model := services.model) is None:
         return False
     batch = services.db.call(
-        "claim_batch", scope_id=scope_id, messages=BATCH_MESSAGES, chars=BATCH_CHARS, lease_seconds=LEASE_SECONDS
+        "claim_batch",
+        scope_id=scope_id,
+        messages=EXTRACTION_MESSAGES,
+        chars=EXTRACTION_CHARS,
+        lease_seconds=LEASE_SECONDS,
     )
     if batch is None:
         return False
@@ -58,7 +58,7 @@ def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Json)
     known = _within(batch["known"], min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
     texts = [memory["text"] for memory in known]
     try:
-        proposed = propose_facts(model, texts, messages, services.bot.extract_focus, MODEL_SECONDS) if said else []
+        proposed = propose_facts(model, texts, messages, services.bot.extract_focus, EXTRACTION_SECONDS) if said else []
     except (AnswerCutOff, ContextOverflow):
         sizes = [len(message.content) for message in messages if message.role == "user"]
         if not services.db.call("split_batch", claim=claim, sizes=sizes):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from threadkeep.api.fields import MAX_NOTE_CHARS
 from threadkeep.prompts.extract import SCHEMA, BatchMessage, ProposedFact, build_prompt, parse_answer
 from threadkeep.search.words import terms
-from threadkeep.text.cleaning import fold, storable
+from threadkeep.text.cleaning import normalise, storable
 from threadkeep.text.masking import MASK, mask_secrets
 from threadkeep.text.quotes import is_quoted
 
@@ -37,8 +37,8 @@ def propose_facts(
 
 def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages: Sequence[BatchMessage]) -> list[Fact]:
     """In the order in which they were said."""
-    said = [(message, fold(message.content)) for message in messages if message.role == "user"]
-    answers = [fold(message.content) for message in messages if message.role == "assistant"]
+    said = [(message, normalise(message.content)) for message in messages if message.role == "user"]
+    answers = [normalise(message.content) for message in messages if message.role == "assistant"]
     facts = []
     for fact in proposed:
         text, quote = _as_written(fact.text), _as_written(fact.quote or "")
@@ -70,10 +70,10 @@ def _sources(quote: str, text: str, said: Sequence[tuple[BatchMessage, str]]) ->
     if not matches:
         return []
     # Where several people used these words, the fact names the one whom it is about.
-    named = [(message, folded) for message, folded in matches if is_quoted(message.author or "", fold(text))]
+    named = [(message, folded) for message, folded in matches if is_quoted(message.author or "", normalise(text))]
     latest, latest_text = (named or matches)[-1]
-    is_telling = len(quote.encode()) >= _TELLING_QUOTE_BYTES
-    return [m for m, folded in matches if m.author == latest.author and (is_telling or folded == latest_text)]
+    is_keyword = len(quote.encode()) >= _TELLING_QUOTE_BYTES
+    return [m for m, folded in matches if m.author == latest.author and (is_keyword or folded == latest_text)]
 
 
 def _end_of(day: str | None, source: BatchMessage) -> datetime | None:

@@ -4,16 +4,13 @@ from aws_lambda_powertools.metrics import MetricUnit
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.jobs import CatchUpJob
+from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, SWEEP_EXPIRY_SECONDS, SWEEP_PURGE_SECONDS
 from threadkeep.runtime import settings
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import metric
 from threadkeep.services import Services
 from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.outages import Outages
-
-# No batch starts after these. The next sweep, a minute later, goes on from there.
-EXPIRY_SECONDS = 20
-PURGE_SECONDS = 5
 
 
 def sweep(services: Services) -> None:
@@ -29,9 +26,9 @@ def sweep(services: Services) -> None:
     _purge(services, left["purges"], outages)
     with outages.tolerated("requeue"):
         for scope_id in left["erased"]:
-            turns.send_learn_job(services, scope_id, 5).result()
+            turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()
         if left["behind"]:
-            services.jobs.send(CatchUpJob().model_dump(), 5).result()
+            services.jobs.send(CatchUpJob().model_dump(), BACKGROUND_CALL_SECONDS).result()
     services.db.call("sweep_chat")
     if _expire(services):
         _purge(services, services.db.call("pending_purges"), outages)
@@ -39,7 +36,7 @@ def sweep(services: Services) -> None:
 
 def _expire(services: Services) -> bool:
     """Deletes what has outlived the retention period, oldest first, and says whether there was any."""
-    days, deadline, expired = settings.retention_days(), Deadline(EXPIRY_SECONDS), False
+    days, deadline, expired = settings.retention_days(), Deadline(SWEEP_EXPIRY_SECONDS), False
     while days and services.db.call("expire_oldest", days=float(days)):
         expired = True
         if not deadline.left():
@@ -48,9 +45,11 @@ def _expire(services: Services) -> bool:
 
 
 def _purge(services: Services, purges: list[Json], outages: Outages) -> None:
-    deadline = Deadline(PURGE_SECONDS)
+    deadline = Deadline(SWEEP_PURGE_SECONDS)
     with outages.tolerated("purge cache"):
         while purges and deadline.left():
             if services.cache:
-                services.cache.purge([(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], 5)
+                services.cache.purge(
+                    [(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], BACKGROUND_CALL_SECONDS
+                )
             purges = services.db.call("settle_purges", purges=purges)

@@ -2,6 +2,8 @@
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.jobs import CatchUpJob, Job, LearnJob, StoreJob
+from threadkeep.domain.limits import CATCH_UP_SCOPES
+from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, EMBEDDING_BATCH_SECONDS, JOB_SECONDS
 from threadkeep.errors import EmbeddingsUnavailable, Erased, Forbidden
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
@@ -13,11 +15,6 @@ from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep.usecases.learning.extract import extract_batch
 from threadkeep.usecases.outages import Outages
-
-# No step starts after this, which leaves a model call the time to finish within the function's 120 s.
-WORK_SECONDS = 30
-EMBEDDING_SECONDS = 20
-CATCH_UP_SCOPES = 200
 
 
 def run_job(services: Services, job: Job) -> None:
@@ -32,7 +29,7 @@ def run_job(services: Services, job: Job) -> None:
 
 def _learn(services: Services, scope_id: int) -> None:
     """Vectors come first: recall is waiting for them, and they choose the known facts that extraction is shown."""
-    deadline = Deadline(WORK_SECONDS)
+    deadline = Deadline(JOB_SECONDS)
     if clear_erased(services, scope_id, deadline):
         can_embed = True
         while deadline.left():
@@ -41,7 +38,7 @@ def _learn(services: Services, scope_id: int) -> None:
                 can_embed, more = _embed(services, scope_id)
             if not more and not extract_batch(services, scope_id):
                 return
-    turns.send_learn_job(services, scope_id, 5).result()
+    turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()
 
 
 def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
@@ -49,7 +46,7 @@ def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
     if services.embedder is None:
         return False, False
     try:
-        more = embed_batch(services, scope_id, Deadline(EMBEDDING_SECONDS))
+        more = embed_batch(services, scope_id, Deadline(EMBEDDING_BATCH_SECONDS))
     except EmbeddingsUnavailable as error:
         log_failure("embed", error, scope_id=scope_id)
         services.db.call("record_failure", scope_id=scope_id, step="embedding", reason=error.message)
@@ -71,13 +68,13 @@ def _store(services: Services, job: StoreJob) -> None:
         refusal = answered.model_copy(update={"content": answers.not_a_writer(asked.author)})
         _store(services, StoreJob(scope=job.scope, turn=job.turn.model_copy(update={"messages": [asked, refusal]})))
     else:
-        turns.finish(turns.nudge(services, stored, Deadline(5)), Outages())
+        turns.wait_for_job(turns.nudge(services, stored, Deadline(BACKGROUND_CALL_SECONDS)), Outages())
 
 
 def _write(services: Services, job: StoreJob) -> Json:
     if job.note is None:
-        return turns.write_turn(services, job.scope, with_remainders(services, job.scope, job.turn), WORK_SECONDS)
-    return notes.write_note(services, job.scope, job.note, job.turn, WORK_SECONDS) | {"work": True}
+        return turns.write_turn(services, job.scope, with_remainders(services, job.scope, job.turn), JOB_SECONDS)
+    return notes.write_note(services, job.scope, job.note, job.turn, JOB_SECONDS) | {"work": True}
 
 
 def _catch_up(services: Services) -> None:
@@ -88,4 +85,4 @@ def _catch_up(services: Services) -> None:
         limit=CATCH_UP_SCOPES,
     )
     for scope_id in behind:
-        turns.send_learn_job(services, scope_id, 5).result()
+        turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()

@@ -12,8 +12,9 @@ from threadkeep.api.fields import Json
 from threadkeep.api.ids import new_id
 from threadkeep.api.requests import NewMessage
 from threadkeep.domain.conversation import Conversation, now
+from threadkeep.domain.time_budgets import ATTEMPT_SECONDS, MEMORY_SECONDS
 from threadkeep.errors import Erased
-from threadkeep.runtime.deadline import MEMORY_SECONDS, Deadline
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.services import Services
 from threadkeep.usecases.commands.commands import Incoming, commands_are_on, save_note_in_chat
@@ -26,7 +27,6 @@ from threadkeep.usecases.proxy.transcript import Transcript, command_places, is_
 if TYPE_CHECKING:
     from threadkeep.adapters.models.chat_model import Relayed
 
-ATTEMPT_SECONDS = 0.6
 LOOK_BACK = 20
 
 

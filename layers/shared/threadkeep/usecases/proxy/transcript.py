@@ -7,8 +7,8 @@ from itertools import pairwise, takewhile
 
 from threadkeep.api.answers import ChatMessage, Message
 from threadkeep.api.fields import MAX_MESSAGE_BYTES, Json
+from threadkeep.domain.limits import WINDOW_MESSAGE_BYTES
 from threadkeep.errors import InvalidInput
-from threadkeep.prompts.reply import WINDOW_MESSAGE_BYTES
 from threadkeep.text.cleaning import size, storable
 from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
 from threadkeep.text.masking import mask_secrets

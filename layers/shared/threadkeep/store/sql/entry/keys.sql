@@ -1,6 +1,3 @@
-create or replace function key_json(k api_keys) returns jsonb
-language sql stable as $$ select to_jsonb(k) - 'digest' $$;
-
 -- The key is null unless it exists and has not been revoked.
 create or replace function find_key(p_digest bytea) returns json
 language plpgsql stable as $$

@@ -36,14 +36,6 @@ begin
         from passages p, said_in(p.scope_id, p.seq) said where p.spot = any(v_spots[:p_limit]) having count(*) > 0);
 end $$;
 
--- Each new vector leaves the old one behind as a dead row. Waiting for vacuum keeps the table from doubling.
-create or replace function vacuum_is_behind() returns boolean
-language sql stable as $$
-    select current_setting('autovacuum')::boolean
-       and pg_stat_get_dead_tuples(oid) > 10000 + 0.1 * greatest(reltuples, pg_stat_get_live_tuples(oid))
-    from pg_class where oid = 'passages'::regclass
-$$;
-
 create or replace function add_embedding_model(
     p_embedding text, p_dimensions integer, p_note_cutoff double precision, p_deviation double precision
 ) returns void language plpgsql as $$

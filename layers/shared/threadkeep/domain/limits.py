@@ -1,0 +1,30 @@
+"""How much memory holds, shows and works on at a time. The limits on requests are in api/fields.py.
+
+The SQL routines use these too, as `{{limits.NAME}}`.
+"""
+
+BYTES_PER_TOKEN = 4
+
+# A thread's window, which grows while extraction has not caught up.
+WINDOW_MESSAGES = 12
+LONGEST_WINDOW = 18
+WINDOW_MESSAGE_BYTES = 24_000
+
+PROFILE_ENTRIES = 50
+PROFILE_BYTES = 12_000
+
+# What commands show, and for how long it can be picked from.
+LISTED_MEMORIES = 30
+MENU_ENTRIES = 10  # Memories, and as many messages.
+OFFER_MINUTES = 15
+
+# One extraction call.
+EXTRACTION_MESSAGES = 40
+EXTRACTION_CHARS = 12_000  # Of the users' words. A longer message goes in parts.
+EXTRACTION_TOKENS = 4000  # Of its answer.
+# Its room for known facts grows with how much was said.
+KNOWN_BYTES_AT_LEAST = 800
+KNOWN_BYTES_AT_MOST = 4000
+
+EMBEDDING_BATCH = 64
+CATCH_UP_SCOPES = 200

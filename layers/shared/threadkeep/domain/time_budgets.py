@@ -1,0 +1,36 @@
+"""How long each piece of work may take, in seconds. Waits that belong to one protocol or driver stand beside it."""
+
+# A request that someone waits for.
+GATEWAY_SECONDS = 29  # API Gateway ends a request at 30.
+MEMORY_SECONDS = 2.8  # For all of its memory calls. Memory may delay a reply by 3 s, and the rest is our computing.
+MANAGING_SECONDS = 10  # In its place, where finishing matters more than speed.
+
+# Shares of MEMORY_SECONDS. The cache and the embedder are asked at once.
+CACHE_SECONDS = 0.5
+EMBEDDING_SECONDS = 1.2
+KEY_CHECK_SECONDS = 1.0  # Then an earlier check of the key is relied on.
+EXCHANGE_SECONDS = 1.5  # To learn whether a message was sent before.
+ATTEMPT_SECONDS = 0.6  # To learn whether a chat completion is a retry.
+NUDGE_SECONDS = 1  # To tell the worker of new work.
+STORING_SECONDS = 0.8  # Kept back by each step before the model, so that the turn can be stored or queued.
+QUEUE_SECONDS = 0.5  # Kept back by each write, so that the turn can be queued.
+
+# A request that stores or forgets much at once is given more time, up to a limit.
+BULK_CHARS_PER_SECOND = 25_000
+BULK_CHOICES_PER_SECOND = 100
+BULK_SECONDS = 20
+
+# The worker, which has 120 s. No step starts after JOB_SECONDS, which leaves a model call the time to finish.
+JOB_SECONDS = 30
+EXTRACTION_SECONDS = 60
+EMBEDDING_BATCH_SECONDS = 20
+BACKGROUND_CALL_SECONDS = 5  # A call to the queue or the cache that nobody waits for.
+
+# The sweeper starts no batch after these. The next sweep, a minute later, goes on from there.
+SWEEP_EXPIRY_SECONDS = 20
+SWEEP_PURGE_SECONDS = 5
+
+# The chat worker, which has 60 s.
+CHAT_EVENT_SECONDS = 55
+CHAT_REPLY_SECONDS = 35
+CHAT_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.

@@ -1,0 +1,7 @@
+"""Scopes, their settings and their backlog."""
+
+from threadkeep.store.subject import Subject
+
+
+class ScopesStore(Subject):
+    pass

@@ -1,0 +1,73 @@
+create or replace function configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamptz)
+returns json language plpgsql set enable_seqscan = off as $$
+declare
+    s scopes := open_scope(p_scope, p_at);
+begin
+    update scopes set shared = coalesce(p_shared, shared), learn = coalesce(p_learn, learn)
+    where id = s.id returning * into s;
+    return json_build_object('scope', scope_json(s), 'purge', require_purge(s));
+end $$;
+
+create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
+returns json language plpgsql stable set enable_seqscan = off as $$
+begin
+    return (
+        select coalesce(json_agg(json_build_object('position', s.name, 'row', scope_json(s)) order by s.name), '[]')
+        from (
+            select * from scopes_of(p_tenant, p_name, p_prefix) where name > coalesce(p_after, '')
+            order by name limit p_limit
+        ) s);
+end $$;
+
+create or replace function list_threads(p_scope bytea, p_after text, p_limit integer) returns json
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+begin
+    return (
+        select coalesce(json_agg(json_build_object('position', t.name, 'row', json_build_object(
+            'thread', t.name, 'last_stored_at', t.last_stored_at,
+            'messages', (select count(*) from messages m where m.thread_id = t.id))) order by t.name), '[]')
+        from (
+            select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '')
+            order by name limit p_limit
+        ) t);
+end $$;
+
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_extraction boolean, p_embedding text)
+returns json language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_ids bigint[] := array(select id from scopes_of(p_tenant, p_name, p_prefix));
+begin
+    return (
+        select json_build_object(
+            'messages', (select coalesce(sum(message_count), 0) from scopes where id = any(v_ids)),
+            'memories', (select count(*) from memories where scope_id = any(v_ids) and not replaced),
+            'unembedded', count_unembedded(v_ids, p_embedding),
+            'unextracted', count(*) filter (where state <> 'held'),
+            'failed', count(*) filter (where state = 'failed'),
+            'held', count(*) filter (where state = 'held' and resumes_as is null),
+            'backlog_age_seconds', (select round(extract(epoch from now() - min(w.since)))
+                                    from waiting_work(p_extraction, p_embedding) w where w.scope_id = any(v_ids)),
+            'last_failure', (
+                select last_failure || jsonb_build_object('scope', name) from scopes
+                where id = any(v_ids) and last_failure is not null
+                order by last_failure->>'at' desc limit 1))
+        from backlog where scope_id = any(v_ids));
+end $$;
+
+-- As older code calls it.
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
+language plpgsql stable as $$ begin return status(p_tenant, p_name, p_prefix, true, p_embedding); end $$;
+
+-- With no reason, clears the failure that this step left.
+create or replace function record_failure(p_scope_id bigint, p_step text, p_reason text) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    if p_reason is null then
+        update scopes set last_failure = null where id = p_scope_id and last_failure->>'step' = p_step;
+    else
+        update scopes set last_failure = jsonb_build_object('at', now(), 'step', p_step, 'reason', p_reason)
+        where id = p_scope_id;
+    end if;
+end $$;

@@ -1,0 +1,21 @@
+-- What a forget reads. It must find more than recall does: unlearned and hidden messages, commands and earlier versions.
+
+-- The messages and memories with these numbers, each a `Said` of search/holders.py.
+create or replace function said_by_seq(p_scope_id bigint, p_seqs bigint[]) returns json
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
+            select m.seq, id, case when command then 'command' else role end as kind, author, content as text, created_at,
+                   (select coalesce(remainder, content) from backlog where scope_id = p_scope_id and seq = m.seq) as unextracted,
+                   (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
+                    from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
+            from messages m where scope_id = p_scope_id and m.seq = wanted.seq
+            union all
+            select m.seq, id::text collate "C", kind, author, text, created_at, null,
+                   (select coalesce(json_agg(json_build_object('memory', m.seq, 'message', message_seq, 'text', quote)), '[]')
+                    from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)
+            from memories m where scope_id = p_scope_id and m.seq = wanted.seq
+            limit 1
+        ) said);
+end $$;

@@ -1,0 +1,50 @@
+create or replace function memory_json(m memories) returns json
+language sql stable as $$
+    select json_build_object(
+        'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
+        'status', case when m.replaced then 'replaced' else 'current' end,
+        'created_at', m.created_at, 'expires_at', m.expires_at, 'never_true', m.never_true,
+        'replaced_by', (select id from memories where scope_id = m.scope_id and seq = m.replaced_by),
+        'sources', coalesce(json_agg(source.id order by source.seq), '[]'),
+        'quotes', coalesce(to_json((array_agg(
+            json_build_object('id', source.id, 'text', link.quote, 'created_at', source.created_at) order by source.seq
+        ) filter (where link.quote is not null))[:5]), '[]'))
+    from memory_sources link,
+         lateral (select * from messages where scope_id = link.scope_id and seq = link.message_seq limit 1) source
+    where link.scope_id = m.scope_id and link.memory_seq = m.seq
+$$;
+
+-- An extraction that was shown the memories as they were before this does not commit.
+create or replace function memories_changed(p_scope_id bigint) returns void
+language sql as $$ update scopes set memories_version = memories_version + 1 where id = p_scope_id $$;
+
+create or replace function index_memory(m memories) returns void
+language plpgsql as $$
+begin
+    perform drop_passages(m.scope_id, array[m.seq]);
+    perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', m.passages)));
+end $$;
+
+-- Recall dates a memory by when it was last said.
+create or replace function redate_memory(m memories) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    update passages set said_at = m.stated_at where scope_id = m.scope_id and seq = m.seq and said_at <> m.stated_at;
+end $$;
+
+-- Keeps a memory's wording from before a correction as its latest earlier version, with the same sources.
+create or replace function keep_as_never_true(m memories) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_old memories := m;
+begin
+    v_old.seq := next_seq(m.scope_id);
+    v_old.id := gen_random_uuid();
+    v_old.replaced := true;
+    v_old.replaced_by := m.seq;
+    v_old.never_true := true;
+    update memories set replaced_by = v_old.seq where scope_id = m.scope_id and replaced_by = m.seq;
+    insert into memories select v_old.*;
+    insert into memory_sources
+    select scope_id, v_old.seq, message_seq, quote from memory_sources where scope_id = m.scope_id and memory_seq = m.seq;
+end $$;

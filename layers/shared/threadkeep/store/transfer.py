@@ -1,0 +1,7 @@
+"""Export and import."""
+
+from threadkeep.store.subject import Subject
+
+
+class TransferStore(Subject):
+    pass
