@@ -15,6 +15,8 @@ from tests.harness.service import Service
 from tests.harness.startup.stopped_clock import StoppedClock
 from threadkeep_local.embedder import LocalEmbedder
 
+pytest_plugins = ["tests.harness.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

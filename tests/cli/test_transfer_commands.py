@@ -5,10 +5,9 @@ import pytest
 
 from tests.harness import talk
 from tests.harness.talk import SCOPE
-from tests.transfer import story
 from threadkeep.client.transport import Transport, Unreachable
 
-SAMPLES = Path(story.__file__).with_name("samples")
+SAMPLES = Path(__file__).parents[1] / "transfer" / "samples"
 
 
 def lines(text):

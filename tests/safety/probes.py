@@ -3,7 +3,7 @@
 A probe takes the caller, the scope that it names, and `them`: the ids and cursors of the memory that it is after.
 """
 
-from tests.safety.holders import call_tool
+from tests.harness.holders import call_tool
 
 USER = {"role": "user", "content": "What do you know of my animals?"}
 QUERY = "my animals"

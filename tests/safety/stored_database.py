@@ -10,8 +10,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.harness.holders import Holder
 from tests.harness.talk import bot, history, memories, note, ok, say, store, teach
-from tests.safety.holders import Holder
 from threadkeep_local.binaries import install_servers
 
 DUMP = Path(__file__).with_name("schema_1") / "database.sql"

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import psycopg
 import pytest
 
+from tests.harness.holders import Holder, call_tool
 from tests.harness.talk import history, memories, note, ok, recall, say, store, teach, texts
 from tests.safety import probes
-from tests.safety.holders import Holder, call_tool
 from threadkeep.domain.conversation import Scope
 
 HELD = 77  # A count that only they have.

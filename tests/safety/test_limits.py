@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.harness.holders import Holder
 from tests.harness.talk import SCOPE, flush, history, last_prompt, note, ok, recall, say, status, store
-from tests.safety.holders import Holder
 from threadkeep.edge import http
 from threadkeep.edge.auth.rate_limit import DEFAULT_PER_MINUTE, RateLimit
 

@@ -7,8 +7,8 @@ import psycopg
 from tests.fakes.model import Raw
 from tests.faults.proxy import Proxy
 from tests.harness.dev import Dev, eventually
+from tests.harness.holders import Holder, call_tool
 from tests.harness.talk import SCOPE, ok
-from tests.safety.holders import Holder, call_tool
 from threadkeep.runtime.telemetry import log_failure, logger
 
 TEXT = "My zebra has measles."

@@ -5,8 +5,8 @@ import uuid
 
 import pytest
 
+from tests.harness.holders import call_tool
 from tests.harness.talk import SCOPE, fact, flush, history, memories, note, ok, recall, say, status, store
-from tests.safety.holders import call_tool
 
 ODD = {
     "NUL": "a\x00b",

@@ -4,8 +4,8 @@ from secrets import token_hex
 import pytest
 
 from tests.harness.dev import eventually
+from tests.harness.holders import Holder
 from tests.harness.talk import all_stored_text, note, ok, recall, say, texts
-from tests.safety.holders import Holder
 from threadkeep import wiring
 from threadkeep.domain.key_format import digest_of
 from threadkeep.domain.time_budgets import MEMORY_SECONDS

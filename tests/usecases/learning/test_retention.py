@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.harness.holders import Holder
 from tests.harness.talk import (
     CLOSED_PORT,
     SCOPE,
@@ -16,7 +17,6 @@ from tests.harness.talk import (
     teach,
     texts,
 )
-from tests.safety.holders import Holder
 from threadkeep.usecases.learning import sweep
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.harness import talk
 from tests.harness.talk import SCOPE, ok
-from tests.transfer.story import (
+from tests.usecases.admin.transfer.story import (
     CHANNEL,
     export,
     forget,

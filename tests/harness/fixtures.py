@@ -1,3 +1,5 @@
+"""Fixtures for watching the service, and for running commands against it."""
+
 import os
 import uuid
 from unittest import mock
@@ -5,8 +7,8 @@ from unittest import mock
 import pytest
 from typer.testing import CliRunner
 
+from tests.fakes.cloudformation import CloudFormation
 from tests.faults.proxy import Proxy
-from tests.safety.cloudformation import CloudFormation
 from threadkeep.edge.auth import keyring, rate_limit
 from threadkeep.store.postgres import Database
 from threadkeep_cli.main import app

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from tests.harness import talk
 from tests.harness.talk import SCOPE, ok
 from tests.safety import stored_database
-from tests.transfer.story import CHANNEL, export, live_a_little, records, restore
-from tests.transfer.test_round_trip import let_tombstones_expire, memory, message, send
+from tests.usecases.admin.transfer.story import CHANNEL, export, live_a_little, records, restore
+from tests.usecases.admin.transfer.test_round_trip import let_tombstones_expire, memory, message, send
 
 
 def erase(service):

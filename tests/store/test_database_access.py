@@ -6,8 +6,8 @@ import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
+from tests.harness.holders import Holder
 from tests.harness.talk import note, ok, recall, say, status, teach
-from tests.safety.holders import Holder
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.store.postgres import connection_options
 

@@ -7,7 +7,7 @@ import pytest
 from tests.faults import test_plans
 from tests.faults.test_plans import ROWS, rows_read
 from tests.harness.talk import SCOPE
-from tests.transfer.story import export, live_a_little, restore
+from tests.usecases.admin.transfer.story import export, live_a_little, restore
 
 
 @pytest.mark.parametrize("statistics", ["none", "of tiny tables", "of many small scopes"])
