@@ -15,7 +15,6 @@ from threadkeep.search.query import Query
 from threadkeep.services import Services
 from threadkeep.store.migrate import migrate
 from threadkeep.store.postgres import Connection, Database, connect
-from threadkeep.usecases.conversation.turns import write_turn
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.embedder import LocalEmbedder
@@ -55,7 +54,7 @@ def store(services: Services, scope: str, messages: Iterable[Json]) -> None:
     for thread, group in groupby(messages, key=lambda message: message["thread"]):
         rows = [TurnMessage(**{key: value for key, value in m.items() if key != "thread"}) for m in group]
         turn = Turn(thread=thread, messages=rows, accepted_at=now())
-        scope_id = write_turn(services, Scope(DEFAULT_TENANT, scope), turn, PATIENCE)["scope_id"]
+        scope_id = services.store.turns.append_turn(Scope(DEFAULT_TENANT, scope), turn, seconds=PATIENCE).work.scope_id
         while embed_batch(services, scope_id, Deadline(PATIENCE)):
             pass
 

@@ -1,5 +1,5 @@
 from tests.harness.talk import SCOPE, all_stored_text, history, note, ok, recall, say, store, teach
-from threadkeep.usecases.commands import forgetting
+from threadkeep.usecases.commands import erasing
 
 
 def grow(service, total):
@@ -39,7 +39,9 @@ def test_100_000_messages_are_erased_and_leave_no_text(service):
 def test_an_erasure_out_of_time_hides_everything_and_is_finished_even_if_its_job_is_lost(service, monkeypatch):
     fill(service, 12_000)
     with monkeypatch.context() as patch:
-        patch.setattr(forgetting, "clear_erased", lambda s, scope_id, _: s.db.call("clear_erased", scope_id=scope_id))
+        patch.setattr(
+            erasing, "clear_erased", lambda s, scope_id, _: s.store.forgetting.clear_erased(scope_id, seconds=10)
+        )
         assert not ok(service.post("/v1/erase", scope=SCOPE))["finished"]
     assert history(service) == []
     assert "zebra" not in str(recall(service, "apples", thread="main"))

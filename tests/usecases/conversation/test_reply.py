@@ -110,7 +110,8 @@ def test_of_two_racing_requests_with_one_id_both_get_the_first_answer(service, s
 
     def overtaken(_):
         conversation = Conversation(Scope("default", SCOPE))
-        turns.write_turn(services(), conversation.scope, turns.exchange_turn(conversation, "m1", "Hello", "Fast"), 5)
+        turn = turns.exchange_turn(conversation, "m1", "Hello", "Fast")
+        services().store.turns.append_turn(conversation.scope, turn, seconds=5)
         return "Slow"
 
     service.model.chat.then(overtaken)

@@ -16,10 +16,13 @@ from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.services import Services
 from threadkeep.store.chat import Claim
 from threadkeep.text.commands import Remember
-from threadkeep.usecases.commands import forgetting, notes
+from threadkeep.usecases import learn_jobs
+from threadkeep.usecases.commands import notes
 from threadkeep.usecases.commands.answers import Kind
 from threadkeep.usecases.commands.commands import Incoming, commands_are_on, exchange_state, note_in_chat, run_command
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.commands.corrections import change_memory
+from threadkeep.usecases.commands.deleting import delete_messages
+from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.outages import Outages
 
 # An edit can overtake its message, which may wait up to 15 minutes on the jobs queue after an outage.
@@ -68,7 +71,7 @@ def _versions(services: Services, conversation: Conversation, message_id: str) -
 
 
 def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) -> None:
-    forgetting.withdraw(services, conversation, ids, Outages())
+    delete_messages(services, conversation, ids, Outages())
 
 
 def _edit(
@@ -101,14 +104,14 @@ def _store_edit(
     elif asked and admitted and not asked.refusal:
         turn = _in_place_of(old, conversation, incoming)
         saved = notes.write_note(services, conversation.scope, asked.note, turn, conversation.deadline.left())
-        notes.embed_memories(services, saved["scope_id"], conversation.deadline, Outages())
+        notes.embed_memories(services, saved.scope_id, conversation.deadline, Outages())
         _carry_over(services, conversation, event, asked.note.text, old)
     elif asked and old.memories:
         return asked.refusal or notices.OVER_LIMIT
     elif admitted and incoming.text and not (old.command and command):
         turn, deadline = _in_place_of(old, conversation, incoming), conversation.deadline
-        stored = turns.write_turn(services, conversation.scope, turn, deadline.left())
-        turns.wait_for_job(turns.nudge(services, stored, deadline), Outages())
+        stored = services.store.turns.append_turn(conversation.scope, turn, seconds=deadline.left())
+        learn_jobs.wait_until_sent(learn_jobs.send_if_needed(services, stored.work, deadline), Outages())
     return None
 
 
@@ -129,7 +132,7 @@ def _carry_over(services: Services, conversation: Conversation, event: ChatEvent
     change = MemoryChange(text=text, pinned=any(memory.pinned for memory in old.memories) or None)
     for note in _versions(services, conversation, event.message_id)[0].memories:
         if change.pinned or note in old.memories:
-            forgetting.change_memory(services, conversation, note.id, change)
+            change_memory(services, conversation, note.id, change)
 
 
 def _in_place_of(old: _Version, conversation: Conversation, incoming: Incoming) -> Turn:
@@ -144,4 +147,4 @@ def _in_place_of(old: _Version, conversation: Conversation, incoming: Incoming) 
 def _move(services: Services, conversation: Conversation, name: str) -> None:
     scope = conversation.scope
     version = services.db.call("rename_scope", scope=scope.digest, to=replace(scope, name=name).row())
-    forgetting.purge_cache(services, scope, version, Outages())
+    caching.purge(services, scope, version, Outages())

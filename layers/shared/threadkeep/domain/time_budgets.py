@@ -14,11 +14,15 @@ ATTEMPT_SECONDS = 0.6  # To learn whether a chat completion is a retry.
 NUDGE_SECONDS = 1  # To tell the worker of new work.
 STORING_SECONDS = 0.8  # Kept back by each step before the model, so that the turn can be stored or queued.
 QUEUE_SECONDS = 0.5  # Kept back by each write, so that the turn can be queued.
+LAST_QUEUE_SECONDS = 0.25  # Given to the queue even past the deadline: a short delay is better than a lost turn.
+SHORTEST_CACHE_SECONDS = 0.1  # With less, the cache is not asked: a healthy one would be reported as down.
+SHORTEST_MODEL_SECONDS = 1  # Given to the chat model even if memory has used up its time.
 
 # A request that stores or forgets much at once is given more time, up to a limit.
 BULK_CHARS_PER_SECOND = 25_000
 BULK_CHOICES_PER_SECOND = 100
 BULK_SECONDS = 20
+CLEARING_BATCH_SECONDS = 1  # With less left, no more of an erased scope's rows are deleted.
 
 # The worker, which has 120 s. No step starts after JOB_SECONDS, which leaves a model call the time to finish.
 JOB_SECONDS = 30

@@ -1,19 +1,32 @@
 """Messages and notes on their way to the store, or to the queue."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from threadkeep.api.fields import Shape
 from threadkeep.domain.offers import Offer
+from threadkeep.errors import Conflict
+
+
+class IdConflict(Conflict):
+    """These ids already belong to other messages."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        super().__init__(
+            "id: it is taken by a message with another thread, role or content. Give each message its own."
+        )
+        self.ids = ids
 
 
 def answer_id(message_id: str) -> str:
+    """The id of our answer to a message. It follows from the message's, so that a retry finds the first answer."""
     return hashlib.sha256(f"answer:{message_id}".encode()).hexdigest()[:32]
 
 
 class TurnMessage(Shape):
-    """Its content is already masked."""
+    """One message of a turn. Secrets in its content are already masked."""
 
     id: str
     role: Literal["user", "assistant"]
@@ -34,17 +47,29 @@ class Turn(Shape):
     learn: bool | None = None
     timezone: str | None = None
     accepted_at: datetime
-    late: bool = False  # Placed in history by `accepted_at`, not at the end.
-    held: bool = False  # Extracted only on request.
-    command: bool = False
-    offer: Offer | None = None
+    late: bool = False  # Sorted into history by `accepted_at`, instead of being added at the end.
+    held: bool = False  # Facts are extracted from it only on request, as for imported messages.
+    command: bool = False  # A command and our answer, which are neither recalled nor learned from.
+    offer: Offer | None = None  # What the answer asks its reader to pick from or confirm.
     # The version of the scope that the model's answer was written from; 0 if it is not known.
     answered_from: int | None = None
 
 
 class Note(Shape):
+    """Something that a person or a program asked to have remembered."""
+
     text: str
     author: str | None = None
     pinned: bool = False
-    may_write_shared: bool
+    may_write_shared: bool  # Whether to save it even if the scope turns out to be shared.
     accepted_at: datetime
+
+
+class Exchange(Shape):
+    """A message that is about to be answered, with what is needed to tell whether it was sent before."""
+
+    id: str
+    answer_id: str
+    content: str
+    thread: str
+    author: str | None

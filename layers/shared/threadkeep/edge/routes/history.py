@@ -9,7 +9,7 @@ from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import NotFound
 from threadkeep.usecases.admin import history
-from threadkeep.usecases.commands import forgetting
+from threadkeep.usecases.commands.deleting import delete_messages
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -24,7 +24,7 @@ def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
 @router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)
 def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
     conversation = caller().manage(query.scope, write=True)
-    if not forgetting.withdraw(services(), conversation, [query.id], Outages()):
+    if not delete_messages(services(), conversation, [query.id], Outages()):
         raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
     return Response(204)
 

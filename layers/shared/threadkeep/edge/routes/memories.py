@@ -12,7 +12,8 @@ from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import InvalidInput
 from threadkeep.usecases.admin import history
-from threadkeep.usecases.commands import commands, forgetting, notes
+from threadkeep.usecases.commands import commands, notes
+from threadkeep.usecases.commands.corrections import change_memory
 from threadkeep.usecases.commands.forget_matter import forget_matter
 from threadkeep.usecases.commands.forget_menu import list_or_forget
 from threadkeep.usecases.outages import Outages
@@ -56,7 +57,7 @@ def patch_memory(id: str, body: MemoryChange, query: Annotated[MemoryQuery, Quer
         raise InvalidInput("scope: the body and the query name different scopes. Send it once.")
     scope, memory = history.find_memory(services(), caller().access, id, body.scope or query.scope, write=True)
     conversation = caller().manage(scope.name, write=True, author=memory.author)
-    return forgetting.change_memory(services(), conversation, memory.id, body)
+    return change_memory(services(), conversation, memory.id, body)
 
 
 @router.delete("/v1/memories/<id>", summary="Forget a memory", status_code=204)

@@ -8,7 +8,7 @@ from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.usecases.admin import scopes
-from threadkeep.usecases.commands import forgetting
+from threadkeep.usecases.commands import erasing
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -38,4 +38,4 @@ def post_flush(body: FlushRequest) -> Flushed:
 @router.post("/v1/erase", summary="Erase a scope")
 def post_erase(body: ScopeRequest) -> ErasedCounts:
     scope = caller().access.scope(body.scope, write=True)
-    return forgetting.erase(services(), scope, Deadline(caller().time_limit.left(at_most=20, keep=2)), Outages())
+    return erasing.erase(services(), scope, Deadline(caller().time_limit.left(at_most=20, keep=2)), Outages())

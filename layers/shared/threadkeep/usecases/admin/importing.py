@@ -23,10 +23,11 @@ from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import Conflict, InvalidInput
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.services import Services
+from threadkeep.store.memories import memory_row
+from threadkeep.store.turns import turn_row
 from threadkeep.text.masking import mask_secrets
-from threadkeep.usecases.commands.forgetting import purge_cache
-from threadkeep.usecases.commands.notes import memory_row
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases import learn_jobs
+from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
 
 
@@ -51,11 +52,11 @@ def import_page(services: Services, access: Access, page: ImportRequest, at: dat
         counts.update(result["counts"], duplicates=repeats)
         if erased := result.get("erased"):
             counts.update(erased=erased, forgotten=erased)
-        purge_cache(services, scope, result["purge"], outages)
+        caching.purge(services, scope, result["purge"], outages)
         if result["counts"]["messages"] or result["counts"]["memories"]:
-            nudges.append(turns.send_learn_job(services, result["scope_id"], NUDGE_SECONDS))
+            nudges.append(learn_jobs.send(services, result["scope_id"], NUDGE_SECONDS))
     for nudge in nudges:
-        turns.wait_for_job(nudge, outages)
+        learn_jobs.wait_until_sent(nudge, outages)
     return Imported(**counts)
 
 
@@ -94,7 +95,7 @@ def _turn_rows(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Json
             )
             for m in together
         ]
-        row = turns.turn_row(turn.model_copy(update={"messages": stored}))
+        row = turn_row(turn.model_copy(update={"messages": stored}))
         for message, given in zip(row["messages"], together, strict=True):
             message.update(
                 forgotten=given.forgotten, answers=given.answers, said_at=_earliest(given.created_at, given.stored_at)

@@ -7,9 +7,9 @@ from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS
 from threadkeep.services import Services
+from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.admin.paging import decode_cursor, page
-from threadkeep.usecases.commands.forgetting import purge_cache
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
 
 
@@ -50,12 +50,12 @@ def configure_scope(services: Services, conversation: Conversation, change: Scop
     result = services.db.call(
         "configure_scope", scope=scope.row(), shared=change.shared, learn=change.learn, at=conversation.accepted_at
     )
-    purge_cache(services, scope, result["purge"], Outages())
+    caching.purge(services, scope, result["purge"], Outages())
     return ScopeInfo.model_validate(result["scope"])
 
 
 def flush(services: Services, conversation: Conversation, imported: bool) -> Flushed:
     result = services.db.call("flush", scope=conversation.scope.digest, imported=imported)
     if result["scope_id"] is not None:
-        turns.wait_for_job(turns.send_learn_job(services, result["scope_id"], BACKGROUND_CALL_SECONDS), Outages())
+        learn_jobs.wait_until_sent(learn_jobs.send(services, result["scope_id"], BACKGROUND_CALL_SECONDS), Outages())
     return Flushed(messages=result["messages"])

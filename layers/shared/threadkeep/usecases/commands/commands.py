@@ -10,7 +10,7 @@ from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import LISTED_MEMORIES
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
 from threadkeep.domain.time_budgets import EXCHANGE_SECONDS, QUEUE_SECONDS, STORING_SECONDS
-from threadkeep.domain.turns import Turn
+from threadkeep.domain.turns import IdConflict, Turn
 from threadkeep.errors import DatabaseUnavailable, Erased, Forbidden
 from threadkeep.services import Services
 from threadkeep.text.commands import (
@@ -27,11 +27,12 @@ from threadkeep.text.commands import (
 )
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.admin import history
-from threadkeep.usecases.commands import answers, forgetting
+from threadkeep.usecases.commands import answers, erasing
 from threadkeep.usecases.commands.answers import Kind
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
 from threadkeep.usecases.commands.reminders import NoteRequest, learns, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
+from threadkeep.usecases.conversation.store_or_queue import keep_turn
 from threadkeep.usecases.outages import Outages
 
 
@@ -119,13 +120,8 @@ def handle_command(services: Services, conversation: Conversation, incoming: Inc
             if outcome := follow_offer(services, conversation, incoming, state):
                 return outcome
         if state is None or state.offer:
-            services.db.call(
-                "close_offer",
-                seconds=conversation.deadline.left(),
-                scope=conversation.scope.digest,
-                thread=conversation.thread or MAIN_THREAD,
-                author=conversation.author,
-            )
+            thread, seconds = conversation.thread or MAIN_THREAD, conversation.deadline.left()
+            services.store.turns.close_offer(conversation.scope, thread, conversation.author, seconds=seconds)
     save_note_in_chat(services, conversation, incoming, state, outages)
     return None
 
@@ -148,13 +144,9 @@ def repeated_outcome(state: ExchangeState) -> CommandOutcome | None:
 
 def exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:
     """Whether the message was answered before, and what its author has been offered."""
-    row = services.db.call(
-        "exchange_state",
-        seconds=conversation.deadline.left(at_most=EXCHANGE_SECONDS, keep=STORING_SECONDS),
-        scope=conversation.scope.digest,
-        exchange=turns.exchange_row(conversation, incoming.id, incoming.text),
-    )
-    return ExchangeState.model_validate(row)
+    exchange = turns.exchange_of(conversation, incoming.id, incoming.text)
+    seconds = conversation.deadline.left(at_most=EXCHANGE_SECONDS, keep=STORING_SECONDS)
+    return services.store.turns.exchange_state(conversation.scope, exchange, seconds=seconds)
 
 
 class _Run:
@@ -180,7 +172,7 @@ class _Run:
 
     def _dispatch(self, state: ExchangeState) -> CommandOutcome | None:
         if state.conflicts:
-            raise turns.IdConflict([self.incoming.id])
+            raise IdConflict([self.incoming.id])
         if state.answer is not None:
             repeated = repeated_outcome(state)
             if repeated is None or repeated.kind is not Kind.LIST:
@@ -255,7 +247,7 @@ class _Run:
             if self.shared or not isinstance(command, Confirm):
                 return self._ask_to_erase()
             # Not recorded: that would start the scope anew.
-            forgetting.erase(self.services, self.conversation.scope, self.deadline, self.outages)
+            erasing.erase(self.services, self.conversation.scope, self.deadline, self.outages)
             return self._outcome(answers.ERASED, Kind.ERASED)
         listed = range(1, len(offer.choices) + 1)
         numbers: Sequence[int] = listed if len(listed) == 1 else ()
@@ -272,16 +264,15 @@ class _Run:
         return self._record(answers.FORGOTTEN if count else answers.ALREADY_GONE, Kind.FORGOTTEN, still_open)
 
     def _record(self, reply: str, kind: Kind = Kind.NOTHING_DONE, offer: Offer | None = None) -> CommandOutcome:
-        kept = answers.LIST_NOT_KEPT if kind in (Kind.LIST, Kind.MENU) else reply
-        scope, turn = self.conversation.scope, self._turn(kept, offer)
-        if "database" not in self.outages:
-            with self.outages.tolerated("store command"):
-                turns.write_turn(self.services, scope, turn, self.deadline.left(keep=QUEUE_SECONDS))
-                return replace(self._outcome(reply, kind), offer=offer)
-        if offer is not None and kind is not Kind.FORGOTTEN:
+        """Keeps the command and its answer in scroll-back, and opens the offer. The queue cannot carry an offer."""
+        turn = self._turn(answers.LIST_NOT_KEPT if kind in (Kind.LIST, Kind.MENU) else reply, offer)
+        needs_offer = offer is not None and kind is not Kind.FORGOTTEN
+        kept = keep_turn(self.services, self.conversation, turn, self.outages, may_queue=not needs_offer)
+        if kept.result:
+            return replace(self._outcome(reply, kind), offer=offer)
+        if needs_offer:
             raise DatabaseUnavailable("The list could not be saved, so nothing could be picked from it.")
-        queued = turns.queue_turn(self.services, scope, turn, self.deadline, self.outages)
-        return self._outcome(reply, kind, stored=queued)
+        return self._outcome(reply, kind, stored=kept.queued)
 
     def _turn(self, answer: str, offer: Offer | None = None) -> Turn:
         turn = turns.exchange_turn(self.conversation, self.incoming.id, self.incoming.text, answer)

@@ -4,13 +4,20 @@ from collections.abc import Sequence
 
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.offers import Choice, Offer
-from threadkeep.domain.time_budgets import BULK_CHOICES_PER_SECOND, BULK_SECONDS, CACHE_SECONDS, QUEUE_SECONDS
+from threadkeep.domain.time_budgets import (
+    BULK_CHOICES_PER_SECOND,
+    BULK_SECONDS,
+    CACHE_SECONDS,
+    LAST_QUEUE_SECONDS,
+    QUEUE_SECONDS,
+)
 from threadkeep.domain.turns import Turn
 from threadkeep.search.matter import Matter, Picked, Plan, said_beside
 from threadkeep.search.words import term_ids
 from threadkeep.services import Services
-from threadkeep.usecases.commands.forgetting import purge_cache, withdraw
+from threadkeep.usecases.commands.deleting import delete_messages
 from threadkeep.usecases.commands.holders import find_holders, read_said
+from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
 
 _TRIES = 3
@@ -24,40 +31,38 @@ def forget_matter(
     *,
     offer: Offer | None = None,
 ) -> int:
-    """Returns how many of the choices the scope had.
+    """Forgets the choices and what repeats them. Returns how many of the choices the scope had.
 
-    If they were picked from an `offer`, the messages that hold the matter are deleted. Otherwise they are hidden from
+    If they were picked from an `offer`, the messages that say the same are deleted. Otherwise they are hidden from
     prompts, and stay in scroll-back.
     """
     deadline, scope = conversation.deadline, conversation.scope
     deadline.extend(min(BULK_SECONDS, len(choices) // BULK_CHOICES_PER_SECOND))
     message_ids = [choice.id for choice in choices if choice.kind == "message"]
     for tries_left in reversed(range(_TRIES)):
-        row = services.db.call(
-            "read_picked",
+        picked = services.store.forgetting.read_picked(
+            scope,
+            memory_ids=[choice.id for choice in choices if choice.kind != "message"],
+            message_ids=message_ids,
+            command_id=offer.command_id if offer else None,
             seconds=deadline.left(keep=QUEUE_SECONDS),
-            scope=scope.digest,
-            memories=[choice.id for choice in choices if choice.kind != "message"],
-            messages=message_ids,
-            command_id=offer and offer.command_id,
         )
-        picked = Picked.model_validate(row)
         if not picked.count:
             # They may be waiting on the queue.
-            return withdraw(services, conversation, message_ids, outages) if message_ids else 0
-        # Null if an extraction has committed since the reading: it may have learned from a repeat.
-        purge = services.db.call(
-            "forget_matter",
-            plan=_plan(services, conversation, picked, offer),
-            seconds=deadline.left(keep=QUEUE_SECONDS),
-            scope=scope.digest,
+            return delete_messages(services, conversation, message_ids, outages) if message_ids else 0
+        # None if an extraction has finished since the reading: it may have learned from a repeat, so plan again.
+        purge_version = services.store.forgetting.forget_matter(
+            scope,
+            _plan(services, conversation, picked, offer),
             delete=offer is not None,
-            anyway=not tries_left,
+            even_if_outdated=not tries_left,
             at=conversation.accepted_at,
+            seconds=deadline.left(keep=QUEUE_SECONDS),
         )
-        if purge is not None:
+        if purge_version is not None:
             break
-    purge_cache(services, scope, purge, outages, deadline.left(at_most=CACHE_SECONDS, keep=QUEUE_SECONDS / 2))
+    seconds = deadline.left(at_most=CACHE_SECONDS, keep=LAST_QUEUE_SECONDS)
+    caching.purge(services, scope, purge_version, outages, seconds)
     return picked.count
 
 
@@ -72,9 +77,9 @@ def _plan(services: Services, conversation: Conversation, picked: Picked, offer:
 
 
 def with_remainders(services: Services, scope: Scope, turn: Turn) -> Turn:
-    """A queued turn, with what each message says beside the matters that were forgotten while it waited."""
+    """A queued turn, with what each message says beside the things that were forgotten while it waited."""
     terms = {term for message in turn.messages if message.role == "user" for term in term_ids(message.content)}
-    gone = set(services.db.call("words_forgotten_since", scope=scope.digest, terms=list(terms), at=turn.accepted_at))
+    gone = services.store.forgetting.words_forgotten_since(scope, terms, turn.accepted_at)
     if not gone:
         return turn
     messages = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
+from threadkeep.domain.writes import MessageTerms
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.holders import Holder, Said
 from threadkeep.search.words import term_ids
@@ -11,29 +12,27 @@ from threadkeep.services import Services
 
 
 def find_holders(services: Services, conversation: Conversation, terms: Sequence[int]) -> list[Holder]:
-    """Newest first."""
+    """The messages and memories that contain any of the terms, newest first."""
     scope, deadline = conversation.scope, conversation.deadline
     while terms:
-        rows = services.db.call(
-            "term_holders", seconds=deadline.left(keep=QUEUE_SECONDS), scope=scope.digest, terms=list(terms)
-        )
-        if rows is not None:
-            return list(map(Holder._make, rows))
+        holders = services.store.forgetting.term_holders(scope, terms, seconds=deadline.left(keep=QUEUE_SECONDS))
+        if holders is not None:
+            return holders
         add_missing_terms(services, scope, deadline)
     return []
 
 
 def read_said(services: Services, conversation: Conversation, seqs: Sequence[int]) -> list[Said]:
+    """The whole messages and memories that have these numbers in the scope."""
     if not seqs:
         return []
     seconds = conversation.deadline.left(keep=QUEUE_SECONDS)
-    rows = services.db.call("read_said", seconds=seconds, scope=conversation.scope.digest, seqs=list(seqs))
-    return [Said.model_validate(row) for row in rows]
+    return services.store.forgetting.read_said(conversation.scope, seqs, seconds=seconds)
 
 
 def add_missing_terms(services: Services, scope: Scope | None, deadline: Deadline) -> None:
     """Works out the terms of messages that were hidden, or stored without them, in one scope or in all."""
-    digest = scope.digest if scope else None
-    while rows := services.db.call("messages_without_terms", seconds=deadline.left(keep=QUEUE_SECONDS), scope=digest):
-        done = [{"scope_id": scope_id, "seq": seq, "terms": term_ids(content)} for scope_id, seq, content in rows]
-        services.db.call("store_terms", seconds=deadline.left(keep=QUEUE_SECONDS), rows=done)
+    store = services.store.forgetting
+    while messages := store.messages_without_terms(scope, seconds=deadline.left(keep=QUEUE_SECONDS)):
+        terms = [MessageTerms(message.scope_id, message.seq, term_ids(message.content)) for message in messages]
+        store.store_terms(terms, seconds=deadline.left(keep=QUEUE_SECONDS))

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from threadkeep.api.fields import MAX_NOTE_CHARS
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState
-from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.domain.turns import Note, Turn
 from threadkeep.services import Services
 from threadkeep.usecases.commands import answers, notes
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.conversation.store_or_queue import store_or_queue
 from threadkeep.usecases.outages import Outages
 
 
@@ -49,11 +48,13 @@ def save_or_queue(
     services: Services, conversation: Conversation, note: Note, turn: Turn | None, outages: Outages
 ) -> bool:
     """Stores the note with the turn that it rests on, if any. False if neither Postgres nor the queue took it."""
-    scope, deadline = conversation.scope, conversation.deadline
-    if "database" not in outages:
-        with outages.tolerated("save note"):
-            saved = notes.write_note(services, scope, note, turn, deadline.left(keep=QUEUE_SECONDS))
-            notes.embed_memories(services, saved["scope_id"], deadline, outages)
-            return True
-    # The queue carries a note only with its turn.
-    return turn is not None and turns.queue_turn(services, scope, turn, deadline, outages, note)
+
+    def store(seconds: float) -> int:
+        if turn is None:
+            return services.store.memories.save_note(conversation.scope, note, seconds=seconds).scope_id
+        return notes.write_note(services, conversation.scope, note, turn, seconds).scope_id
+
+    kept = store_or_queue(services, conversation, outages, store, turn, note)
+    if (scope_id := kept.result) is not None:
+        notes.embed_memories(services, scope_id, conversation.deadline, outages)
+    return kept.is_safe

@@ -10,6 +10,7 @@ from threadkeep.domain.limits import BYTES_PER_TOKEN, PROFILE_BYTES, WINDOW_MESS
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Profile, Snapshot
 from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
+from threadkeep.domain.turns import Exchange
 from threadkeep.prompts.notices import forgetting_notice, with_notice
 from threadkeep.prompts.reply import build_prompt, window_limits, window_share
 from threadkeep.search.context import Overflow, Selection
@@ -91,7 +92,7 @@ def gather(
     masked_message: str,
     *,
     max_tokens: int = DEFAULT_RECALL_TOKENS,
-    exchange: Json | None = None,
+    exchange: Exchange | None = None,
 ) -> Recollection:
     outages, deadline = Outages(), conversation.deadline
     query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
@@ -190,7 +191,7 @@ def _search(
     vector: str | None,
     seconds: float,
     known_version: int | None,
-    exchange: Json | None,
+    exchange: Exchange | None,
 ) -> Json:
     others = dict.fromkeys(
         scope.digest.hex() for scope in conversation.also if scope.digest != conversation.scope.digest

@@ -3,19 +3,20 @@
 from contextlib import suppress
 
 from threadkeep.api.answers import ChatMessage, Reply
-from threadkeep.api.fields import Json
 from threadkeep.api.ids import new_id
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.snapshot import Snapshot
-from threadkeep.domain.time_budgets import MEMORY_SECONDS, QUEUE_SECONDS
-from threadkeep.domain.turns import Turn
+from threadkeep.domain.time_budgets import MEMORY_SECONDS
+from threadkeep.domain.turns import IdConflict, Turn
+from threadkeep.domain.writes import SnapshotUpdate, StoredTurn
 from threadkeep.errors import ContextOverflow, Erased, Forbidden
 from threadkeep.prompts.notices import NOT_SAVED, forgetting_notice, with_notice
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
 from threadkeep.text.cleaning import size
+from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import answers
 from threadkeep.usecases.commands.commands import (
     CommandOutcome,
@@ -29,6 +30,7 @@ from threadkeep.usecases.commands.commands import (
 from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.conversation.recall import Recollection, gather
+from threadkeep.usecases.conversation.store_or_queue import keep_turn
 
 
 def reply(
@@ -75,12 +77,12 @@ def _consult(
     if outcome := run_command(services, conversation, incoming):
         return outcome
     found = gather(
-        services, conversation, incoming.text, exchange=turns.exchange_row(conversation, incoming.id, incoming.text)
+        services, conversation, incoming.text, exchange=turns.exchange_of(conversation, incoming.id, incoming.text)
     )
     if (state := found.exchange) is None:
         return found
     if state.conflicts:
-        raise turns.IdConflict([incoming.id])
+        raise IdConflict([incoming.id])
     if incoming.command and (outcome := repeated_outcome(state)):
         return outcome
     if state.answer is not None:
@@ -130,32 +132,26 @@ def keep_exchange(services: Services, found: Recollection, incoming: Incoming, a
     if (asked := _note_request(services, found, incoming)) and not asked.refusal:
         with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile; the turn alone is tried below.
             return _reply(found, answer, save_or_queue(services, conversation, asked.note, turn, outages))
-    result, void = None, False
-    if "database" not in outages:
-        with outages.tolerated("store turn"):
-            try:
-                seconds = deadline.left(keep=QUEUE_SECONDS)
-                result = turns.write_turn(services, conversation.scope, turn, seconds, found.snapshot.version)
-            except Erased as error:  # While the model was answering.
-                log_failure("store turn", error)
-                void = True
-    stored = result is not None or (
-        not void and turns.queue_turn(services, conversation.scope, turn, deadline, outages)
-    )
+    try:
+        kept = keep_turn(services, conversation, turn, outages, known_version=found.snapshot.version)
+    except Erased as error:  # While the model was answering.
+        log_failure("store turn", error)
+        return _reply(found, answer, stored=False, erased=True)
 
-    sending = turns.nudge(services, result, deadline) if result else None
-    if stored and services.cache:
-        caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, result), outages)
-    turns.wait_for_job(sending, outages)
+    stored = kept.result
+    sending = learn_jobs.send_if_needed(services, stored.work, deadline) if stored else None
+    if kept.is_safe and services.cache:
+        caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, stored), outages)
+    learn_jobs.wait_until_sent(sending, outages)
 
-    if result and not result["stored"]:
-        answer = result.get("answer") or answer
-    return _reply(found, answer, stored, void)
+    if stored and not stored.new_messages:
+        answer = stored.first_answer or answer
+    return _reply(found, answer, kept.is_safe)
 
 
-def _reply(found: Recollection, answer: str, stored: bool, void: bool = False) -> Reply:
+def _reply(found: Recollection, answer: str, stored: bool, erased: bool = False) -> Reply:
     outages = found.outages
-    if outages.names() or not (stored or void):
+    if outages.names() or not (stored or erased):
         metric("DegradedReplies")
     return Reply(
         reply=answer,
@@ -166,10 +162,13 @@ def _reply(found: Recollection, answer: str, stored: bool, void: bool = False) -
     )
 
 
-def _snapshot_after(before: Snapshot, turn: Turn, result: Json | None) -> Snapshot:
-    if result is None:
-        return caching.with_turn(before, turn)
-    if "snapshot" in result:
-        return Snapshot.model_validate(result["snapshot"])
-    after = caching.with_turn(before, turn, result["window_size"])
-    return after.model_copy(update={"version": result["version"], "shared": result["shared"]})
+def _snapshot_after(before: Snapshot, turn: Turn, stored: StoredTurn | None) -> Snapshot:
+    """What to cache now that the turn is stored or, with None, queued."""
+    match stored.snapshot if stored else None:
+        case Snapshot() as fresh:
+            return fresh
+        case SnapshotUpdate(version, shared, window_size):
+            after = caching.with_turn(before, turn, window_size)
+            return after.model_copy(update={"version": version, "shared": shared})
+        case _:
+            return caching.with_turn(before, turn)

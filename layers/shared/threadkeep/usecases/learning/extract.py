@@ -10,9 +10,9 @@ from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, Mod
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.runtime.telemetry import logger
 from threadkeep.services import Services
+from threadkeep.store.memories import memory_row
 from threadkeep.text.cleaning import size
 from threadkeep.text.parts import cut_part
-from threadkeep.usecases.commands.notes import memory_row
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
 
 if TYPE_CHECKING:

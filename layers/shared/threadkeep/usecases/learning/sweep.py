@@ -9,7 +9,7 @@ from threadkeep.runtime import settings
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import metric
 from threadkeep.services import Services
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.outages import Outages
 
 
@@ -26,7 +26,7 @@ def sweep(services: Services) -> None:
     _purge(services, left["purges"], outages)
     with outages.tolerated("requeue"):
         for scope_id in left["erased"]:
-            turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()
+            learn_jobs.send(services, scope_id, BACKGROUND_CALL_SECONDS).result()
         if left["behind"]:
             services.jobs.send(CatchUpJob().model_dump(), BACKGROUND_CALL_SECONDS).result()
     services.db.call("sweep_chat")

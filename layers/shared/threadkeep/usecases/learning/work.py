@@ -1,17 +1,19 @@
 """Carry out the jobs of the queue. Each may come twice, late or out of order."""
 
-from threadkeep.api.fields import Json
 from threadkeep.domain.jobs import CatchUpJob, Job, LearnJob, StoreJob
 from threadkeep.domain.limits import CATCH_UP_SCOPES
 from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, EMBEDDING_BATCH_SECONDS, JOB_SECONDS
+from threadkeep.domain.turns import IdConflict
+from threadkeep.domain.writes import WorkLeft
 from threadkeep.errors import EmbeddingsUnavailable, Erased, Forbidden
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
 from threadkeep.services import Services
+from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import answers, notes
+from threadkeep.usecases.commands.erasing import clear_erased
 from threadkeep.usecases.commands.forget_matter import with_remainders
-from threadkeep.usecases.commands.forgetting import clear_erased
-from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.conversation.store_or_queue import with_free_ids
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep.usecases.learning.extract import extract_batch
 from threadkeep.usecases.outages import Outages
@@ -38,7 +40,7 @@ def _learn(services: Services, scope_id: int) -> None:
                 can_embed, more = _embed(services, scope_id)
             if not more and not extract_batch(services, scope_id):
                 return
-    turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()
+    learn_jobs.send(services, scope_id, BACKGROUND_CALL_SECONDS).result()
 
 
 def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
@@ -57,24 +59,27 @@ def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
 
 def _store(services: Services, job: StoreJob) -> None:
     try:
-        stored = _write(services, job)
+        work = _write(services, job)
     except Erased:
         return
-    except turns.IdConflict as conflict:
-        _store(services, job.model_copy(update={"turn": turns.with_free_ids(job.turn, conflict.ids)}))
+    except IdConflict as conflict:
+        _store(services, job.model_copy(update={"turn": with_free_ids(job.turn, conflict.ids)}))
     except Forbidden:
         # Only now is it known that the scope is shared. The command stays in scroll-back, with the true answer.
         asked, answered = job.turn.messages
         refusal = answered.model_copy(update={"content": answers.not_a_writer(asked.author)})
         _store(services, StoreJob(scope=job.scope, turn=job.turn.model_copy(update={"messages": [asked, refusal]})))
     else:
-        turns.wait_for_job(turns.nudge(services, stored, Deadline(BACKGROUND_CALL_SECONDS)), Outages())
+        learn_jobs.wait_until_sent(
+            learn_jobs.send_if_needed(services, work, Deadline(BACKGROUND_CALL_SECONDS)), Outages()
+        )
 
 
-def _write(services: Services, job: StoreJob) -> Json:
+def _write(services: Services, job: StoreJob) -> WorkLeft:
     if job.note is None:
-        return turns.write_turn(services, job.scope, with_remainders(services, job.scope, job.turn), JOB_SECONDS)
-    return notes.write_note(services, job.scope, job.note, job.turn, JOB_SECONDS) | {"work": True}
+        turn = with_remainders(services, job.scope, job.turn)
+        return services.store.turns.append_turn(job.scope, turn, seconds=JOB_SECONDS).work
+    return notes.write_note(services, job.scope, job.note, job.turn, JOB_SECONDS)
 
 
 def _catch_up(services: Services) -> None:
@@ -85,4 +90,4 @@ def _catch_up(services: Services) -> None:
         limit=CATCH_UP_SCOPES,
     )
     for scope_id in behind:
-        turns.send_learn_job(services, scope_id, BACKGROUND_CALL_SECONDS).result()
+        learn_jobs.send(services, scope_id, BACKGROUND_CALL_SECONDS).result()

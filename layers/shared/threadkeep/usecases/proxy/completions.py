@@ -13,6 +13,7 @@ from threadkeep.api.ids import new_id
 from threadkeep.api.requests import NewMessage
 from threadkeep.domain.conversation import Conversation, now
 from threadkeep.domain.time_budgets import ATTEMPT_SECONDS, MEMORY_SECONDS
+from threadkeep.domain.turns import IdConflict
 from threadkeep.errors import Erased
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.settings import ModelSettings
@@ -156,7 +157,7 @@ def _keep_unanswered(services: Services, found: Recollection, texts: dict[str, s
     """`texts` are user messages by id."""
     conversation = found.conversation
     messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
-    with found.outages.tolerated("store turn"), suppress(Erased, turns.IdConflict):
+    with found.outages.tolerated("store turn"), suppress(Erased, IdConflict):
         turns.append_messages(services, conversation, messages)
         return True
     return False
