@@ -1,4 +1,3 @@
-import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -49,8 +48,6 @@ def holds(now, before):
 def test_the_stored_database_of_schema_1_opens_whole(service):
     stored_database.use_few_dimensions(service)
     fresh = service.sql(SHAPE)
-    if os.environ.get("REWRITE_STORED_DATABASE"):
-        stored_database.rewrite(service)
     key, answers = stored_database.restore(service)
     assert 1 not in service.migrate()["applied"]
     assert service.sql(SHAPE) == fresh, "an applied migration was edited; add a new one instead"

@@ -1,7 +1,12 @@
 """Bring a database up to date.
 
-A numbered migration is a folder of SQL files, applied once. Routines are replaced on every run. Older code keeps
-working meanwhile because migrations only add, and a routine whose arguments change is a new one beside the old.
+A numbered migration is a folder of SQL files, applied once. The routines in `sql/` are replaced on every run, and those
+that no file defines any more are dropped:
+
+- `entry/` is what the store calls, and `internal/` what only other routines call.
+- `released/` is what only an earlier release calls, which still runs during a deploy and after a rollback. So an entry
+  point whose arguments or answer must change becomes a new routine, and the old one moves there.
+- `vectors/`, in each of them, needs pgvector.
 """
 
 import re
@@ -9,6 +14,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psycopg
 from psycopg.errors import DeadlockDetected, LockNotAvailable
@@ -26,35 +32,50 @@ _CONSTANT = re.compile(r"{{(\w+)\.(\w+)}}")
 _CONSTANTS = {"limits": limits, "traits": traits}
 _LOCK_TRIES = 20
 _LOCK_PAUSE_SECONDS = 2
+_RUNNING_CALLS_SECONDS = 30
+_POLL_SECONDS = 0.1
+
+
+class _Applied(NamedTuple):
+    migrations: list[int]
+    superseded_routines: list[str]
 
 
 def migrate(database_url: str, embedding_label: str | None) -> list[int]:
-    """Returns the numbers of the migrations that were applied. All of it is one transaction, under a lock."""
+    """Applies the pending migrations and the routines in one transaction, and returns the migrations' numbers."""
     with open_connection(database_url) as connection:
         try:
-            for _ in range(_LOCK_TRIES - 1):
-                with suppress(LockNotAvailable, DeadlockDetected), connection.transaction():
-                    return _apply(connection, embedding_label)
-                time.sleep(_LOCK_PAUSE_SECONDS)  # Lets through the requests that queued up behind us.
-            with connection.transaction():
-                return _apply(connection, embedding_label)
+            applied = _apply_with_retries(connection, embedding_label)
         except psycopg.Error as error:
             reason = error.diag.message_primary or type(error).__name__
             if 'extension "vector"' in reason:
                 reason += ". Install and enable pgvector, or set THREADKEEP_EMBEDDING_MODEL=none"
             # The cause is left out, as its detail may quote a stored row.
             raise DatabaseUnavailable(f"The migration failed, and changed nothing: {reason}.") from None
+        if applied.superseded_routines:
+            with suppress(psycopg.Error):  # They do no harm, and the next deploy tries again.
+                _drop_superseded_routines(connection, embedding_label)
+        return applied.migrations
 
 
 def known_migrations() -> dict[int, Path]:
     return {int(folder.name[:4]): folder for folder in sorted((_SQL / "migrations").glob("[0-9]*"))}
 
 
-def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
+def _apply_with_retries(connection: Connection, embedding_label: str | None) -> _Applied:
+    for _ in range(_LOCK_TRIES - 1):
+        with suppress(LockNotAvailable, DeadlockDetected), connection.transaction():
+            return _apply(connection, embedding_label)
+        time.sleep(_LOCK_PAUSE_SECONDS)  # Lets through the requests that queued up behind us.
+    with connection.transaction():
+        return _apply(connection, embedding_label)
+
+
+def _apply(connection: Connection, embedding_label: str | None) -> _Applied:
     available = known_migrations()
     applied = {number for (number,) in connection.execute(_read("setup/begin.sql")).set_result(-1)}
     if applied - available.keys():
-        return []  # A rollback to older code: the newer schema and its routines serve it as they are.
+        return _Applied([], [])  # A rollback to older code: the newer schema and its routines serve it as they are.
     pending = [number for number in available if number not in applied]
     for number in pending:
         _run(connection, available[number].glob("*.sql"))
@@ -62,11 +83,28 @@ def _apply(connection: Connection, embedding_label: str | None) -> list[int]:
             upgrade(connection)
         connection.execute(_read("setup/record.sql"), [number])
     _run(connection, (_SQL / "sql").glob("*/*.sql"))
-    if embedding_label is not None:
+    # Once installed, this part is kept up to date: the code from before embeddings were turned off may still run.
+    if embedding_label is not None or connection.execute(_read("setup/has_vectors.sql")).rowcount:
         connection.execute(_read("setup/pgvector.sql"))
         _run(connection, (_SQL / "sql").glob("*/vectors/*.sql"))
+    superseded = [signature for (signature,) in connection.execute(_read("setup/superseded.sql"))]
     connection.execute(_read("setup/finish.sql"))
-    return pending
+    return _Applied(pending, superseded)
+
+
+def _drop_superseded_routines(connection: Connection, embedding_label: str | None) -> None:
+    """Drops them once the calls now under way have ended: those began in the old routines, which may call these."""
+    running = set(connection.execute(_read("setup/running_calls.sql")))
+    give_up_at = time.monotonic() + _RUNNING_CALLS_SECONDS
+    while running:
+        if time.monotonic() > give_up_at:
+            return
+        time.sleep(_POLL_SECONDS)
+        running &= set(connection.execute(_read("setup/running_calls.sql")))
+    with connection.transaction():
+        # Listed anew under the lock, as another deploy may have run meanwhile.
+        for signature in _apply(connection, embedding_label).superseded_routines:
+            connection.execute(f"drop routine {signature}".encode())
 
 
 def _read(name: str) -> bytes:

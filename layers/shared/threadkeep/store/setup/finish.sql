@@ -25,7 +25,7 @@ begin
         where c.relnamespace = 'threadkeep'::regnamespace and c.relkind = 'r' and a.attnum > 0 and not a.attisdropped
           and a.attlen = -1 and a.attstattarget is distinct from 0
           and a.atttypid not in ('bytea'::regtype, 'integer[]'::regtype)  -- Hashes.
-          and a.attname not in ('role', 'kind', 'tenant', 'embedded_with')
+          and a.attname not in ('role', 'kind', 'tenant')
     loop
         execute format('alter table %s set statistics 0', v_name);
     end loop;

@@ -1,3 +1,5 @@
+-- Erases a whole scope: first its name, at once, and then its rows, in parts.
+
 -- Erases a scope at someone's wish, and records that for good, so that no import refills it.
 create or replace function erase_scope(p_scope jsonb, p_at timestamptz) returns json
 language plpgsql set enable_seqscan = off as $$
@@ -11,7 +13,7 @@ begin
     select v_digest, v_at
     union
     -- A wrong clock or time zone dates things ahead, and they must not pass for what was said since.
-    select erased_date(v_digest, created_at), v_at from (
+    select erased_date_digest(v_digest, created_at), v_at from (
         select created_at from messages where scope_id = v_scope_id
         union all select created_at from memories where scope_id = v_scope_id
         union all select created_at from removals where scope_id = v_scope_id

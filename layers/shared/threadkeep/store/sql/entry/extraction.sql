@@ -1,3 +1,5 @@
+-- Hands out batches of messages to extract facts from, and takes back the result.
+
 -- Hands out the scope's next batch under a lease. One extraction runs per scope at a time, so that each is shown
 -- what the one before it learned.
 create or replace function claim_batch(
@@ -41,7 +43,7 @@ begin
         'claim', json_build_object(
             'scope_id', s.id, 'thread_id', v_first.thread_id, 'lease', s.extracting_until,
             'memories_version', s.memories_version, 'seqs', v_seqs, 'done_chars', v_first.done_chars,
-            'rows', due_rows(s.id, v_seqs), 'part', v_part,
+            'rows', batch_hash(s.id, v_seqs), 'part', v_part,
             -- Set if the message goes on after this part. The worker moves it to the start of a sentence.
             'resume_at', (select v_first.done_chars + v_part - least(300, v_part / 3) from messages
                           where scope_id = s.id and seq = v_first.seq and role = 'user'
@@ -68,7 +70,7 @@ begin
     perform release_claim(p_claim);
     if s.id is distinct from (p_claim->>'scope_id')::bigint
         or s.memories_version <> (p_claim->>'memories_version')::bigint
-        or (due_rows(s.id, v_seqs) = p_claim->>'rows') is not true
+        or (batch_hash(s.id, v_seqs) = p_claim->>'rows') is not true
     then
         return false;
     end if;
@@ -120,8 +122,8 @@ begin
     return true;
 end $$;
 
--- Returns the seconds until the thread is tried again. Only an answer that the input may be to blame for counts
--- against the messages; an outage never sets them aside.
+-- Records a failed extraction and ends its lease. Returns the seconds until the thread is tried again. Only an answer
+-- that the input may be to blame for counts against the messages; an outage never sets them aside.
 create or replace function fail_batch(p_claim jsonb, p_reason text, p_blame_input boolean) returns double precision
 language plpgsql set enable_seqscan = off as $$
 declare
@@ -135,7 +137,7 @@ begin
         return 0;
     end if;
     perform release_claim(p_claim);
-    if due_rows(v_scope_id, v_seqs) is null then  -- Deleted meanwhile, or the scope stopped learning.
+    if batch_hash(v_scope_id, v_seqs) is null then  -- Deleted meanwhile, or the scope stopped learning.
         return 0;
     end if;
     perform record_failure(v_scope_id, 'extraction', p_reason);
@@ -155,6 +157,7 @@ begin
     return coalesce(v_delay, 0);
 end $$;
 
+-- Makes a scope's waiting and failed messages due now, and with p_imported its imported ones too.
 create or replace function flush(p_scope bytea, p_imported boolean) returns json
 language plpgsql set enable_seqscan = off as $$
 declare

@@ -1,4 +1,7 @@
--- The key is null unless it exists and has not been revoked.
+-- API keys. Only their hashes are stored.
+
+-- Looks up an API key, and returns with it the value from which every key gets its check mark. The key is null unless
+-- it exists and has not been revoked.
 create or replace function find_key(p_digest bytea) returns json
 language plpgsql stable as $$
 begin
@@ -7,6 +10,7 @@ begin
         'key', (select key_json(k) from api_keys k where digest = p_digest and revoked_at is null));
 end $$;
 
+-- The value from which every key gets its check mark.
 create or replace function read_key_seal() returns text
 language plpgsql stable as $$
 begin

@@ -1,4 +1,7 @@
--- With p_turn, the note comes from a "remember that …" message, which is stored with it and becomes its source.
+-- Saves, finds and corrects single memories.
+
+-- Saves a note, or turns the memory that already says the same into one. With p_turn, the note comes from a "remember
+-- that …" message, which is stored with it and becomes its source.
 create or replace function save_note(p_scope jsonb, p_note jsonb, p_turn jsonb) returns jsonb
 language plpgsql set enable_seqscan = off as $$
 declare
@@ -18,11 +21,11 @@ begin
             return v_stored;
         end if;
         v_source := (select seq from messages where scope_id = s.id and id = p_turn->'messages'->0->>'id');
-        if buried_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
+        if has_tombstone_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
             perform hide_messages(s.id, array[v_source]);
             return v_stored;
         end if;
-    elsif buried_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
+    elsif has_tombstone_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
         perform refuse(409, 'text: it was forgotten while this request was under way. Send it again to save it anew.');
     end if;
 
@@ -44,6 +47,19 @@ begin
     return jsonb_build_object('scope_id', s.id, 'memory', memory_json(m));
 end $$;
 
+-- Saves the note of a "remember that …" message. One that states a standing need is pinned where the same words,
+-- merely mentioned, would be: not in a shared scope.
+create or replace function save_commanded_note(p_scope jsonb, p_note jsonb, p_turn jsonb) returns jsonb
+language plpgsql set enable_seqscan = off as $$
+begin
+    if (p_note->>'standing_need')::boolean and not (p_scope->>'shared')::boolean
+        and not exists (select from scopes where digest = decode(p_scope->>'digest', 'hex') and shared)
+    then
+        p_note := p_note || '{"pinned": true}';
+    end if;
+    return save_note(p_scope, p_note, p_turn);
+end $$;
+
 create or replace function find_memory(p_tenant text, p_id text) returns json
 language plpgsql stable set enable_seqscan = off as $$
 begin
@@ -51,7 +67,7 @@ begin
             from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
 end $$;
 
--- p_correction is null, or the new text with its fingerprint and passages.
+-- Corrects, pins or unpins a current memory. p_correction is null, or the new text with its fingerprint and passages.
 create or replace function update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamptz)
 returns json language plpgsql set enable_seqscan = off as $$
 declare
@@ -84,17 +100,4 @@ begin
     end if;
     perform memories_changed(s.id);
     return json_build_object('scope_id', s.id, 'memory', memory_json(m), 'purge', require_purge(s));
-end $$;
-
-create or replace function list_memories(p_scope bytea, p_all boolean, p_before bigint, p_limit integer) returns json
-language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
-declare
-    v_scope_id bigint := (select id from scopes where digest = p_scope);
-begin
-    return (
-        select coalesce(json_agg(json_build_object('position', m.seq, 'row', memory_json(m)) order by m.seq desc), '[]')
-        from (
-            select * from memories where scope_id = v_scope_id and seq < p_before and (p_all or not replaced)
-            order by seq desc limit p_limit
-        ) m);
 end $$;

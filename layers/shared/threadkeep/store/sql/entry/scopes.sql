@@ -1,3 +1,6 @@
+-- Scopes' names, settings and status.
+
+-- Changes a scope's settings. A null leaves that setting as it is.
 create or replace function configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamptz)
 returns json language plpgsql set enable_seqscan = off as $$
 declare
@@ -6,6 +9,20 @@ begin
     update scopes set shared = coalesce(p_shared, shared), learn = coalesce(p_learn, learn)
     where id = s.id returning * into s;
     return json_build_object('scope', scope_json(s), 'purge', require_purge(s));
+end $$;
+
+-- Gives a scope another name, unless that is taken. Returns the version from which to purge the old name's cache.
+create or replace function rename_scope(p_scope bytea, p_to jsonb) returns bigint
+language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+    v_digest bytea := decode(p_to->>'digest', 'hex');
+begin
+    if s.id is null or exists (select from scopes where digest = v_digest) then
+        return null;
+    end if;
+    update scopes set digest = v_digest, name = p_to->>'name' where id = s.id;
+    return require_purge(s);
 end $$;
 
 create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
@@ -19,21 +36,7 @@ begin
         ) s);
 end $$;
 
-create or replace function list_threads(p_scope bytea, p_after text, p_limit integer) returns json
-language plpgsql stable set enable_seqscan = off as $$
-declare
-    v_scope_id bigint := (select id from scopes where digest = p_scope);
-begin
-    return (
-        select coalesce(json_agg(json_build_object('position', t.name, 'row', json_build_object(
-            'thread', t.name, 'last_stored_at', t.last_stored_at,
-            'messages', (select count(*) from messages m where m.thread_id = t.id))) order by t.name), '[]')
-        from (
-            select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '')
-            order by name limit p_limit
-        ) t);
-end $$;
-
+-- Counts what a tenant's scopes hold, and the work that waits for them.
 create or replace function status(p_tenant text, p_name text, p_prefix text, p_extraction boolean, p_embedding text)
 returns json language plpgsql stable set enable_seqscan = off as $$
 declare
@@ -56,11 +59,7 @@ begin
         from backlog where scope_id = any(v_ids));
 end $$;
 
--- As older code calls it.
-create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
-language plpgsql stable as $$ begin return status(p_tenant, p_name, p_prefix, true, p_embedding); end $$;
-
--- With no reason, clears the failure that this step left.
+-- Records why a scope's extraction or embedding last failed. With no reason, clears the failure that this step left.
 create or replace function record_failure(p_scope_id bigint, p_step text, p_reason text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin

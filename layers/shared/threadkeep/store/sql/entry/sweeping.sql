@@ -1,4 +1,7 @@
--- Lets time do its work, and reports what is left for the sweeper to finish.
+-- What the sweeper does each minute.
+
+-- Makes quiet threads due for extraction, deletes expired offers and tombstones, and reports what is left for the
+-- sweeper to finish.
 create or replace function sweep(p_quiet_seconds double precision, p_extraction boolean, p_embedding text) returns json
 language plpgsql as $$
 declare
@@ -27,11 +30,8 @@ begin
     return v_left;
 end $$;
 
--- As older code calls it.
-create or replace function sweep(p_quiet_seconds double precision, p_embedding text) returns json
-language plpgsql as $$ begin return sweep(p_quiet_seconds, true, p_embedding); end $$;
-
--- A random choice, so that scopes which keep failing cannot starve the others.
+-- Picks scopes with extraction or embedding to do. A random choice, so that scopes which keep failing cannot starve
+-- the others.
 create or replace function scopes_behind(p_extraction boolean, p_embedding text, p_limit integer) returns json
 language plpgsql as $$
 begin
@@ -47,6 +47,7 @@ begin
         ) chosen);
 end $$;
 
+-- The oldest cache entries that still have to be purged.
 create or replace function pending_purges() returns json
 language plpgsql as $$
 begin
@@ -54,11 +55,64 @@ begin
             from (select * from cache_purges order by version limit 200) oldest);
 end $$;
 
--- Returns the next purges to do.
+-- Records that these cache entries were purged. Returns the next purges to do.
 create or replace function settle_purges(p_purges jsonb) returns json
 language plpgsql as $$
 begin
     delete from cache_purges p using jsonb_to_recordset(p_purges) as done (digest text, version bigint)
     where p.digest = decode(done.digest, 'hex') and p.version <= done.version;
     return pending_purges();
+end $$;
+
+-- Deletes a bounded part of what is older than the retention period, from the scope that holds the oldest of it.
+-- Returns false when nothing is that old.
+create or replace function expire_oldest(p_days double precision) returns boolean
+language plpgsql as $$
+declare
+    v_cutoff timestamptz := now() - make_interval(secs => p_days * 86400);
+    s scopes;
+begin
+    s := lock_scope((
+        select digest from (
+            (select owner.digest, least(m.created_at, to_timestamp(m.place / 1000000)) as said_at
+             from messages m join scopes owner on owner.id = m.scope_id and owner.digest is not null
+             where least(m.created_at, to_timestamp(m.place / 1000000)) < v_cutoff order by 2 limit 1)
+            union all
+            (select owner.digest, m.stated_at
+             from memories m join scopes owner on owner.id = m.scope_id and owner.digest is not null
+             where m.stated_at < v_cutoff order by 2 limit 1)
+        ) oldest order by said_at limit 1));
+    if s.id is null then
+        return false;
+    end if;
+
+    perform drop_memories(s.id, array(
+        select seq from memories where scope_id = s.id and stated_at < v_cutoff limit 500));
+    perform drop_messages(s.id, array(
+        select seq from messages
+        where scope_id = s.id and least(created_at, to_timestamp(place / 1000000)) < v_cutoff limit 2000));
+    perform require_purge(s);
+
+    -- A scope's name may itself say who someone is, so an emptied scope goes too. Only work older than the cutoff is
+    -- voided, and the scope's settings outlast it, as after an erasure. Nobody asked for this one, so it bars no import.
+    if not exists (select from messages where scope_id = s.id)
+        and not exists (select from memories where scope_id = s.id)
+    then
+        perform detach_scope(jsonb_build_object('digest', encode(s.digest, 'hex')), v_cutoff);
+        perform clear_erased(s.id);
+    end if;
+    return true;
+end $$;
+
+-- Deletes old chat events and unsent answers.
+create or replace function sweep_chat() returns void
+language plpgsql as $$
+begin
+    -- An answer that could not be posted for a day is of no more use.
+    update chat_events set posts = null where key in (
+        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
+        for update skip locked);
+    -- WhatsApp retries for 7 days.
+    delete from chat_events where key in (
+        select key from chat_events where created_at < now() - interval '8 days' limit 20000 for update skip locked);
 end $$;

@@ -1,3 +1,5 @@
+-- Turns rows into the records of an export.
+
 -- The ids of the messages that this one answers: the reverse of answers_to.
 create or replace function answered_by(m messages) returns json
 language plpgsql stable as $$

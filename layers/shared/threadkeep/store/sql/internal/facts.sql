@@ -1,5 +1,7 @@
--- Reconciles one extracted fact with what the scope knows. The caller holds the scope's lock.
--- Planning anew for each fact would take most of the time, so rows are looked up one by one, which suits any size.
+-- Reconciles an extracted fact with what the scope knows. The caller holds the scope's lock.
+
+-- Adds a fact, or confirms the memory that says the same, and replaces the memories that it outdates. Planning anew
+-- for each fact would take most of the time, so rows are looked up one by one, which suits any size.
 create or replace function store_fact(s scopes, p_fact jsonb) returns void
 language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
@@ -19,7 +21,9 @@ begin
     order by created_at desc, seq desc limit 1;
     -- A message dated in the future would otherwise overrule all that is said until then.
     v_stated_at := least(v_source.created_at, now());
-    if buried_since(tombstone_for(s.digest, 'memory', p_fact->>'fingerprint'), to_timestamp(v_source.place / 1e6)) then
+    if has_tombstone_since(tombstone_for(s.digest, 'memory', p_fact->>'fingerprint'),
+                           to_timestamp(v_source.place / 1e6))
+    then
         perform hide_messages(s.id, v_sources);
         perform require_purge(s);
         return;

@@ -1,3 +1,5 @@
+-- Hides and deletes messages and memories. The caller holds the scope's lock.
+
 -- The bot's answers to these messages: the run of its messages that next follows each in its thread.
 create or replace function answers_to(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
 language plpgsql stable set enable_sort = off as $$
@@ -18,53 +20,6 @@ begin
           and answer.role = 'assistant' and answer.turns = 0);
 end $$;
 
--- Takes messages and the answers to them out of every later prompt. They stay in scroll-back, marked.
-create or replace function hide_messages(p_scope_id bigint, p_seqs bigint[]) returns void
-language plpgsql set enable_seqscan = off as $$
-declare
-    v_seqs bigint[] := p_seqs || answers_to(p_scope_id, p_seqs);
-begin
-    update messages set forgotten = true where scope_id = p_scope_id and seq = any(v_seqs) and not forgotten;
-    delete from backlog where scope_id = p_scope_id and seq = any(v_seqs);
-    perform drop_passages(p_scope_id, v_seqs);
-end $$;
-
--- A bot with its own model may be writing its answer to one of these messages right now. The tombstone is dated like
--- the thread's last message, so it lapses as soon as another comes.
-create or replace function await_answers(s scopes, p_seqs bigint[]) returns void
-language plpgsql as $$
-begin
-    perform bury(array[tombstone_for(s.digest, 'question', t.name)],
-                 to_timestamp((select max(place) from messages where thread_id = t.id) / 1e6))
-    from threads t
-    where t.id = any(array(
-        select thread_id from messages
-        where scope_id = s.id and seq = any(p_seqs) and role = 'user' and not command
-          and answers_to(s.id, array[seq]) = '{}'));
-end $$;
-
--- For a turn, just stored, that opens with the bot's messages.
-create or replace function hide_awaited_answer(s scopes, p_thread text, p_first bigint, p_count integer) returns void
-language plpgsql set enable_sort = off as $$
-declare
-    v_place_before bigint := (
-        select earlier.place from messages first, lateral (
-            select place from messages
-            where thread_id = first.thread_id and (place, seq) < (first.place, first.seq) and not command
-            order by place desc, seq desc limit 1
-        ) earlier
-        where first.scope_id = s.id and first.seq = p_first);
-    v_erased_at timestamptz := (select buried_at from tombstones where digest = s.digest);
-begin
-    if buried_since(tombstone_for(s.digest, 'question', p_thread),
-                    greatest(to_timestamp(v_place_before / 1e6), v_erased_at, 'epoch'))
-    then
-        perform hide_messages(s.id, array(select generate_series(p_first, coalesce(
-            (select min(seq) from messages where scope_id = s.id and seq > p_first and role = 'user'),
-            p_first + p_count) - 1)));
-    end if;
-end $$;
-
 -- These memories and all their earlier versions.
 create or replace function versions_of(p_scope_id bigint, p_seqs bigint[]) returns bigint[]
 language sql stable as $$
@@ -81,19 +36,31 @@ language sql stable as $$
     select array(select distinct message_seq from memory_sources where scope_id = p_scope_id and memory_seq = any(p_memories))
 $$;
 
+-- Takes messages and the answers to them out of every later prompt. They stay in scroll-back, marked.
+create or replace function hide_messages(p_scope_id bigint, p_seqs bigint[]) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_seqs bigint[] := p_seqs || answers_to(p_scope_id, p_seqs);
+begin
+    update messages set forgotten = true where scope_id = p_scope_id and seq = any(v_seqs) and not forgotten;
+    delete from backlog where scope_id = p_scope_id and seq = any(v_seqs);
+    perform drop_passages(p_scope_id, v_seqs);
+end $$;
+
 -- Hides the words that these memories came from, and keeps a message that still waits from teaching them again.
-create or replace function hide_versions(s scopes, p_seqs bigint[], p_at timestamptz) returns void
+create or replace function hide_sources(s scopes, p_seqs bigint[], p_at timestamptz) returns void
 language plpgsql as $$
 declare
     v_sources bigint[] := sources_of(s.id, p_seqs);
 begin
-    perform await_answers(s, v_sources);
+    perform mark_unanswered(s, v_sources);
     perform hide_messages(s.id, v_sources);
-    perform bury(array(
+    perform add_tombstones(array(
         select tombstone_for(s.digest, 'memory', encode(fingerprint, 'hex'))
         from memories where scope_id = s.id and seq = any(p_seqs)), p_at);
 end $$;
 
+-- Deletes memories and their passages.
 create or replace function drop_memories(p_scope_id bigint, p_seqs bigint[]) returns void
 language plpgsql set enable_seqscan = off as $$
 declare
@@ -136,7 +103,7 @@ declare
         select memory_seq from memory_sources where scope_id = s.id and message_seq = any(p_seqs)));
     m memories;
 begin
-    perform await_answers(s, p_seqs);
+    perform mark_unanswered(s, p_seqs);
     perform hide_messages(s.id, answers_to(s.id, p_seqs));
     perform drop_messages(s.id, p_seqs);
     for m in
@@ -152,4 +119,25 @@ begin
             perform index_memory(m);
         end if;
     end loop;
+end $$;
+
+-- Deletes hidden messages. One that has other facts yet to teach is cut down to those, under a new id.
+create or replace function delete_keeping_memories(s scopes, p_seqs bigint[], p_at timestamptz) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_unextracted bigint[] := array(select seq from backlog where scope_id = s.id and seq = any(p_seqs));
+begin
+    update memories set standalone = true
+    where scope_id = s.id and not standalone and seq = any(array(
+        select memory_seq from memory_sources where scope_id = s.id and message_seq = any(p_seqs)));
+    perform add_tombstones(array(
+        select tombstone_for(s.digest, 'message', id) from messages where scope_id = s.id and seq = any(p_seqs)), p_at);
+    perform record_removal(s.id, 'message', message_hash(id), created_at, p_at)
+    from messages where scope_id = s.id and seq = any(v_unextracted);
+    -- As a chat platform's edit is named, so that withdrawing the message there takes this too.
+    update messages m
+    set id = left(id, 170) || '@rest' || seq, terms = null,
+        content = (select remainder from backlog where scope_id = s.id and seq = m.seq)
+    where scope_id = s.id and seq = any(v_unextracted);
+    perform drop_messages(s.id, array(select unnest(p_seqs) except select unnest(v_unextracted)));
 end $$;

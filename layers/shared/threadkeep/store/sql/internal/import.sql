@@ -1,7 +1,8 @@
--- The caller of each part holds the scope's lock. p_since is when the export was made: what was removed here from
--- then on stays out.
+-- Imports each kind of record. The caller holds the scope's lock. p_since is when the export was made: what was
+-- removed here from then on stays out.
 
--- Settings come with a scope once, and never make a scope that is in use learn more than it does.
+-- Applies a file's settings to the scope. Settings come with a scope once, and never make a scope that is in use learn
+-- more than it does.
 create or replace function import_settings(s scopes, p_record jsonb) returns scopes
 language plpgsql as $$
 begin
@@ -34,7 +35,7 @@ begin
                             and message_hash(m.id) = decode(g.hash, 'hex')
     loop
         if r.kind = 'memory' then
-            perform bury(array[tombstone_for(s.digest, 'memory', encode(r.hash, 'hex'))], r.at);
+            perform add_tombstones(array[tombstone_for(s.digest, 'memory', encode(r.hash, 'hex'))], r.at);
             v_memories := (
                 select jsonb_agg(id) from (  -- Each half has its index.
                     select * from memories where replaced union all select * from memories where not replaced
@@ -43,7 +44,7 @@ begin
                 v_count := v_count + (forget(s.digest, v_memories, '[]', r.at)->>'count')::integer;
             end if;
         elsif r.place <= microseconds(r.at) then
-            perform bury(array[tombstone_for(s.digest, 'message', r.id)], r.at);
+            perform add_tombstones(array[tombstone_for(s.digest, 'message', r.id)], r.at);
             v_messages := v_messages || r.id;
             v_earliest := least(v_earliest, r.at);
         end if;
@@ -61,7 +62,7 @@ create or replace function deleted_since(s scopes, p_id text, p_at timestamptz) 
 language plpgsql stable as $$
 begin
     return removed_since(s.id, 'message', message_hash(p_id), p_at)
-        or buried_since(tombstone_for(s.digest, 'message', p_id), p_at);
+        or has_tombstone_since(tombstone_for(s.digest, 'message', p_id), p_at);
 end $$;
 
 create or replace function is_stored(p_scope_id bigint, p_thread text, p_message jsonb) returns boolean
@@ -72,7 +73,8 @@ begin
             where m.scope_id = p_scope_id and m.id = p_message->>'id') is true;
 end $$;
 
--- p_turn is as for store_turn, with `extracted`. Each message also has `forgotten` and `answers`.
+-- Stores an imported turn, without the messages that were deleted here. p_turn is as for store_turn, with `extracted`.
+-- Each message also has `forgotten` and `answers`.
 create or replace function import_turn(s scopes, p_turn jsonb, p_since timestamptz) returns jsonb
 language plpgsql as $$
 declare
@@ -118,13 +120,14 @@ begin
     return jsonb_build_object('stored', v_stored->'stored', 'kept', jsonb_array_length(v_kept));
 end $$;
 
+-- The number of the memory that had this id in a file, if it is here.
 create or replace function imported_memory(p_scope_id bigint, p_id uuid) returns bigint
 language sql stable as $$
     select coalesce((select memory_seq from memory_origins where scope_id = p_scope_id and id = p_id),
                     (select seq from memories where id = p_id and scope_id = p_scope_id))
 $$;
 
--- Says whether the memory was 'stored', a 'duplicate' or 'forgotten'.
+-- Stores an imported memory with its sources. Says whether the memory was 'stored', a 'duplicate' or 'forgotten'.
 create or replace function import_memory(s scopes, p_memory jsonb, p_since timestamptz) returns text
 language plpgsql as $$
 declare
@@ -158,7 +161,7 @@ begin
             perform require_purge(s);
         end if;
     elsif removed_since(s.id, 'memory', v_fingerprint, p_since)
-        or buried_since(tombstone_for(s.digest, 'memory', p_memory->>'fingerprint'), p_since)
+        or has_tombstone_since(tombstone_for(s.digest, 'memory', p_memory->>'fingerprint'), p_since)
     then
         -- In a scope that is being restored, its sources have just come back unmarked.
         perform hide_messages(s.id, array(select seq from jsonb_to_recordset(v_sources) source (seq bigint)));

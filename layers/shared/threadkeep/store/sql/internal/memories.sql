@@ -1,3 +1,5 @@
+-- What every change to a memory needs.
+
 create or replace function memory_json(m memories) returns json
 language sql stable as $$
     select json_build_object(
@@ -14,10 +16,12 @@ language sql stable as $$
     where link.scope_id = m.scope_id and link.memory_seq = m.seq
 $$;
 
--- An extraction that was shown the memories as they were before this does not commit.
+-- Records that the scope's memories changed. An extraction that was shown the memories as they were before this does
+-- not commit.
 create or replace function memories_changed(p_scope_id bigint) returns void
 language sql as $$ update scopes set memories_version = memories_version + 1 where id = p_scope_id $$;
 
+-- Makes a memory searchable by its present text.
 create or replace function index_memory(m memories) returns void
 language plpgsql as $$
 begin
@@ -25,7 +29,7 @@ begin
     perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', m.passages)));
 end $$;
 
--- Recall dates a memory by when it was last said.
+-- Moves a memory's passages to its date. Recall dates a memory by when it was last said.
 create or replace function redate_memory(m memories) returns void
 language plpgsql set enable_seqscan = off as $$
 begin

@@ -1,3 +1,5 @@
+-- Pauses and resumes extraction when a scope's settings change.
+
 -- Holds a scope's backlog when it stops learning, and lets it go on when it learns again. A message that comes
 -- meanwhile is on the backlog only if it was sent with `learn: true`, and is not held.
 create or replace function pause_or_resume_backlog() returns trigger

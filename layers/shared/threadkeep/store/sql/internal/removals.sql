@@ -1,3 +1,5 @@
+-- Removals: lasting hashes of what was forgotten, so that importing an older export cannot bring it back.
+
 create or replace function message_hash(p_id text) returns bytea
 language sql stable as $$ select substr(sha256(convert_to(p_id, 'UTF8')), 1, 16) $$;
 

@@ -1,28 +1,9 @@
--- Every write starts by locking its scope's row with lock_scope or open_scope.
--- The routines that others call turn enable_seqscan off: a session keeps the plans that it made while a table was tiny.
+-- Locks and reads scopes. A change to what a scope remembers starts with lock_scope or open_scope; docs/data-model.md
+-- has the lock rules. Many routines turn enable_seqscan off, for themselves and all that they call: a session keeps
+-- the plans that it made while a table was tiny.
 
-create or replace function microseconds(p_at timestamptz) returns bigint
-language sql stable as $$ select (extract(epoch from p_at) * 1000000)::bigint $$;
-
-create or replace function refuse(p_status integer, p_message text) returns void
-language plpgsql as $$
-begin
-    raise exception using errcode = 'TK' || p_status, message = p_message;
-end $$;
-
-create or replace function tombstone_for(p_scope bytea, p_kind text, p_id text) returns bytea
-language sql stable as $$ select sha256(p_scope || convert_to(p_kind || ':' || p_id, 'UTF8')) $$;
-
-create or replace function buried_since(p_digest bytea, p_at timestamptz) returns boolean
-language sql stable as $$ select exists (select from tombstones where digest = p_digest and buried_at >= p_at) $$;
-
-create or replace function bury(p_digests bytea[], p_at timestamptz) returns void
-language sql as $$
-    insert into tombstones (digest, buried_at) select distinct unnest(p_digests), p_at
-    on conflict (digest) do update set buried_at = greatest(tombstones.buried_at, excluded.buried_at)
-$$;
-
--- Versions follow the clock where they can, so that a scope that was erased or restored never repeats one.
+-- Locks the scope's row and raises its version. Returns a row of nulls if there is no such scope. Versions follow the
+-- clock where they can, so that a scope that was erased or restored never repeats one.
 create or replace function lock_scope(p_digest bytea) returns scopes
 language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
 declare
@@ -49,7 +30,7 @@ begin
         on conflict do nothing;
         s := lock_scope(v_digest);
     end loop;
-    if buried_since(v_digest, p_accepted_at) then
+    if has_tombstone_since(v_digest, p_accepted_at) then
         perform refuse(410, 'scope: it was erased while this request was under way. Send it again to start anew.');
     end if;
     if (p_scope->>'shared')::boolean and not s.shared then
@@ -58,6 +39,7 @@ begin
     return s;
 end $$;
 
+-- Takes the scope's next number, which messages and memories share.
 create or replace function next_seq(p_scope_id bigint) returns bigint
 language sql as $$ update scopes set last_seq = last_seq + 1 where id = p_scope_id returning last_seq $$;
 

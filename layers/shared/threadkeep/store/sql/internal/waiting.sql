@@ -1,7 +1,7 @@
 -- How long work has waited. The alarm, `doctor` and /v1/status all read it here.
 
--- One message that is set aside is to blame itself. Three, with no usable answer in any scope since, show a fault
--- of the model's. Returns the time of the last usable answer if so, and else null.
+-- The time of the model's last usable answer if the model seems broken, and else null. One message that is set aside
+-- is to blame itself. Three, with no usable answer in any scope since, point to the model.
 create or replace function model_failing_since() returns timestamptz
 language plpgsql stable as $$
 declare

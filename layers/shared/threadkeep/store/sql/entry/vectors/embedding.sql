@@ -1,3 +1,5 @@
+-- Hands out passages to embed, and stores their vectors. Needs pgvector.
+
 -- The next passages to embed, with the model's row if it has one. Memories and the newest messages come first.
 -- Only one worker at a time gets a scope's messages, so that none is paid for twice; the others get null.
 create or replace function claim_unembedded(
@@ -44,8 +46,8 @@ begin
     values (p_embedding, p_dimensions, p_note_cutoff, p_deviation) on conflict do nothing;
 end $$;
 
--- p_vectors holds null for a text that the model refused. Rows that are being deleted are skipped, not awaited:
--- this takes no scope's lock and must not deadlock.
+-- Stores the vectors of these passages. p_vectors holds null for a text that the model refused. Rows that are being
+-- deleted are skipped, not awaited: this takes no scope's lock and must not deadlock.
 create or replace function store_embeddings(p_scope_id bigint, p_embedding text, p_spots jsonb, p_vectors jsonb)
 returns void language plpgsql set enable_seqscan = off as $$
 declare
@@ -67,7 +69,8 @@ begin
         select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
 end $$;
 
--- Says whether more is waiting. The update waits for any writer, whose own job may have found the lease taken.
+-- Ends the scope's embedding lease. Says whether more is waiting. The update waits for any writer, whose own job may
+-- have found the lease taken.
 create or replace function release_unembedded(p_scope_id bigint, p_embedding text, p_stored boolean) returns boolean
 language plpgsql set enable_seqscan = off as $$
 begin
@@ -76,7 +79,3 @@ begin
     where id = p_scope_id;
     return has_unembedded(p_scope_id, p_embedding);
 end $$;
-
--- As older code calls it.
-create or replace function release_unembedded(p_scope_id bigint, p_embedding text) returns boolean
-language plpgsql as $$ begin return release_unembedded(p_scope_id, p_embedding, true); end $$;

@@ -1,4 +1,7 @@
-create or replace function is_within_limit(p_sender bytea, p_hourly integer, p_daily integer) returns boolean
+-- Senders' limits, and what an erasure does to chat events.
+
+-- Whether a sender may have one more message answered. Locks the sender until the call ends.
+create or replace function sender_is_within_limit(p_sender bytea, p_hourly integer, p_daily integer) returns boolean
 language plpgsql as $$
 begin
     -- One person can write in several conversations at once.

@@ -1,3 +1,5 @@
+-- The events of chat platforms: who works on each, its unsent answer, and the scope that it belongs to.
+
 -- Leases an event to one worker. Null if there is nothing to do: it is done, or was not meant for the bot.
 -- p_thread is given when the event counts only in a thread that the bot has joined.
 create or replace function claim_chat_event(
@@ -15,7 +17,7 @@ begin
         return null;
     end if;
     insert into chat_events (key, scope, conversation, sender, admitted)
-    values (p_key, p_scope, p_conversation, p_sender, is_within_limit(p_sender, p_hourly, p_daily))
+    values (p_key, p_scope, p_conversation, p_sender, sender_is_within_limit(p_sender, p_hourly, p_daily))
     on conflict do nothing;
     select * into e from chat_events where key = p_key for update;
     if e.done then
@@ -26,11 +28,12 @@ begin
     update chat_events set lease = p_lease, leased_until = now() + make_interval(secs => p_lease_seconds)
     where key = p_key;
     return json_build_object(
-        'admitted', e.admitted, 'posts', e.posts, 'posted', e.posted, 'erased', buried_since(p_scope, p_accepted_at),
-        'age', extract(epoch from now() - e.created_at));
+        'admitted', e.admitted, 'posts', e.posts, 'posted', e.posted,
+        'erased', has_tombstone_since(p_scope, p_accepted_at), 'age', extract(epoch from now() - e.created_at));
 end $$;
 
--- True once an hour for each sender, so that refusing a flood does not itself become one.
+-- Says whether to tell a sender that they are over their limit. True once an hour for each sender, so that refusing a
+-- flood does not itself become one.
 create or replace function warn_chat_sender(p_key bytea, p_sender bytea) returns boolean
 language plpgsql as $$
 begin
@@ -41,27 +44,31 @@ begin
     return found;
 end $$;
 
--- Keeps nothing if the scope was erased after p_written_from, as the answer may quote what is gone.
+-- Keeps an answer until it has been posted. Keeps nothing if the scope was erased after p_written_from, as the answer
+-- may quote what is gone.
 create or replace function save_chat_posts(p_key bytea, p_scope bytea, p_posts jsonb, p_written_from timestamptz)
 returns void language plpgsql as $$
 begin
     perform from scopes where digest = p_scope for key share;
     update chat_events set posts = p_posts, scope = p_scope
-    where key = p_key and not done and not buried_since(p_scope, p_written_from);
+    where key = p_key and not done and not has_tombstone_since(p_scope, p_written_from);
 end $$;
 
+-- Records how many of the answer's parts have been posted.
 create or replace function mark_chat_posted(p_key bytea, p_posted integer) returns void
 language plpgsql as $$
 begin
     update chat_events set posted = greatest(posted, p_posted) where key = p_key;
 end $$;
 
+-- Ends this worker's lease, so that a retry need not wait for it.
 create or replace function release_chat_event(p_key bytea, p_lease text) returns void
 language plpgsql as $$
 begin
     update chat_events set leased_until = null where key = p_key and lease = p_lease;
 end $$;
 
+-- Marks an event as done, so that a repeat of it does nothing.
 create or replace function finish_chat_event(p_key bytea) returns void
 language plpgsql as $$
 begin
@@ -87,20 +94,7 @@ begin
           and m.id >= p_id and m.id < p_id || 'A' and (m.id = p_id or starts_with(m.id, p_id || '@')));
 end $$;
 
--- Gives a scope another name, unless that is taken. Returns the version from which to purge the old name's cache.
-create or replace function rename_scope(p_scope bytea, p_to jsonb) returns bigint
-language plpgsql as $$
-declare
-    s scopes := lock_scope(p_scope);
-    v_digest bytea := decode(p_to->>'digest', 'hex');
-begin
-    if s.id is null or exists (select from scopes where digest = v_digest) then
-        return null;
-    end if;
-    update scopes set digest = v_digest, name = p_to->>'name' where id = s.id;
-    return require_purge(s);
-end $$;
-
+-- The name of the scope that a direct-message channel belongs to.
 create or replace function scope_with_alias(p_alias bytea) returns text
 language plpgsql stable set enable_seqscan = off as $$
 begin
@@ -113,16 +107,4 @@ language plpgsql set enable_seqscan = off as $$
 begin
     insert into chat_aliases select p_alias, id from scopes where digest = p_scope for key share
     on conflict do nothing;
-end $$;
-
-create or replace function sweep_chat() returns void
-language plpgsql as $$
-begin
-    -- An answer that could not be posted for a day is of no more use.
-    update chat_events set posts = null where key in (
-        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
-        for update skip locked);
-    -- WhatsApp retries for 7 days.
-    delete from chat_events where key in (
-        select key from chat_events where created_at < now() - interval '8 days' limit 20000 for update skip locked);
 end $$;

@@ -1,3 +1,5 @@
+-- What `threadkeep doctor` reads.
+
 create or replace function applied_migrations() returns json
 language plpgsql stable as $$
 begin

@@ -1,5 +1,8 @@
--- Each message and memory that holds one of the terms, with those that it holds: a `Holder` of search/holders.py.
--- Null while some of the scope's messages have neither passages nor terms.
+-- Finds what to forget. That is more than recall finds: also unlearned and hidden messages, commands and earlier
+-- versions.
+
+-- Each message and memory that contains one of the terms, with those that it contains. Null while some of the scope's
+-- messages have neither passages nor terms.
 create or replace function term_holders(p_scope bytea, p_terms jsonb) returns json
 language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
@@ -31,14 +34,15 @@ begin
         where terms && v_terms);
 end $$;
 
+-- Reads the messages and memories with these numbers.
 create or replace function read_said(p_scope bytea, p_seqs jsonb) returns json
 language plpgsql stable set enable_seqscan = off as $$
 begin
-    return said_by_seq(
+    return texts_by_seq(
         (select id from scopes where digest = p_scope), array(select jsonb_array_elements_text(p_seqs)::bigint));
 end $$;
 
--- What these ids stand for, as a `Picked` of search/matter.py. A current memory brings its earlier versions.
+-- What these ids stand for, and which messages would go with them. A current memory brings its earlier versions.
 create or replace function read_picked(p_scope bytea, p_memories jsonb, p_messages jsonb, p_command_id text)
 returns json
 language plpgsql stable set enable_seqscan = off as $$
@@ -62,7 +66,7 @@ begin
         || array(select seq from messages where scope_id = s.id and id = p_command_id);
     return json_build_object(
         'count', cardinality(v_memories) + cardinality(v_messages),
-        'memories', said_by_seq(s.id, v_versions), 'messages', said_by_seq(s.id, v_messages),
+        'memories', texts_by_seq(s.id, v_versions), 'messages', texts_by_seq(s.id, v_messages),
         'going', v_going || answers_to(s.id, v_going), 'scope_size', coalesce(s.message_count, 0),
         'last_seq', coalesce(s.last_seq, 0), 'memories_version', coalesce(s.memories_version, 0));
 end $$;
@@ -83,7 +87,8 @@ begin
         ) batch where bytes < 2000000);
 end $$;
 
--- Rows that a writer holds are skipped, not awaited: this takes no scope's lock and must not deadlock.
+-- Stores the search terms of messages that had none. Rows that a writer holds are skipped, not awaited: this takes no
+-- scope's lock and must not deadlock.
 create or replace function store_terms(p_rows jsonb) returns void
 language plpgsql set enable_seqscan = off as $$
 declare

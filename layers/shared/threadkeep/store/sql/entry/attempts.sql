@@ -1,3 +1,5 @@
+-- Tells a retried chat completion from a new one.
+
 -- The id for a completion request's new message: a retry gets that of its first attempt, whether or not that one has
 -- finished. `said` holds hashes of the thread's last user messages, newest first and forgotten ones included.
 create or replace function begin_attempt(
@@ -10,7 +12,8 @@ declare
 begin
     -- A request that may yet fail creates no scope. A scope's first message goes by the hash instead.
     if v_scope_id is null then
-        return json_build_object('id', p_request, 'said', '[]'::json, 'erased', buried_since(p_scope, '-infinity'));
+        return json_build_object(
+            'id', p_request, 'said', '[]'::json, 'erased', has_tombstone_since(p_scope, '-infinity'));
     end if;
     if p_retry then
         v_id := coalesce(

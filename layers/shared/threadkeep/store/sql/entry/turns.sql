@@ -1,3 +1,31 @@
+-- Stores turns, and reads what must be known before answering one.
+
+-- Stores a turn, and creates its scope if need be. With a known version, the caller wants to refill the cache. If
+-- nothing else was written since that version, it can extend the window that it has; otherwise it gets a fresh
+-- snapshot.
+create or replace function append_turn(p_scope jsonb, p_turn jsonb, p_known_version bigint) returns jsonb
+language plpgsql set enable_seqscan = off as $$
+declare
+    s scopes := open_scope(p_scope, (p_turn->>'accepted_at')::timestamptz);
+    v_result jsonb := store_turn(s, p_turn);
+    v_thread_id bigint;
+    v_whole boolean := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages')
+        and (v_result->>'hidden')::boolean is not true;
+begin
+    if p_known_version is null or v_result ? 'conflicts' then
+        return v_result;
+    end if;
+    v_thread_id := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
+    if v_whole and s.previous_version = p_known_version and s.forgot_version <= p_known_version then
+        return v_result || jsonb_build_object(
+            'version', s.version, 'shared', s.shared, 'window_size', window_size(s.id, v_thread_id));
+    end if;
+    return v_result || jsonb_build_object(
+        'snapshot', snapshot(s, window_seqs(s.id, v_thread_id)),
+        -- Of two requests with one id, the answer stored first is the answer.
+        'answer', (select content from messages where scope_id = s.id and id = p_turn->'messages'->-1->>'id'));
+end $$;
+
 -- What must be known before a message is answered: was it sent before, and does its author have a list open?
 create or replace function exchange_state(p_scope bytea, p_exchange jsonb) returns json
 language plpgsql stable set enable_seqscan = off as $$
@@ -19,6 +47,7 @@ begin
         left join messages m on m.scope_id = s.id and m.id = p_exchange->>'id');
 end $$;
 
+-- Closes the list that "forget …" showed to this author.
 create or replace function close_offer(p_scope bytea, p_thread text, p_author text) returns void
 language plpgsql set enable_seqscan = off as $$
 begin

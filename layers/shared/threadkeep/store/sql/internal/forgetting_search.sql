@@ -1,7 +1,7 @@
--- What a forget reads. It must find more than recall does: unlearned and hidden messages, commands and earlier versions.
+-- Reads what a forget has found.
 
--- The messages and memories with these numbers, each a `Said` of search/holders.py.
-create or replace function said_by_seq(p_scope_id bigint, p_seqs bigint[]) returns json
+-- The messages and memories with these numbers, with their texts and quotes.
+create or replace function texts_by_seq(p_scope_id bigint, p_seqs bigint[]) returns json
 language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
     return (

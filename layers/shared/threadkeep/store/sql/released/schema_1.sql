@@ -1,0 +1,36 @@
+-- Routines that only the first release calls. It still runs during a deploy, and after a rollback.
+
+create or replace function status(p_tenant text, p_name text, p_prefix text, p_embedding text) returns json
+language plpgsql stable as $$ begin return status(p_tenant, p_name, p_prefix, true, p_embedding); end $$;
+
+create or replace function sweep(p_quiet_seconds double precision, p_embedding text) returns json
+language plpgsql as $$ begin return sweep(p_quiet_seconds, true, p_embedding); end $$;
+
+-- export_page without `never_true`, a field that the first release refuses in a record.
+create or replace function export_records(
+    p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
+) returns json language plpgsql stable as $$
+begin
+    return (
+        select coalesce(json_agg(entry::jsonb #- '{row,never_true}' order by n), '[]')
+        from json_array_elements(export_page(p_tenant, p_name, p_prefix, p_after, p_limit, p_bytes))
+             with ordinality page (entry, n));
+end $$;
+
+-- The newest messages that recall cannot find and that match one of the patterns, for a list of what to forget.
+create or replace function unlearned_messages(p_scope bytea, p_patterns jsonb) returns json
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_scope_id bigint := (select id from scopes where digest = p_scope);
+    v_patterns text[] := array(select jsonb_array_elements_text(p_patterns));
+begin
+    return (
+        select coalesce(json_agg(held), '[]') from (
+            select id, role, author, created_at, left(content, 24000) as text
+            from (select * from messages where scope_id = v_scope_id order by seq desc limit 5000) newest
+            where not learn and not command and not forgotten
+              and lower(regexp_replace(normalize(left(content, 24000), nfkd), '[\u0300-\u036f]', '', 'g'))
+                  like any(v_patterns)
+            limit 100
+        ) held);
+end $$;
