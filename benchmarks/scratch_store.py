@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from threadkeep.api.fields import Json
-from threadkeep.domain.conversation import DEFAULT_TENANT, Scope, now
+from threadkeep.api.fields import DEFAULT_TENANT, Json
+from threadkeep.domain.conversation import Scope, now
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.query import Query

@@ -12,7 +12,7 @@ from threadkeep.errors import Forbidden, ThreadkeepError, Unauthorized
 from threadkeep.services import Services
 from threadkeep.usecases.admin.doctor.examine import examine
 from threadkeep_cli import dead_letters, deployed
-from threadkeep_cli.secrets import DATABASE_URL, NAMES, ROOT_KEY
+from threadkeep_cli.secret_names import DATABASE_URL, NAMES, ROOT_KEY
 
 _PLATFORM_SECRETS = {
     "EnableSlack": "SLACK_",
@@ -70,11 +70,13 @@ def _judge_state(session: boto3.Session, name: str, stack: deployed.Stack | None
         return Finding(check="stack", level="warning", message=message)
     if "ROLLBACK" in stack.status or "FAILED" in stack.status:
         # CloudFormation cannot update a stack that was never created.
-        mend = "run `sam delete`, and deploy" if stack.status.startswith("ROLLBACK") else "and deploy again"
+        next_step = "run `sam delete`, and deploy" if stack.status.startswith("ROLLBACK") else "and deploy again"
         reason = deployed.first_failure(session, name) or stack.status
         for secret, value in secrets.items():  # These words are not ours.
             reason = reason.replace(value, f"<{secret}>")
-        return Finding(check="stack", level="fault", message=f"The last deploy failed ({reason}). Mend that, {mend}.")
+        return Finding(
+            check="stack", level="fault", message=f"The last deploy failed ({reason}). Fix that, {next_step}."
+        )
     return Finding(check="stack", level="ok" if stack.status.endswith("_COMPLETE") else "warning", message=stack.status)
 
 
@@ -92,7 +94,7 @@ def _dead_letters(session: boto3.Session, stack: deployed.Stack) -> Iterator[Fin
         if output not in stack.outputs:
             continue
         if waiting := dead_letters.count(session.client("sqs"), stack.outputs[output]):
-            mend = f"Mend the other faults, then run: threadkeep redrive --stack {stack.name} --queue {queue}"
-            yield Finding(check="dead letters", level="fault", message=f"{waiting:,} from the {queue} queue. {mend}")
+            fix = f"Fix the other problems, then run: threadkeep redrive --stack {stack.name} --queue {queue}"
+            yield Finding(check="dead letters", level="fault", message=f"{waiting:,} from the {queue} queue. {fix}")
         else:
             yield Finding(check="dead letters", level="ok", message=f"None from the {queue} queue.")

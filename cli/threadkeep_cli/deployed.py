@@ -8,7 +8,7 @@ import boto3
 from botocore.exceptions import BotoCoreError, ClientError, NoRegionError
 
 from threadkeep_cli.connection import UNAVAILABLE, fail
-from threadkeep_cli.secrets import NAMES
+from threadkeep_cli.secret_names import NAMES
 from threadkeep_local.template import read_template
 
 _SSM_BATCH = 10

@@ -1,7 +1,10 @@
 """The `threadkeep` command. Each command imports what it needs when it runs, so that start-up stays quick."""
 
+from typing import Annotated
+
 import typer
 
+from threadkeep import __version__
 from threadkeep_cli import connect, demo, dev, evaluate, keys, memory_commands, operations, secrets, transfer_commands
 
 app = typer.Typer(
@@ -19,6 +22,21 @@ app.add_typer(operations.app)
 app.add_typer(evaluate.app)
 app.add_typer(keys.app, name="keys")
 app.add_typer(secrets.app, name="secrets")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"threadkeep {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _own_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Declares the options that come before a command."""
 
 
 def main() -> None:

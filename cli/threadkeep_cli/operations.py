@@ -11,7 +11,7 @@ import typer
 from threadkeep_cli.connection import UNAVAILABLE, connected, fail
 from threadkeep_cli.options import AsJson, Profile, Region
 from threadkeep_cli.output import one_line
-from threadkeep_cli.secrets import DATABASE_URL
+from threadkeep_cli.secret_names import DATABASE_URL
 
 if TYPE_CHECKING:
     from threadkeep.api.findings import Finding
@@ -37,9 +37,9 @@ def doctor(
     profile: Profile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check the settings, database, cache, models and backlog, and say how to mend each fault.
+    """Check the settings, database, cache, models and backlog, and say how to fix each problem.
 
-    Each model is called once, with a few tokens. Exits with 1 if there is a fault.
+    Each model is called once, with a few tokens. Exits with 1 if a check fails.
     """
     if here and stack:
         raise typer.BadParameter("give only one of --here and --stack.")
@@ -88,7 +88,7 @@ def redrive(
     region: Region = None,
     profile: Profile = None,
 ) -> None:
-    """Put dead letters back on their queue. Mend what made them fail first."""
+    """Put dead letters back on their queue. Fix what made them fail first."""
     from threadkeep_cli import dead_letters
     from threadkeep_cli.deployed import aws_session, find_stack
 

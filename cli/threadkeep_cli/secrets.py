@@ -9,34 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from threadkeep_cli.options import Profile, Region, StackName
+from threadkeep_cli.secret_names import CORE, DATABASE_URL, NAMES, ROOT_KEY
 
 if TYPE_CHECKING:
     from mypy_boto3_ssm import SSMClient
 
 app = typer.Typer(help="Manage a deployed stack's secrets.", no_args_is_help=True)
 
-ROOT_KEY = "THREADKEEP_API_KEY"
-DATABASE_URL = "THREADKEEP_DATABASE_URL"
-# What a first run asks for.
-CORE = {
-    DATABASE_URL: "Postgres URL (on Supabase, the transaction pooler's)",
-    "OPENAI_API_KEY": "Model provider's key",
-    "THREADKEEP_REDIS_URL": "Upstash REST URL",
-    "THREADKEEP_REDIS_TOKEN": "Upstash REST token",
-}
-NAMES = (
-    ROOT_KEY,
-    *CORE,
-    "THREADKEEP_EMBEDDING_KEY",
-    "SLACK_SIGNING_SECRET",
-    "SLACK_BOT_TOKEN",
-    "TELEGRAM_WEBHOOK_SECRET",
-    "TELEGRAM_BOT_TOKEN",
-    "DISCORD_PUBLIC_KEY",
-    "WHATSAPP_APP_SECRET",
-    "WHATSAPP_VERIFY_TOKEN",
-    "WHATSAPP_ACCESS_TOKEN",
-)
 _FORMS = {
     ROOT_KEY: (r"[!-~]{24,}", "must be at least 24 ASCII characters without spaces"),
     DATABASE_URL: (r"postgres(ql)?://\S+", "must be a URL that starts with postgresql://"),

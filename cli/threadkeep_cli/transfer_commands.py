@@ -135,7 +135,7 @@ def _report_reading(source: "Source", skip_bad_rows: bool) -> None:
         typer.echo(one_line(line), err=True)
     if source.problems and not skip_bad_rows:
         bad = counted(len(source.problems), "bad row")
-        fail(f"Nothing was imported. Mend the {bad}, or add --skip-bad-rows.", REFUSED)
+        fail(f"Nothing was imported. Fix the {bad}, or add --skip-bad-rows.", REFUSED)
     if not source.scopes:
         fail("Nothing was imported: the file holds no messages, facts or notes.")
 

@@ -133,5 +133,5 @@ class LoopbackServer(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # A client that gave up is no fault of ours.
+        if not isinstance(sys.exception(), ConnectionError):  # A client that gave up is not our error.
             super().handle_error(request, client_address)

@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from threadkeep_cli.main import app
-from threadkeep_cli.secrets import NAMES
+from threadkeep_cli.secret_names import NAMES
 
 DATABASE = "postgresql://user:hidden-password@db.example/postgres"
 

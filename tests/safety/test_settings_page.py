@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from threadkeep_cli.secrets import NAMES
+from threadkeep_cli.secret_names import NAMES
 
 ROOT = Path(__file__).parents[2]
 

@@ -80,7 +80,7 @@ def test_everything_listens_on_loopback_only(dev):
     assert addresses == {"127.0.0.1"}
 
 
-def test_a_taken_port_or_data_folder_is_refused_with_the_mend(dev, tmp_path):
+def test_a_taken_port_or_data_folder_is_refused_with_the_fix(dev, tmp_path):
     assert "--port" in refusal("--port", dev.url.rpartition(":")[2], "--data", tmp_path)
     assert "Another `threadkeep dev` is using" in refusal("--port", "0", "--data", dev.data)
     assert dev.get("/health").status == 200

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.artifact import ROOT, sam
 from tests.harness.deployment import ALL_PLATFORMS, Deployment
-from threadkeep_cli.secrets import NAMES as SECRETS
+from threadkeep_cli.secret_names import NAMES as SECRETS
 from threadkeep_local.template import load_application, read_template
 
 FUNCTIONS = load_application().functions

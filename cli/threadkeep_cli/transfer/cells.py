@@ -1,4 +1,4 @@
-"""Read one value of a row. Each raises ValueError with what is wrong and how to mend it."""
+"""Read one value of a row. Each raises ValueError with what is wrong and how to fix it."""
 
 import re
 from contextlib import suppress

@@ -1,17 +1,77 @@
-"""Long-term memory for chatbots. `from threadkeep import Client` talks to a running service."""
+"""Long-term memory for chatbots. `from threadkeep import Client` talks to a running service.
 
+The types of the client's answers can be imported from here too.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+__version__ = "0.1.0"
+
+__all__ = [
+    "Candidates",
+    "ChatMessage",
+    "Client",
+    "CommandResult",
+    "CreatedKey",
+    "ErasedCounts",
+    "ExportPage",
+    "ExtractionEstimate",
+    "Failure",
+    "Finding",
+    "Flushed",
+    "Health",
+    "Imported",
+    "Item",
+    "KeyInfo",
+    "Memory",
+    "Message",
+    "ProfileEntry",
+    "Quote",
+    "Recalled",
+    "Record",
+    "Reply",
+    "Rights",
+    "ScopeInfo",
+    "Status",
+    "Stored",
+    "ThreadInfo",
+]
+
 if TYPE_CHECKING:
+    from threadkeep.api.answers import (
+        Candidates,
+        ChatMessage,
+        CommandResult,
+        ErasedCounts,
+        Failure,
+        Flushed,
+        Health,
+        Item,
+        Memory,
+        Message,
+        ProfileEntry,
+        Quote,
+        Recalled,
+        Reply,
+        ScopeInfo,
+        Status,
+        Stored,
+        ThreadInfo,
+    )
+    from threadkeep.api.findings import Finding
+    from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
+    from threadkeep.api.records import ExportPage, ExtractionEstimate, Imported, Record
     from threadkeep.client.calls import Client
+else:
 
-__all__ = ["Client"]
-
-
-def __getattr__(name: str) -> "type[Client]":
-    # The functions import this package too, and should not pay for the client at cold start.
-    if name != "Client":
+    def __getattr__(name):
+        """Imports a name on first use: the functions load this package too, and should not pay for the client."""
+        if name in __all__:
+            for module in ("api.answers", "api.findings", "api.keys", "api.records", "client.calls"):
+                if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+                    return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from threadkeep.client.calls import Client
 
-    return Client
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -13,7 +13,7 @@ from threadkeep.store import connection_faults, postgres
 from threadkeep.usecases.admin.doctor import database as database_checks
 from threadkeep.usecases.admin.doctor import models, side_services
 from threadkeep.usecases.admin.doctor.shutdowns import shutdown_of
-from threadkeep_cli.secrets import NAMES
+from threadkeep_cli.secret_names import NAMES
 from threadkeep_local.loopback import LoopbackServer, json_response
 
 CHECKS = ["settings", "database", "pgvector", "backlog", "cache", "chat model", "extraction", "embeddings", "queue"]
@@ -257,8 +257,9 @@ def test_a_deployed_stack_is_asked_and_its_dead_letters_are_counted(service, sta
     assert doctor("--stack", stack.name, THREADKEEP_URL=None) == ""
     assert f"ok service It answers at {service.url}." in doctor.lines
     service.queues.aws.call("AmazonSQS.SendMessage", QueueUrl=stack.outputs["JobsDeadLettersUrl"], MessageBody="{}")
-    assert f"1 from the jobs queue. Mend the other faults, then run: threadkeep redrive --stack {stack.name}" in doctor(
-        "--stack", stack.name
+    assert (
+        f"1 from the jobs queue. Fix the other problems, then run: threadkeep redrive --stack {stack.name}"
+        in doctor("--stack", stack.name)
     )
 
 
@@ -282,7 +283,7 @@ def test_after_a_failed_deploy_its_first_failure_and_its_own_settings_are_checke
         ("Logs", "CREATE_FAILED", "Resource creation cancelled"),
     ]
     said = doctor("--stack", stack.name)
-    assert "(Migration: Could not use <THREADKEEP_DATABASE_URL>). Mend that, run `sam delete`" in said
+    assert "(Migration: Could not use <THREADKEEP_DATABASE_URL>). Fix that, run `sam delete`" in said
     assert "threadkeep secrets set SLACK_SIGNING_SECRET SLACK_BOT_TOKEN" in said
     assert "OpenAI retired o1-mini" in said
     assert any(line.startswith("ok database Postgres") for line in doctor.lines)

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from threadkeep.text.cleaning import is_storable, size, storable
 
+DEFAULT_TENANT = "default"
+
 MAX_NAME_CHARS = 200
 MAX_MESSAGE_BYTES = 256_000
 MAX_NOTE_CHARS = 2_000
@@ -29,7 +31,7 @@ class Request(Shape):
 
 
 def _exact(value: Any) -> Any:
-    # Names are compared exactly, so mending one could merge two.
+    # Names are compared exactly, so repairing one could merge two.
     if isinstance(value, str) and not is_storable(value):
         raise ValueError("holds a NUL or half a surrogate pair; remove it")
     return value

@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
 class Finding(Shape):
     check: str
     level: Level
-    message: str = Field(description="What was found and, unless all is well, how to mend it.")
+    message: str = Field(description="What was found and, unless all is well, how to fix it.")
 
 
 class Findings(Shape):

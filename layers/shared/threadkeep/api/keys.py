@@ -4,9 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from threadkeep.api.fields import Flag, Name, Request, Shape
+from threadkeep.api.fields import DEFAULT_TENANT, Flag, Name, Request, Shape
 from threadkeep.api.requests import PageQuery
-from threadkeep.domain.conversation import DEFAULT_TENANT
 
 
 class KeyRequest(Request):

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from threadkeep.api.fields import DEFAULT_TENANT
 from threadkeep.chat.platforms.events import ChatEvent
-from threadkeep.domain.conversation import DEFAULT_TENANT, Scope
+from threadkeep.domain.conversation import Scope
 from threadkeep.services import Services
 from threadkeep.store.chat import QUERY_SECONDS
 from threadkeep.usecases.outages import Outages

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from threadkeep.api.fields import DEFAULT_TENANT
 from threadkeep.chat import notices, senders
 from threadkeep.chat.aliases import link_alias, resolve_alias
 from threadkeep.chat.changes import apply_change
@@ -15,7 +16,7 @@ from threadkeep.chat.platforms.slack.send import SlackSender
 from threadkeep.chat.platforms.telegram.send import TelegramSender
 from threadkeep.chat.platforms.whatsapp.send import WhatsAppSender
 from threadkeep.chat.responses import answers_an_offer, respond
-from threadkeep.domain.conversation import DEFAULT_TENANT, Conversation, Scope, now
+from threadkeep.domain.conversation import Conversation, Scope, now
 from threadkeep.domain.time_budgets import CHAT_CHANGE_SECONDS, CHAT_EVENT_SECONDS, CHAT_REPLY_SECONDS, MEMORY_SECONDS
 from threadkeep.errors import DatabaseUnavailable, Unavailable
 from threadkeep.runtime.deadline import Deadline

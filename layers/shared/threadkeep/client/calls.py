@@ -1,5 +1,6 @@
 """The Python client: a method for each route."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
@@ -28,7 +29,6 @@ from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
 from threadkeep.api.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record, with_additions
 from threadkeep.client.transport import Transport
 from threadkeep.errors import Misconfigured
-from threadkeep.runtime.settings import setting
 
 Answer = TypeVar("Answer", bound=Shape)
 
@@ -43,7 +43,7 @@ class Client:
     def __init__(
         self, url: str | None = None, key: str | None = None, *, timeout: float = 35, retries: int = 2
     ) -> None:
-        url, key = url or setting("THREADKEEP_URL"), key or setting("THREADKEEP_API_KEY")
+        url, key = url or os.environ.get("THREADKEEP_URL"), key or os.environ.get("THREADKEEP_API_KEY")
         if not url or not key:
             name, argument = ("THREADKEEP_API_KEY", "key") if url else ("THREADKEEP_URL", "url")
             raise Misconfigured(f"{name} is not set. Set it, or pass `{argument}`.")

@@ -104,7 +104,7 @@ class Transport:
 
 
 def encode(body: Any) -> bytes:
-    """JSON in UTF-8. Half a surrogate pair goes as its escape, for the service to mend or refuse."""
+    """JSON in UTF-8. Half a surrogate pair goes as its escape, for the service to replace or refuse."""
     text = json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=_iso_time)
     return text.encode(errors="backslashreplace")
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from threadkeep.domain.conversation import DEFAULT_TENANT, Scope
+from threadkeep.api.fields import DEFAULT_TENANT
+from threadkeep.domain.conversation import Scope
 from threadkeep.errors import Forbidden
 
 

@@ -12,8 +12,6 @@ from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.time_budgets import MEMORY_SECONDS
 from threadkeep.runtime.deadline import Deadline
 
-DEFAULT_TENANT = "default"
-
 
 def now() -> datetime:
     return datetime.now(UTC)
