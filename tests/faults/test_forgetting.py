@@ -22,7 +22,7 @@ from tests.harness.talk import (
     store,
     texts,
 )
-from threadkeep.usecases.commands import answers, commands
+from threadkeep.usecases.commands import answers, command_run
 
 
 def delete_message(service, message_id="wasps"):
@@ -246,8 +246,8 @@ def test_a_greeting_after_an_erasure_is_not_taken_for_an_old_answer(service, rig
 @pytest.mark.parametrize("said", ["remember that I keep wasps", "what do you remember?", "Forget: the gate"])
 def test_a_command_that_is_crossed_by_an_erasure_says_so_and_keeps_nothing(service, rig, said, monkeypatch):
     note(service, "The gate is blue")
-    read_state = commands.exchange_state
-    monkeypatch.setattr(commands, "exchange_state", lambda *given: (read_state(*given), erase(service))[0])
+    read_state = command_run.exchange_state
+    monkeypatch.setattr(command_run, "exchange_state", lambda *given: (read_state(*given), erase(service))[0])
     replied = say(service, said)
     assert (replied["reply"], replied["stored"]) == (answers.ERASED_MEANWHILE, False)
     assert contents(service) == texts(service) == []

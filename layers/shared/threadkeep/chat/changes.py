@@ -18,10 +18,12 @@ from threadkeep.store.chat import Claim
 from threadkeep.text.commands import Remember
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import notes
-from threadkeep.usecases.commands.answers import Kind
-from threadkeep.usecases.commands.commands import Incoming, commands_are_on, exchange_state, note_in_chat, run_command
 from threadkeep.usecases.commands.corrections import change_memory
 from threadkeep.usecases.commands.deleting import delete_messages
+from threadkeep.usecases.commands.dispatch import run_command
+from threadkeep.usecases.commands.incoming import Incoming, commands_are_on, exchange_state
+from threadkeep.usecases.commands.outcome import Kind
+from threadkeep.usecases.commands.reminders import note_in_chat
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.outages import Outages
 

@@ -13,16 +13,9 @@ from threadkeep.services import Services
 from threadkeep.store.chat import Claim
 from threadkeep.text.commands import Confirm, Forget, Remember
 from threadkeep.usecases.commands import answers
-from threadkeep.usecases.commands.answers import Kind
-from threadkeep.usecases.commands.commands import (
-    CommandOutcome,
-    Incoming,
-    answers_offer,
-    commands_are_on,
-    exchange_state,
-    follow_offer,
-    handle_command,
-)
+from threadkeep.usecases.commands.dispatch import answers_offer, follow_offer, handle_command
+from threadkeep.usecases.commands.incoming import Incoming, commands_are_on, exchange_state
+from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.conversation.reply import answer_message
 
 

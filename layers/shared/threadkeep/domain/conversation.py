@@ -1,4 +1,4 @@
-"""What the use cases pass among themselves, to the store and to the queue."""
+"""Whose memory a request is about, and in which thread it takes place."""
 
 import hashlib
 import json
@@ -19,16 +19,20 @@ def now() -> datetime:
 
 @dataclass(frozen=True)
 class Scope:
+    """One separate memory, such as a person's or a channel's."""
+
     tenant: str
     name: str
-    # True where the caller knows that it is a shared place; the first write then marks it so.
+    # True where the caller knows that several people share it; the first write then marks it so.
     shared: bool = False
 
     @cached_property
     def digest(self) -> bytes:
+        """The key by which Postgres and the cache know the scope."""
         return hashlib.sha256(json.dumps([self.tenant, self.name]).encode()).digest()
 
     def row(self) -> Json:
+        """The scope as the routines that may create it take it."""
         return {"digest": self.digest.hex(), "tenant": self.tenant, "name": self.name, "shared": self.shared}
 
 
@@ -39,8 +43,8 @@ class Conversation:
     scope: Scope
     thread: str | None = MAIN_THREAD
     author: str | None = None
-    also: tuple[Scope, ...] = ()
-    learn: bool | None = None
+    also: tuple[Scope, ...] = ()  # Other scopes to recall from.
+    learn: bool | None = None  # None: as the scope's setting says.
     timezone: str | None = None
     commands: bool = True  # Whether a message may be read as a command.
     accepted_at: datetime = field(default_factory=now)

@@ -6,6 +6,8 @@ from threadkeep.api.fields import Shape
 
 
 class Choice(Shape):
+    """A memory or a message that can be picked."""
+
     kind: Literal["fact", "note", "message"]
     id: str
 
@@ -17,12 +19,14 @@ class Offer(Shape):
     choices: list[Choice] = []  # noqa: RUF012
     counted: list[Choice] = []  # noqa: RUF012  # Not shown, but "all" takes them too.
     words: list[int] = []  # noqa: RUF012  # The ids of the distinctive terms of the request to forget.
-    command_id: str | None = None  # The message that held that request.
+    command_id: str | None = None  # The message that made that request.
 
 
 class ExchangeState(Shape):
+    """What the store knows of a message, its scope and its author before the message is answered."""
+
     shared: bool
     learn: bool  # The scope's setting.
-    conflicts: bool
-    answer: str | None
-    offer: Offer | None
+    conflicts: bool  # Its id belongs to another message.
+    answer: str | None  # What we answered, if it was sent before.
+    offer: Offer | None  # Its author's open one, in this thread.

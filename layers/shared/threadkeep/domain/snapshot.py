@@ -7,6 +7,8 @@ from threadkeep.api.fields import Shape
 
 
 class Profile(Shape):
+    """The memories that go into every prompt of a scope, whatever the message is about."""
+
     pinned_count: int = 0
     memories: list[ProfileEntry] = []  # noqa: RUF012
 

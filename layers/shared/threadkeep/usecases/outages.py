@@ -15,11 +15,14 @@ _NAMES: dict[type[Unavailable], Degraded] = {
 
 
 class Outages:
+    """The services that have failed during one request. Its answer reports them as `degraded`."""
+
     def __init__(self) -> None:
         self._down: set[Degraded] = set()
 
     @contextmanager
     def tolerated(self, step: str) -> Iterator[None]:
+        """If a service is unavailable inside the block, logs that under `step` and goes on after the block."""
         try:
             yield
         except Unavailable as error:

@@ -12,10 +12,12 @@ from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.errors import InvalidInput
 from threadkeep.usecases.admin import history
-from threadkeep.usecases.commands import commands, notes
+from threadkeep.usecases.commands import notes
 from threadkeep.usecases.commands.corrections import change_memory
+from threadkeep.usecases.commands.dispatch import handle_command
 from threadkeep.usecases.commands.forget_matter import forget_matter
 from threadkeep.usecases.commands.forget_menu import list_or_forget
+from threadkeep.usecases.commands.incoming import Incoming
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -27,9 +29,7 @@ def post_command(body: CommandRequest) -> CommandResult:
     conversation = caller().conversation(
         body.scope, write=True, thread=body.thread, author=body.author, timezone=body.timezone
     )
-    outcome = commands.handle_command(
-        services(), conversation, commands.Incoming.read(body.message, body.id or new_id())
-    )
+    outcome = handle_command(services(), conversation, Incoming.read(body.message, body.id or new_id()))
     return CommandResult(handled=outcome is not None, reply=outcome.reply if outcome else None)
 
 

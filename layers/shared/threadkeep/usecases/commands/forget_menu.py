@@ -23,11 +23,13 @@ _MEMORY_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 @dataclass(frozen=True)
 class Menu:
+    """What a request to forget may mean, for its author to pick from."""
+
     items: list[Item]
-    counted: list[Choice]  # Not shown, but "all" takes them too. Each holds all of the request's telling words.
+    counted: list[Choice]  # Not shown, but "all" takes them too. Each has all the request's distinctive words.
     may_be_more: bool
-    matches_closely: bool  # Something that is stored holds all of the request's words, or means nearly the same.
-    words: list[int]
+    matches_closely: bool  # Something that is stored has all of the request's words, or means nearly the same.
+    words: list[int]  # The ids of the request's distinctive terms.
 
     def offer(self, command_id: str) -> Offer:
         """What is kept until the pick. `command_id` is the message that asked for this menu."""
@@ -47,7 +49,7 @@ def find_to_forget(
     read = {said.seq: closest.item(said) for said in read_said(services, conversation, unread)}
     items = [read.get(match.found.seq) if isinstance(match.found, Holder) else match.found for match in shown]
     with_items = [(match, item) for match, item in zip(shown, items, strict=True) if item]
-    # Everyday words say too little to delete by unseen.
+    # Everyday words say too little to delete what the person has not seen.
     counted = [_choice(match) for match in unseen if match.has_all_words and query.keywords]
     return Menu(
         [item for _, item in with_items],
@@ -81,7 +83,10 @@ def list_or_forget(
 
 
 def _matches_closely(listed: Sequence[tuple[Match, Item]]) -> bool:
-    """An earlier "forget the diet" that went to the model as chat does not count, nor then do the bot's words."""
+    """Whether anything listed is a close match.
+
+    An earlier "forget the diet" that went to the model as chat is none. If one is listed, nor are the bot's messages.
+    """
     others = [match for match, item in listed if not isinstance(parse_command(item.text), Forget)]
     if len(others) < len(listed):
         others = [match for match in others if not match.by_assistant]

@@ -1,4 +1,4 @@
-"""Find the messages and memories that hold certain words, whether or not recall searches them."""
+"""Find the messages and memories that contain certain words, whether or not recall searches them."""
 
 from collections.abc import Sequence
 

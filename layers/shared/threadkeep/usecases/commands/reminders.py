@@ -1,13 +1,16 @@
 """Check and save the note that a message asks for, be it a command or a longer "remember that …"."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from threadkeep.api.fields import MAX_NOTE_CHARS
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.turns import Note, Turn
+from threadkeep.errors import Erased, Forbidden
 from threadkeep.services import Services
 from threadkeep.usecases.commands import answers, notes
+from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
 from threadkeep.usecases.conversation.store_or_queue import store_or_queue
 from threadkeep.usecases.outages import Outages
 
@@ -21,13 +24,14 @@ class NoteRequest:
 
     @classmethod
     def check(
-        cls, services: Services, conversation: Conversation, text: str, *, held_secret: bool, shared: bool
+        cls, services: Services, conversation: Conversation, text: str, *, had_secret: bool, shared: bool
     ) -> "NoteRequest":
+        """Makes the note, and refuses it if its author may not write here, it had a secret or it is too long."""
         author, refusal = conversation.author, None
         is_writer = services.bot.may_write_shared(author)
         if shared and not is_writer:
             refusal = answers.not_a_writer(author)
-        elif held_secret:
+        elif had_secret:
             refusal = answers.SECRET_REFUSED
         elif len(text) > MAX_NOTE_CHARS:
             refusal = answers.NOTE_TOO_LONG
@@ -36,7 +40,7 @@ class NoteRequest:
         )
 
 
-def learns(conversation: Conversation, state: ExchangeState | None, shared: bool) -> bool:
+def _learns(conversation: Conversation, state: ExchangeState | None, shared: bool) -> bool:
     """Whether facts will be extracted from this message. Without `state`, the scope is taken to have its default."""
     if conversation.learn is not None:
         return conversation.learn
@@ -58,3 +62,31 @@ def save_or_queue(
     if (scope_id := kept.result) is not None:
         notes.embed_memories(services, scope_id, conversation.deadline, outages)
     return kept.is_safe
+
+
+def note_in_chat(
+    services: Services,
+    conversation: Conversation,
+    incoming: Incoming,
+    state: ExchangeState | None,
+    cached_sharing: bool | None = None,
+) -> NoteRequest | None:
+    """The note that a chat message asks for with "remember that …". None if extraction will learn from it anyway.
+
+    `cached_sharing` says whether the scope is shared, for when Postgres is down and there is no `state`.
+    """
+    shared = conversation.scope.shared or (state.shared if state else bool(cached_sharing))
+    if not incoming.reminder or not commands_are_on(services, conversation) or _learns(conversation, state, shared):
+        return None
+    # Where nobody can say whether the scope is shared, only a note writer is sure to be allowed.
+    shared = shared or (state is None and cached_sharing is None)
+    return NoteRequest.check(services, conversation, incoming.reminder, had_secret=incoming.had_secret, shared=shared)
+
+
+def save_note_in_chat(
+    services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState | None, outages: Outages
+) -> None:
+    """Saves the note that a chat message asks for, if any, without the message itself."""
+    if (asked := note_in_chat(services, conversation, incoming, state)) and not asked.refusal:
+        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile.
+            save_or_queue(services, conversation, asked.note, None, outages)

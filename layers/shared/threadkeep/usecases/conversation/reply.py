@@ -7,7 +7,7 @@ from threadkeep.api.ids import new_id
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.snapshot import Snapshot
-from threadkeep.domain.time_budgets import MEMORY_SECONDS
+from threadkeep.domain.time_budgets import MEMORY_SECONDS, SHORTEST_MODEL_SECONDS
 from threadkeep.domain.turns import IdConflict, Turn
 from threadkeep.domain.writes import SnapshotUpdate, StoredTurn
 from threadkeep.errors import ContextOverflow, Erased, Forbidden
@@ -18,16 +18,11 @@ from threadkeep.services import Services
 from threadkeep.text.cleaning import size
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import answers
-from threadkeep.usecases.commands.commands import (
-    CommandOutcome,
-    Incoming,
-    commands_are_on,
-    follow_offer,
-    note_in_chat,
-    repeated_outcome,
-    run_command,
-)
-from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
+from threadkeep.usecases.commands.dispatch import follow_offer, run_command
+from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
+from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
+from threadkeep.usecases.commands.past_answers import repeated_outcome
+from threadkeep.usecases.commands.reminders import NoteRequest, note_in_chat, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.conversation.recall import Recollection, gather
 from threadkeep.usecases.conversation.store_or_queue import keep_turn
@@ -42,7 +37,7 @@ def reply(
     message_id: str | None = None,
     system: str | None = None,
 ) -> Reply:
-    """`seconds` is the time for all of it."""
+    """Answers a message, be it chat or a command, within `seconds`."""
     answered = answer_message(services, conversation, Incoming.read(message, message_id or new_id()), seconds, system)
     return as_reply(answered)
 
@@ -64,11 +59,11 @@ def answer_message(
 def consult_memory(
     services: Services, conversation: Conversation, incoming: Incoming
 ) -> CommandOutcome | Reply | Recollection:
-    """The whole reply, for a command or a message that was answered before; else what the model should be given."""
+    """Recalls what the model should be given. For a command, or a message answered before, returns the whole reply."""
     try:
         return _consult(services, conversation, incoming)
     except Erased:
-        return CommandOutcome(answers.Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
+        return CommandOutcome(Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
 
 
 def _consult(
@@ -115,7 +110,9 @@ def _ask_model(services: Services, found: Recollection, system: str, notice: str
     prompt = found.prompt(services.bot.prompt_tokens)
     while True:
         try:
-            return model.answer([front, *with_notice(prompt, notice)], max(1, time_limit.left(keep=MEMORY_SECONDS)))
+            return model.answer(
+                [front, *with_notice(prompt, notice)], max(SHORTEST_MODEL_SECONDS, time_limit.left(keep=MEMORY_SECONDS))
+            )
         except ContextOverflow:
             # The model's context is smaller than our setting says; a long message must not block its thread.
             shorter = found.prompt(sum(size(message.content) for message in prompt) // BYTES_PER_TOKEN // 3)

@@ -18,7 +18,8 @@ from threadkeep.errors import Erased
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.services import Services
-from threadkeep.usecases.commands.commands import Incoming, commands_are_on, save_note_in_chat
+from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
+from threadkeep.usecases.commands.reminders import save_note_in_chat
 from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.conversation.recall import Recollection, gather
 from threadkeep.usecases.conversation.reply import as_reply, consult_memory, keep_exchange, notice_for

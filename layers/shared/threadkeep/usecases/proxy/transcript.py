@@ -12,8 +12,8 @@ from threadkeep.errors import InvalidInput
 from threadkeep.text.cleaning import size, storable
 from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
 from threadkeep.text.masking import mask_secrets
-from threadkeep.usecases.commands import answers
-from threadkeep.usecases.commands.answers import Kind
+from threadkeep.usecases.commands.outcome import Kind
+from threadkeep.usecases.commands.past_answers import kind_of
 
 # Stands in the record for a message that is only a picture, a sound or a file.
 NO_TEXT = "(An attachment was sent here.)"
@@ -149,7 +149,7 @@ def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
             kept.append(message)
             continue
         has_question = bool(kept) and kept[-1]["role"] == "user"
-        kind = answers.kind_of(text_of(message))
+        kind = kind_of(text_of(message))
         command = parse_command(text_of(kept[-1])) if kind and has_question else None
         # A model may say "Noted." or "Forgotten." too.
         if kind is Kind.NOTED:

@@ -1,17 +1,15 @@
-"""Carry out "remember that …", "forget …" and "what do you remember?", with no model call."""
+"""Carry out one command: check who may give it, do it, and record it with its answer."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from threadkeep.api.answers import Degraded, Item, Memory
-from threadkeep.api.requests import MAIN_THREAD
+from threadkeep.api.answers import Memory
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import LISTED_MEMORIES
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
-from threadkeep.domain.time_budgets import EXCHANGE_SECONDS, QUEUE_SECONDS, STORING_SECONDS
+from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.domain.turns import IdConflict, Turn
-from threadkeep.errors import DatabaseUnavailable, Erased, Forbidden
+from threadkeep.errors import DatabaseUnavailable, Forbidden
 from threadkeep.services import Services
 from threadkeep.text.commands import (
     Cancel,
@@ -22,134 +20,20 @@ from threadkeep.text.commands import (
     ListMemories,
     Pick,
     Remember,
-    parse_command,
-    reminder_in,
 )
-from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.admin import history
 from threadkeep.usecases.commands import answers, erasing
-from threadkeep.usecases.commands.answers import Kind
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
-from threadkeep.usecases.commands.reminders import NoteRequest, learns, save_or_queue
+from threadkeep.usecases.commands.incoming import Incoming, exchange_state
+from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
+from threadkeep.usecases.commands.past_answers import repeated_outcome
+from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.conversation.store_or_queue import keep_turn
 from threadkeep.usecases.outages import Outages
 
 
-@dataclass(frozen=True)
-class Incoming:
-    """A person's message, masked."""
-
-    id: str
-    text: str
-    held_secret: bool
-    command: Command | None
-    reminder: str | None  # What it asks to have remembered, though it is no command.
-
-    @classmethod
-    def read(cls, message: str, message_id: str, held_secret: bool = False) -> "Incoming":
-        text = mask_secrets(message)
-        command = parse_command(text)
-        return cls(message_id, text, held_secret or text != message, command, None if command else reminder_in(text))
-
-
-@dataclass(frozen=True)
-class CommandOutcome:
-    kind: Kind
-    reply: str
-    stored: bool
-    degraded: list[Degraded]
-    items: list[Item] = field(default_factory=list)
-    offer: Offer | None = None
-
-
-def commands_are_on(services: Services, conversation: Conversation) -> bool:
-    return conversation.commands and services.bot.commands
-
-
-def run_command(services: Services, conversation: Conversation, incoming: Incoming) -> CommandOutcome | None:
-    """None unless the message is a command that needs no list or question before it."""
-    is_command = isinstance(incoming.command, Remember | Forget | ListMemories | EraseAll)
-    if not (is_command and commands_are_on(services, conversation)):
-        return None
-    return _Run(services, conversation, incoming).start()
-
-
-def follow_offer(
-    services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState
-) -> CommandOutcome | None:
-    """None unless the message answers a list or a question that the same person was given in this thread."""
-    if not (commands_are_on(services, conversation) and answers_offer(incoming.command, state.offer)):
-        return None
-    return _Run(services, conversation, incoming).start(state)
-
-
-def answers_offer(command: Command | None, offer: Offer | None) -> bool:
-    """A mere list asked nothing, so only "forget 2" answers it."""
-    if offer is not None and offer.action == "list":
-        return isinstance(command, Pick) and command.has_verb
-    return offer is not None and isinstance(command, Pick | Confirm | Cancel)
-
-
-def note_in_chat(
-    services: Services,
-    conversation: Conversation,
-    incoming: Incoming,
-    state: ExchangeState | None,
-    cached_sharing: bool | None = None,
-) -> NoteRequest | None:
-    """The note that a longer "remember that …" asks for, where it would otherwise be lost."""
-    shared = conversation.scope.shared or (state.shared if state else bool(cached_sharing))
-    if not incoming.reminder or not commands_are_on(services, conversation) or learns(conversation, state, shared):
-        return None
-    # Where nobody can say whether the scope is shared, only a note writer is sure to be allowed.
-    shared = shared or (state is None and cached_sharing is None)
-    return NoteRequest.check(services, conversation, incoming.reminder, held_secret=incoming.held_secret, shared=shared)
-
-
-def handle_command(services: Services, conversation: Conversation, incoming: Incoming) -> CommandOutcome | None:
-    """For a bot with its own model: the outcome of any command, or None for ordinary chat."""
-    if outcome := run_command(services, conversation, incoming):
-        return outcome
-    outages, state = Outages(), None
-    with outages.tolerated("check for an offer"):
-        if (incoming.command or incoming.reminder) and commands_are_on(services, conversation):
-            state = exchange_state(services, conversation, incoming)
-            if incoming.command and not state.conflicts and (outcome := repeated_outcome(state)):
-                return outcome
-            if outcome := follow_offer(services, conversation, incoming, state):
-                return outcome
-        if state is None or state.offer:
-            thread, seconds = conversation.thread or MAIN_THREAD, conversation.deadline.left()
-            services.store.turns.close_offer(conversation.scope, thread, conversation.author, seconds=seconds)
-    save_note_in_chat(services, conversation, incoming, state, outages)
-    return None
-
-
-def save_note_in_chat(
-    services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState | None, outages: Outages
-) -> None:
-    """Saves that note by itself, for a message that is not stored here with an answer."""
-    if (asked := note_in_chat(services, conversation, incoming, state)) and not asked.refusal:
-        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile.
-            save_or_queue(services, conversation, asked.note, None, outages)
-
-
-def repeated_outcome(state: ExchangeState) -> CommandOutcome | None:
-    """What a command came to when it was first sent. None if it is new, or was answered as chat."""
-    if state.answer is None or (kind := answers.kind_of(state.answer)) is None:
-        return None
-    return CommandOutcome(kind, state.answer, stored=True, degraded=[])
-
-
-def exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:
-    """Whether the message was answered before, and what its author has been offered."""
-    exchange = turns.exchange_of(conversation, incoming.id, incoming.text)
-    seconds = conversation.deadline.left(at_most=EXCHANGE_SECONDS, keep=STORING_SECONDS)
-    return services.store.turns.exchange_state(conversation.scope, exchange, seconds=seconds)
-
-
-class _Run:
+class CommandRun:
     """One command, from its checks to the record of it in scroll-back."""
 
     def __init__(self, services: Services, conversation: Conversation, incoming: Incoming) -> None:
@@ -157,10 +41,12 @@ class _Run:
         self.deadline = conversation.deadline
         self.outages = Outages()
         self.is_writer = services.bot.may_write_shared(conversation.author)
-        self.shared: bool | None = conversation.scope.shared or None
+        self.shared: bool | None = conversation.scope.shared or None  # None: not known yet.
+        # "Forget the diet" is a command only if something like it is stored.
         self.may_be_chat = isinstance(incoming.command, Forget) and incoming.command.only_if_stored
 
     def start(self, state: ExchangeState | None = None) -> CommandOutcome | None:
+        """None if the message turns out to be chat. While Postgres is down, only a note can be kept, on the queue."""
         with self.outages.tolerated("command"):
             state = state or exchange_state(self.services, self.conversation, self.incoming)
             self.shared = self.shared or state.shared
@@ -199,7 +85,7 @@ class _Run:
 
     def _remember(self, text: str) -> CommandOutcome:
         asked = NoteRequest.check(
-            self.services, self.conversation, text, held_secret=self.incoming.held_secret, shared=bool(self.shared)
+            self.services, self.conversation, text, had_secret=self.incoming.had_secret, shared=bool(self.shared)
         )
         if asked.refusal:
             return self._record(asked.refusal)
@@ -243,6 +129,7 @@ class _Run:
         return self._record(answers.CONFIRM_ERASE, Kind.CONFIRM_ERASE, Offer(action="erase"))
 
     def _follow(self, command: Command | None, offer: Offer) -> CommandOutcome:
+        """Acts on the reply to an open offer, or asks again if the reply does not fit it."""
         if offer.action == "erase":
             if self.shared or not isinstance(command, Confirm):
                 return self._ask_to_erase()
