@@ -108,3 +108,30 @@ begin
     insert into chat_aliases select p_alias, id from scopes where digest = p_scope for key share
     on conflict do nothing;
 end $$;
+
+-- Gives a scope another name, unless that is taken. Returns the version from which to purge the old name's cache.
+create or replace function rename_scope(p_scope bytea, p_to jsonb) returns bigint
+language plpgsql as $$
+declare
+    s scopes := lock_scope(p_scope);
+    v_digest bytea := decode(p_to->>'digest', 'hex');
+begin
+    if s.id is null or exists (select from scopes where digest = v_digest) then
+        return null;
+    end if;
+    update scopes set digest = v_digest, name = p_to->>'name' where id = s.id;
+    return require_purge(s);
+end $$;
+
+-- Deletes old chat events and unsent answers.
+create or replace function sweep_chat() returns void
+language plpgsql as $$
+begin
+    -- An answer that could not be posted for a day is of no more use.
+    update chat_events set posts = null where key in (
+        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
+        for update skip locked);
+    -- WhatsApp retries for 7 days.
+    delete from chat_events where key in (
+        select key from chat_events where created_at < now() - interval '8 days' limit 20000 for update skip locked);
+end $$;

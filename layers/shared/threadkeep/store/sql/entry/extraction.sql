@@ -156,16 +156,3 @@ begin
     where id = (p_claim->>'thread_id')::bigint returning extract(epoch from retry_at - now()) into v_delay;
     return coalesce(v_delay, 0);
 end $$;
-
--- Makes a scope's waiting and failed messages due now, and with p_imported its imported ones too.
-create or replace function flush(p_scope bytea, p_imported boolean) returns json
-language plpgsql set enable_seqscan = off as $$
-declare
-    s scopes := lock_scope(p_scope);
-begin
-    update backlog set state = 'due', since = now(), attempts = case state when 'failed' then 0 else attempts end
-    where scope_id = s.id and (state in ('waiting', 'failed') or (p_imported and state = 'held' and resumes_as is null));
-    update threads set retry_at = null where scope_id = s.id and retry_at is not null;
-    return json_build_object(
-        'scope_id', s.id, 'messages', (select count(*) from backlog where state = 'due' and scope_id = s.id));
-end $$;

@@ -1,4 +1,4 @@
--- Pages through a scope's threads, messages and memories.
+-- Reads a scope's threads, messages and memories.
 
 create or replace function list_threads(p_scope bytea, p_after text, p_limit integer) returns json
 language plpgsql stable set enable_seqscan = off as $$
@@ -54,4 +54,11 @@ begin
             select * from memories where scope_id = v_scope_id and seq < p_before and (p_all or not replaced)
             order by seq desc limit p_limit
         ) m);
+end $$;
+
+create or replace function find_memory(p_tenant text, p_id text) returns json
+language plpgsql stable set enable_seqscan = off as $$
+begin
+    return (select json_build_object('scope', s.name, 'author', m.author, 'memory', memory_json(m))
+            from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
 end $$;

@@ -1,4 +1,4 @@
--- Saves, finds and corrects single memories.
+-- Saves and corrects single memories.
 
 -- Saves a note, or turns the memory that already says the same into one. With p_turn, the note comes from a "remember
 -- that …" message, which is stored with it and becomes its source.
@@ -58,13 +58,6 @@ begin
         p_note := p_note || '{"pinned": true}';
     end if;
     return save_note(p_scope, p_note, p_turn);
-end $$;
-
-create or replace function find_memory(p_tenant text, p_id text) returns json
-language plpgsql stable set enable_seqscan = off as $$
-begin
-    return (select json_build_object('scope', s.name, 'author', m.author, 'memory', memory_json(m))
-            from memories m join scopes s on s.id = m.scope_id where m.id = p_id::uuid and s.tenant = p_tenant);
 end $$;
 
 -- Corrects, pins or unpins a current memory. p_correction is null, or the new text with its fingerprint and passages.

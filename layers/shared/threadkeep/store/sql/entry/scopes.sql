@@ -1,4 +1,4 @@
--- Scopes' names, settings and status.
+-- Scopes' settings, status and waiting work.
 
 -- Changes a scope's settings. A null leaves that setting as it is.
 create or replace function configure_scope(p_scope jsonb, p_shared boolean, p_learn boolean, p_at timestamptz)
@@ -9,20 +9,6 @@ begin
     update scopes set shared = coalesce(p_shared, shared), learn = coalesce(p_learn, learn)
     where id = s.id returning * into s;
     return json_build_object('scope', scope_json(s), 'purge', require_purge(s));
-end $$;
-
--- Gives a scope another name, unless that is taken. Returns the version from which to purge the old name's cache.
-create or replace function rename_scope(p_scope bytea, p_to jsonb) returns bigint
-language plpgsql as $$
-declare
-    s scopes := lock_scope(p_scope);
-    v_digest bytea := decode(p_to->>'digest', 'hex');
-begin
-    if s.id is null or exists (select from scopes where digest = v_digest) then
-        return null;
-    end if;
-    update scopes set digest = v_digest, name = p_to->>'name' where id = s.id;
-    return require_purge(s);
 end $$;
 
 create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
@@ -69,4 +55,17 @@ begin
         update scopes set last_failure = jsonb_build_object('at', now(), 'step', p_step, 'reason', p_reason)
         where id = p_scope_id;
     end if;
+end $$;
+
+-- Makes a scope's waiting and failed messages due now, and with p_imported its imported ones too.
+create or replace function flush(p_scope bytea, p_imported boolean) returns json
+language plpgsql set enable_seqscan = off as $$
+declare
+    s scopes := lock_scope(p_scope);
+begin
+    update backlog set state = 'due', since = now(), attempts = case state when 'failed' then 0 else attempts end
+    where scope_id = s.id and (state in ('waiting', 'failed') or (p_imported and state = 'held' and resumes_as is null));
+    update threads set retry_at = null where scope_id = s.id and retry_at is not null;
+    return json_build_object(
+        'scope_id', s.id, 'messages', (select count(*) from backlog where state = 'due' and scope_id = s.id));
 end $$;

@@ -103,16 +103,3 @@ begin
     end if;
     return true;
 end $$;
-
--- Deletes old chat events and unsent answers.
-create or replace function sweep_chat() returns void
-language plpgsql as $$
-begin
-    -- An answer that could not be posted for a day is of no more use.
-    update chat_events set posts = null where key in (
-        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
-        for update skip locked);
-    -- WhatsApp retries for 7 days.
-    delete from chat_events where key in (
-        select key from chat_events where created_at < now() - interval '8 days' limit 20000 for update skip locked);
-end $$;
