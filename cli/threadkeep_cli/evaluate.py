@@ -48,9 +48,9 @@ def _score_extraction(path: Path | None, as_json: bool) -> None:
         fail(error.message, UNAVAILABLE)
     scores = defaultdict(list)
     for outcome in outcomes:
-        scores[outcome.kind].append(float(not outcome.mistakes))
-        if outcome.mistakes and not as_json:
-            typer.echo(one_line(f"{outcome.kind}, {outcome.name}: {'; '.join(outcome.mistakes)}. Kept: {outcome.kept}"))
+        scores[outcome.kind].append(float(not outcome.faults))
+        if outcome.faults and not as_json:
+            typer.echo(one_line(f"{outcome.kind}, {outcome.name}: {'; '.join(outcome.faults)}. Kept: {outcome.kept}"))
     scores["all"] = [score for kind in list(scores.values()) for score in kind]
     totals = {
         "unreadable_answers": sum(not outcome.readable for outcome in outcomes),

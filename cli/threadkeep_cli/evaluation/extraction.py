@@ -71,7 +71,7 @@ class Case(Request):
 class Outcome:
     kind: str
     name: str
-    mistakes: list[str]
+    faults: list[str]
     readable: bool = True
     kept: list[str] = field(default_factory=list)
     dropped: int = 0  # Proposed, but not supported by a user's words.
