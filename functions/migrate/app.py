@@ -5,7 +5,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep.edge.custom_resource import run_on_deploy
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.store.migrate import migrate
 from threadkeep.usecases.commands.holders import add_missing_terms
@@ -16,8 +16,8 @@ _INDEXING_SECONDS = 120
 
 
 def _migrate() -> dict[str, Any]:
-    settings.check_secrets()
-    applied = migrate(settings.required_secret("THREADKEEP_DATABASE_URL"), services().embedding_label)
+    variables.check_secrets()
+    applied = migrate(variables.DATABASE_URL.required(), services().embedding_label)
     if applied:
         with Outages().tolerated("add missing terms"):  # What is left is done by a scope's next forget.
             add_missing_terms(services(), None, Deadline(_INDEXING_SECONDS))

@@ -5,7 +5,7 @@ import pytest
 
 from tests.faults.proxy import Proxy
 from tests.harness.dev import eventually
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 
 NEW_KEY = "the-next-root-key-0123456789abcdef"
 
@@ -19,7 +19,7 @@ def ssm(service):
         proxy.call = lambda action, name, **more: service.queues.aws.call(
             f"AmazonSSM.{action}", Name=f"{path}/{name}", **more
         )
-        proxy.age_secrets = lambda: setattr(settings._secret_store(path), "_fresh_until", 0)
+        proxy.age_secrets = lambda: setattr(variables._secret_store(path), "_fresh_until", 0)
         for name, value in secrets.items():
             proxy.call("PutParameter", name, Value=value, Type="SecureString")
         service.configure(
@@ -45,7 +45,7 @@ def test_a_slow_ssm_holds_up_no_request_and_its_new_root_key_still_arrives(servi
 def test_the_secrets_outlast_an_outage_of_ssm(service, ssm):
     ssm.answer(b"HTTP/1.1 400 Bad Request\r\nContent-Length: 2\r\n\r\n{}")
     ssm.age_secrets()
-    settings.secret("THREADKEEP_API_KEY")
+    variables.ROOT_KEY.value()
     eventually(lambda: ssm.round_trips > 1)
     assert service.get("/v1/scopes").status == 200
 

@@ -5,7 +5,8 @@ import pytest
 from tests.harness.holders import Holder
 from tests.harness.talk import SCOPE, flush, history, last_prompt, note, ok, recall, say, status, store
 from threadkeep.edge import http
-from threadkeep.edge.auth.rate_limit import DEFAULT_PER_MINUTE, RateLimit
+from threadkeep.edge.auth.rate_limit import RateLimit
+from threadkeep.runtime import variables
 
 USER = {"role": "user", "content": "Hello"}
 
@@ -118,7 +119,7 @@ def test_the_root_key_is_limited_too_unless_the_limit_is_0(service, clock):
 
 
 def test_the_default_rate_lets_a_bulk_import_through(clock):
-    limit = RateLimit(DEFAULT_PER_MINUTE)
+    limit = RateLimit(variables.RATE_LIMIT.default)
     for _ in range(300):
         clock.now += 1
         for _ in range(900):

@@ -4,9 +4,9 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from threadkeep.edge.auth.rate_limit import DEFAULT_PER_MINUTE, RateLimit
+from threadkeep.edge.auth.rate_limit import RateLimit
 from threadkeep.errors import Misconfigured, NoModel, QueueUnavailable
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.runtime.settings import BotSettings, EmbeddingSettings, ModelSettings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Services:
     @cached_property
     def bot(self) -> BotSettings:
-        return BotSettings.load()
+        return BotSettings()
 
     @cached_property
     def embedding(self) -> EmbeddingSettings | None:
@@ -37,7 +37,7 @@ class Services:
     def db(self) -> "Database":
         from threadkeep.store.postgres import Database
 
-        return Database(lambda: settings.required_secret("THREADKEEP_DATABASE_URL"))
+        return Database(variables.DATABASE_URL.required)
 
     @cached_property
     def store(self) -> "Store":
@@ -53,20 +53,20 @@ class Services:
 
     @cached_property
     def _key_cache(self) -> "KeyCache | None":
-        if not (url := settings.secret("THREADKEEP_REDIS_URL")):
+        if not (url := variables.REDIS_URL.value()):
             return None
         from threadkeep.adapters.key_cache import KeyCache
 
-        token, root_key = settings.secret("THREADKEEP_REDIS_TOKEN"), settings.required_secret("THREADKEEP_API_KEY")
+        token, root_key = variables.REDIS_TOKEN.value(), variables.ROOT_KEY.required()
         return KeyCache(url, token or "", self.db.identity(), root_key)
 
     @cached_property
     def rate_limit(self) -> RateLimit:
-        return RateLimit(math.ceil(settings.number_or("THREADKEEP_RATE_LIMIT", DEFAULT_PER_MINUTE)))
+        return RateLimit(math.ceil(variables.RATE_LIMIT.value()))
 
     @cached_property
     def cache(self) -> "Cache | None":
-        url, token = settings.secret("THREADKEEP_REDIS_URL"), settings.secret("THREADKEEP_REDIS_TOKEN")
+        url, token = variables.REDIS_URL.value(), variables.REDIS_TOKEN.value()
         if not url:
             return None
         from threadkeep.adapters.cache import Cache
@@ -77,7 +77,7 @@ class Services:
     def jobs(self) -> "Queue":
         from threadkeep.adapters.queue import Queue
 
-        if not (url := settings.setting("THREADKEEP_JOBS_QUEUE_URL")):
+        if not (url := variables.JOBS_QUEUE_URL.value()):
             raise Misconfigured("THREADKEEP_JOBS_QUEUE_URL is not set.")
         return Queue(url)
 
@@ -85,7 +85,7 @@ class Services:
     def chat_queue(self) -> "Queue":
         from threadkeep.adapters.queue import Queue
 
-        if not (url := settings.setting("THREADKEEP_CHAT_QUEUE_URL")):
+        if not (url := variables.CHAT_QUEUE_URL.value()):
             raise QueueUnavailable("There is no chat queue. Deploy with this platform turned on.")
         return Queue(url)
 
@@ -99,7 +99,7 @@ class Services:
 
     @cached_property
     def model(self) -> "ChatModel | None":
-        config, key = ModelSettings.load(), settings.secret("OPENAI_API_KEY")
+        config, key = ModelSettings.load(), variables.MODEL_KEY.value()
         if not key and not config.base_url:
             return None
         from threadkeep.adapters.models.chat_model import ChatModel

@@ -6,37 +6,39 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from threadkeep.errors import ThreadkeepError
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.runtime.telemetry import log_failure
 from threadkeep.services import Services
 
 _services: Services | None = None
 _built_with: tuple[str | None, ...] = ()
 _check_at = 0.0
+# The database is not among these, since it reads its URL for each new connection.
 _CLIENT_SECRETS = (
-    "THREADKEEP_API_KEY",
-    "THREADKEEP_REDIS_URL",
-    "THREADKEEP_REDIS_TOKEN",
-    "OPENAI_API_KEY",
-    "THREADKEEP_EMBEDDING_KEY",
+    variables.ROOT_KEY,
+    variables.REDIS_URL,
+    variables.REDIS_TOKEN,
+    variables.MODEL_KEY,
+    variables.EMBEDDING_KEY,
 )
+_ROTATION_CHECK_SECONDS = 60
 
 
 def services() -> Services:
-    """Clients are built anew when one of their secrets has been rotated."""
+    """This process's services. They are built anew when one of their secrets has changed."""
     global _services, _built_with, _check_at
     if _services is None or time.monotonic() >= _check_at:
-        current = tuple(settings.secret(name) for name in _CLIENT_SECRETS)
+        current = tuple(secret.value() for secret in _CLIENT_SECRETS)
         if _services is None or current != _built_with:
             _services, _built_with = Services(), current
-        _check_at = time.monotonic() + 60
+        _check_at = time.monotonic() + _ROTATION_CHECK_SECONDS
     return _services
 
 
 @contextmanager
 def cold_start(*clients: str) -> Iterator[None]:
     """Wraps a handler's imports, and then builds these clients, so that no request's deadline is charged for them."""
-    if not settings.setting("AWS_LAMBDA_FUNCTION_NAME"):
+    if not variables.FUNCTION_NAME.value():
         yield
         return
     gc.disable()  # Nearly all that is made now lives for good, and searching it for garbage takes a tenth of the start.
@@ -57,8 +59,9 @@ def _build(clients: Sequence[str]) -> None:
 
 
 def reset() -> None:
+    """Drop the services and the secrets, so that the next use reads the settings again."""
     global _services
     if _services is not None:
         _services.close()
     _services = None
-    settings.forget_secrets()
+    variables.forget_secrets()

@@ -1,6 +1,5 @@
 import json
 import os
-from datetime import UTC, datetime
 
 import psycopg
 import pytest
@@ -8,12 +7,10 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tests.fakes.model import Raw
 from tests.harness.talk import CLOSED_PORT, flush, ok, store
-from threadkeep.runtime.settings import DEFAULT_CHAT_MODEL
 from threadkeep.store import connection_faults, postgres
 from threadkeep.usecases.admin.doctor import database as database_checks
-from threadkeep.usecases.admin.doctor import models, side_services
-from threadkeep.usecases.admin.doctor.shutdowns import shutdown_of
 from threadkeep_cli.secret_names import NAMES
+from threadkeep.usecases.admin.doctor import side_services
 from threadkeep_local.loopback import LoopbackServer, json_response
 
 CHECKS = ["settings", "database", "pgvector", "backlog", "cache", "chat model", "extraction", "embeddings", "queue"]
@@ -82,8 +79,7 @@ def test_a_running_dev_is_found_and_passes(dev, run):
         ({"OPENAI_BASE_URL": CLOSED_PORT}, "fault chat model The chat model could not be reached"),
         ({"OPENAI_API_KEY": "hidden-password"}, "Check OPENAI_API_KEY"),
         ({"OPENAI_API_KEY": None, "OPENAI_BASE_URL": None}, "warning chat model None is set"),
-        ({"THREADKEEP_CHAT_MODEL": "gpt-5-mini"}, "fault chat model OpenAI retired gpt-5-mini on 2026-12-11"),
-        ({"THREADKEEP_EXTRACT_MODEL": "gpt-4.1-nano"}, "Set THREADKEEP_EXTRACT_MODEL to another"),
+        ({"THREADKEEP_COMMANDS": "maybe"}, "fault settings THREADKEEP_COMMANDS must be true or false"),
         ({"THREADKEEP_EMBEDDING_KEY": "hidden-password"}, "fault embeddings"),
         ({"THREADKEEP_REDIS_TOKEN": "hidden-password"}, "It refused the token"),
         ({"THREADKEEP_REDIS_TOKEN": None}, "fault cache It needs both"),
@@ -98,8 +94,7 @@ def test_a_running_dev_is_found_and_passes(dev, run):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_wrong_setting_is_named_with_its_mend(service, doctor, monkeypatch, settings, said):
-    monkeypatch.setattr(models, "now", lambda: datetime(2027, 1, 2, tzinfo=UTC))
+def test_a_wrong_setting_is_named_with_its_fix(service, doctor, settings, said):
     service.configure(**settings)
     assert said in doctor()
 
@@ -123,15 +118,6 @@ def test_supabases_urls_are_judged_by_their_text():
     assert "paused" in connection_faults.why_unreachable(right, "FATAL: Tenant or user not found")
     judges = (connection_faults.url_fault, connection_faults.url_caution, connection_faults.lambda_url_fault)
     assert [judge(right) for judge in judges] == [None] * 3
-
-
-def test_a_shutdown_is_a_warning_until_its_day(service, doctor, monkeypatch):
-    service.configure(THREADKEEP_CHAT_MODEL="openai/gpt-4o-mini-2024-07-18")
-    for day, said in ((13, "warning chat model OpenAI retires"), (14, "fault chat model OpenAI retired")):
-        monkeypatch.setattr(models, "now", lambda day=day: datetime(2027, 1, day, tzinfo=UTC))
-        assert doctor().startswith(said)
-    assert str(shutdown_of("gpt-4o-2024-05-13")) == "2026-10-23"
-    assert [shutdown_of(name) for name in (DEFAULT_CHAT_MODEL, "gpt-5.4-mini", "llama3.2")] == [None] * 3
 
 
 def test_models_that_cannot_do_their_job_are_faults(service, doctor):
@@ -285,5 +271,5 @@ def test_after_a_failed_deploy_its_first_failure_and_its_own_settings_are_checke
     said = doctor("--stack", stack.name)
     assert "(Migration: Could not use <THREADKEEP_DATABASE_URL>). Fix that, run `sam delete`" in said
     assert "threadkeep secrets set SLACK_SIGNING_SECRET SLACK_BOT_TOKEN" in said
-    assert "OpenAI retired o1-mini" in said
+    assert "ok chat model o1-mini answers." in doctor.lines
     assert any(line.startswith("ok database Postgres") for line in doctor.lines)

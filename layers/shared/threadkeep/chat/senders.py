@@ -5,21 +5,20 @@ from collections import deque
 from functools import lru_cache
 
 from threadkeep.chat.platforms.events import ChatEvent
-from threadkeep.runtime.settings import names, number_or
+from threadkeep.runtime import variables
 
-DEFAULT_HOURLY_LIMIT = 60
 _FULL_HOURS_A_DAY = 5
 _NO_LIMIT = 10**8
 
 
 def is_allowed(event: ChatEvent) -> bool:
-    allowed = {name.replace(":+", ":") for name in names("THREADKEEP_ALLOWED_SENDERS")}
+    allowed = {name.replace(":+", ":") for name in variables.ALLOWED_SENDERS.value()}
     return not allowed or not allowed.isdisjoint({"*", f"{event.platform}:*", event.sender, event.sender_alias})
 
 
 def limits() -> tuple[int, int]:
     """One sender's messages an hour, and a day."""
-    hourly = min(_NO_LIMIT, int(number_or("THREADKEEP_SENDER_LIMIT", DEFAULT_HOURLY_LIMIT)) or _NO_LIMIT)
+    hourly = min(_NO_LIMIT, int(variables.SENDER_LIMIT.value()) or _NO_LIMIT)
     return hourly, hourly * _FULL_HOURS_A_DAY
 
 

@@ -7,11 +7,11 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
 
 from threadkeep.errors import ThreadkeepError
-from threadkeep.runtime.settings import setting
+from threadkeep.runtime import variables
 
 
 def _service() -> str:
-    return setting("POWERTOOLS_SERVICE_NAME") or "threadkeep"
+    return variables.SERVICE_NAME.value()
 
 
 @cache
@@ -20,7 +20,7 @@ def logger() -> Logger:
 
 
 def log_failure(step: str, error: BaseException, **ids: object) -> None:
-    """A library's message may quote its input, so only our own messages are logged; others leave a type and a stack."""
+    """Log that a step failed. Another library's error may quote its input, so it leaves only its type and stack."""
     if isinstance(error, ThreadkeepError):
         logger().warning(step, extra={"error": error.code, "reason": error.message, **ids})
     else:

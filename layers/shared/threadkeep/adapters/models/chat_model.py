@@ -14,8 +14,9 @@ from threadkeep.api.fields import Json
 from threadkeep.api.openai import ProviderError
 from threadkeep.domain.limits import EXTRACTION_TOKENS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ModelFailed
+from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline, Pending
-from threadkeep.runtime.settings import DEFAULT_CHAT_MODEL, OPENAI_URL, ModelSettings
+from threadkeep.runtime.settings import OPENAI_URL, ModelSettings
 from threadkeep.text.cleaning import storable
 
 _TAKES_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
@@ -87,7 +88,7 @@ class ChatModel:
     def _request(self, model: str, messages: Sequence[ChatMessage]) -> Json:
         request: Json = {"model": model, "messages": [message.model_dump() for message in messages], "store": False}
         # The default model would otherwise reason at `medium`, while a person waits.
-        if effort := self.settings.reasoning_effort or ("low" if model == DEFAULT_CHAT_MODEL else None):
+        if effort := self.settings.reasoning_effort or ("low" if model == variables.CHAT_MODEL.default else None):
             request["reasoning_effort"] = effort
         return request
 

@@ -4,8 +4,8 @@ import hmac
 
 from threadkeep.domain.access import Access
 from threadkeep.errors import Unauthorized
+from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
-from threadkeep.runtime.settings import required_secret
 from threadkeep.wiring import services
 
 
@@ -14,7 +14,7 @@ def authenticate(authorization: str | None, deadline: Deadline) -> Access:
     scheme, _, key = (authorization or "").partition(" ")
     if scheme.lower() != "bearer" or not (key := key.strip()):
         raise Unauthorized("Authorization: send your key as `Authorization: Bearer KEY`.")
-    is_root = hmac.compare_digest(key.encode(errors="replace"), required_secret("THREADKEEP_API_KEY").encode())
+    is_root = hmac.compare_digest(key.encode(errors="replace"), variables.ROOT_KEY.required().encode())
     access = Access(key_id="root", is_root=True) if is_root else services().keyring.access_of(key, deadline)
     if access is None:
         raise Unauthorized("Authorization: this key is not valid. Check it, or ask the owner for a new one.")

@@ -4,7 +4,6 @@ from time import monotonic
 
 from threadkeep.errors import RateLimited
 
-DEFAULT_PER_MINUTE = 60_000
 _MINUTE = 60
 
 

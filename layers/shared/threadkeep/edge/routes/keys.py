@@ -9,7 +9,7 @@ from threadkeep.api.findings import Findings
 from threadkeep.api.keys import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.usecases.admin import keys
 from threadkeep.wiring import services
 
@@ -46,5 +46,5 @@ def post_doctor() -> Findings:
     caller().access.require_root()
     from threadkeep.usecases.admin.doctor.examine import examine
 
-    deployed = settings.setting("THREADKEEP_SECRETS_PATH") is not None
+    deployed = variables.SECRETS_PATH.value() is not None
     return Findings(findings=examine(services(), for_lambda=deployed))

@@ -3,7 +3,7 @@
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, Unreadable, WebhookRequest
 from threadkeep.chat.platforms.slash_commands import spell_out
-from threadkeep.runtime.settings import secret
+from threadkeep.runtime import variables
 
 _PING, _COMMAND = 1, 2
 _PONG, _DEFERRED_REPLY = 1, 5
@@ -27,7 +27,7 @@ def _verify(request: WebhookRequest) -> None:
     from nacl.signing import VerifyKey
 
     try:
-        key = VerifyKey(bytes.fromhex(secret("DISCORD_PUBLIC_KEY") or ""))
+        key = VerifyKey(bytes.fromhex(variables.DISCORD_PUBLIC_KEY.value() or ""))
         signed = request.headers["x-signature-timestamp"].encode() + request.body
         key.verify(signed, bytes.fromhex(request.headers["x-signature-ed25519"]))
     except (CryptoError, KeyError, ValueError):

@@ -9,7 +9,7 @@ from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.markdown import Span, write_marked
 from threadkeep.chat.platforms.outbound import Answer, ApiResponse, Post, Sender, call
 from threadkeep.chat.platforms.splitting import split
-from threadkeep.runtime.settings import setting
+from threadkeep.runtime import variables
 
 TEXT_LIMIT = 2000
 _SUPPRESS_EMBEDS = 4
@@ -18,7 +18,7 @@ _USER_AGENT = "DiscordBot (threadkeep, 0.1)"
 
 
 def discord_api(method: str, path: str, body: object = None, bot_token: str | None = None) -> ApiResponse:
-    base = (setting("THREADKEEP_DISCORD_API_URL") or "https://discord.com/api/v10").rstrip("/")
+    base = variables.DISCORD_API_URL.value().rstrip("/")
     headers = {"User-Agent": _USER_AGENT} | ({"Authorization": f"Bot {bot_token}"} if bot_token else {})
     return call(method, base + path, body, headers)
 

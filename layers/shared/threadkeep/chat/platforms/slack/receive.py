@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, WebhookRequest, require_hmac
-from threadkeep.runtime.settings import secret
+from threadkeep.runtime import variables
 
 REPLAY_WINDOW_SECONDS = 300
 _REPEATS_KNOWN_SECONDS = 7 * 24 * 3600
@@ -30,7 +30,7 @@ def _verify(request: WebhookRequest) -> None:
     if not re.fullmatch(r"[0-9]{1,12}", timestamp) or abs(time.time() - int(timestamp)) > REPLAY_WINDOW_SECONDS:
         raise NotSigned
     signed = f"v0:{timestamp}:".encode() + request.body
-    require_hmac(request.headers.get("x-slack-signature"), "v0=", secret("SLACK_SIGNING_SECRET"), signed)
+    require_hmac(request.headers.get("x-slack-signature"), "v0=", variables.SLACK_SIGNING_SECRET.value(), signed)
 
 
 def _events(payload: Payload) -> list[ChatEvent]:

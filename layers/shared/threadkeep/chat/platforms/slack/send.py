@@ -14,7 +14,7 @@ from threadkeep.chat.platforms.markdown import WORD_JOINER, Span, write_marked
 from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Sender, call
 from threadkeep.chat.platforms.slack.mentions import bot_from_mentions, resolve_mentions
 from threadkeep.chat.platforms.splitting import split
-from threadkeep.runtime.settings import required_secret, setting
+from threadkeep.runtime import variables
 from threadkeep.text.cleaning import storable
 
 TEXT_LIMIT = 3900
@@ -24,8 +24,8 @@ _TRANSIENT = ("ratelimited", "rate_limited", "internal_error", "service_unavaila
 
 
 def _api(method: str, body: Post | None = None, **query: str) -> Payload:
-    url = f"{(setting('THREADKEEP_SLACK_API_URL') or 'https://slack.com/api').rstrip('/')}/{method}"
-    headers = {"Authorization": f"Bearer {required_secret('SLACK_BOT_TOKEN')}"}
+    url = f"{variables.SLACK_API_URL.value().rstrip('/')}/{method}"
+    headers = {"Authorization": f"Bearer {variables.SLACK_BOT_TOKEN.required()}"}
     response = call("POST", url, body, headers) if body else call("GET", f"{url}?{urlencode(query)}", None, headers)
     if not response.body["ok"]:
         error = response.body["error"].id
@@ -52,7 +52,7 @@ class SlackSender(Sender):
             return event
         if not (bot := event.address["bot"]):
             with suppress(PlatformError):
-                bot = _bot_id(required_secret("SLACK_BOT_TOKEN"))
+                bot = _bot_id(variables.SLACK_BOT_TOKEN.required())
         bot = bot or bot_from_mentions(event)
         return None if event.sender == f"slack:{bot}" else resolve_mentions(event, bot)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent
 from threadkeep.chat.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal
-from threadkeep.runtime.settings import secret
+from threadkeep.runtime import variables
 from threadkeep.text.commands import Cancel, Pick, parse_command
 
 _MEDIA = (
@@ -14,7 +14,7 @@ _MEDIA = (
 
 
 def receive(request: WebhookRequest) -> Receipt:
-    require_equal(request.headers.get("x-telegram-bot-api-secret-token"), secret("TELEGRAM_WEBHOOK_SECRET"))
+    require_equal(request.headers.get("x-telegram-bot-api-secret-token"), variables.TELEGRAM_WEBHOOK_SECRET.value())
     update = Payload.parse(request.body)
     edited = update["edited_message"]
     event = _read(update["message"] or edited)

@@ -12,7 +12,7 @@ from threadkeep.chat.platforms.markdown import WORD_JOINER, Span
 from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Sender, call
 from threadkeep.chat.platforms.slash_commands import SLASH_COMMANDS, spell_out
 from threadkeep.chat.platforms.splitting import split, utf16_length
-from threadkeep.runtime.settings import required_secret, setting
+from threadkeep.runtime import variables
 
 TEXT_LIMIT = 4096
 _GREETINGS = ("start", "help")
@@ -21,7 +21,7 @@ _WAIT_FOR_NAME_SECONDS = 30
 
 
 def bot_api(bot_token: str, method: str, body: Post) -> Payload:
-    base = (setting("THREADKEEP_TELEGRAM_API_URL") or "https://api.telegram.org").rstrip("/")
+    base = variables.TELEGRAM_API_URL.value().rstrip("/")
     url = f"{base}/bot{bot_token}/{method}"
     response = call("POST", url, body)
     if new_chat := response.body["parameters"]["migrate_to_chat_id"].value:
@@ -78,7 +78,7 @@ def _name_pattern(bot_token: str, may_wait: bool) -> str:
 
 class TelegramSender(Sender):
     def prepare(self, event: ChatEvent) -> ChatEvent | None:
-        text, token = event.text, required_secret("TELEGRAM_BOT_TOKEN")
+        text, token = event.text, variables.TELEGRAM_BOT_TOKEN.required()
         addressed = event.addressed or event.address["replied_to_bot"] == token.partition(":")[0]
         may_wait = not addressed and time.time() - event.accepted_at < _WAIT_FOR_NAME_SECONDS
         command = None if event.forwarded else re.match(r"/(\w+)(?:@(\w+))?(?:\s|$)", text)
@@ -110,4 +110,4 @@ class TelegramSender(Sender):
         return posts
 
     def post(self, event: ChatEvent, post: Post, position: int) -> None:
-        bot_api(required_secret("TELEGRAM_BOT_TOKEN"), "sendMessage", post)
+        bot_api(variables.TELEGRAM_BOT_TOKEN.required(), "sendMessage", post)

@@ -2,7 +2,7 @@
 
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, digest
 from threadkeep.chat.platforms.inbound import Payload, Receipt, WebhookRequest, require_equal, require_hmac
-from threadkeep.runtime.settings import secret
+from threadkeep.runtime import variables
 
 _MEDIA = ("image", "audio", "video", "document", "sticker", "location", "contacts")
 
@@ -10,9 +10,11 @@ _MEDIA = ("image", "audio", "video", "document", "sticker", "location", "contact
 def receive(request: WebhookRequest) -> Receipt:
     if request.method == "GET":
         require_equal(request.query.get("hub.mode"), "subscribe")
-        require_equal(request.query.get("hub.verify_token"), secret("WHATSAPP_VERIFY_TOKEN"))
+        require_equal(request.query.get("hub.verify_token"), variables.WHATSAPP_VERIFY_TOKEN.value())
         return Receipt(answer=request.query.get("hub.challenge", ""))
-    require_hmac(request.headers.get("x-hub-signature-256"), "sha256=", secret("WHATSAPP_APP_SECRET"), request.body)
+    require_hmac(
+        request.headers.get("x-hub-signature-256"), "sha256=", variables.WHATSAPP_APP_SECRET.value(), request.body
+    )
     timed_events = []
     for entry in Payload.parse(request.body)["entry"].items:
         for value in (change["value"] for change in entry["changes"].items):

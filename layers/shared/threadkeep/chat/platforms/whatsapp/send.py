@@ -6,7 +6,7 @@ from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.markdown import Span, write_marked
 from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Sender, call
 from threadkeep.chat.platforms.splitting import split
-from threadkeep.runtime.settings import required_secret, setting
+from threadkeep.runtime import variables
 
 TEXT_LIMIT = 4096
 # The code tells what went wrong, not the HTTP status. These pass: seconds to wait for each.
@@ -28,8 +28,8 @@ class WhatsAppSender(Sender):
         ]
 
     def post(self, event: ChatEvent, post: Post, position: int) -> None:
-        base = (setting("THREADKEEP_WHATSAPP_API_URL") or "https://graph.facebook.com/v26.0").rstrip("/")
-        headers = {"Authorization": f"Bearer {required_secret('WHATSAPP_ACCESS_TOKEN')}"}
+        base = variables.WHATSAPP_API_URL.value().rstrip("/")
+        headers = {"Authorization": f"Bearer {variables.WHATSAPP_ACCESS_TOKEN.required()}"}
         response = call("POST", f"{base}/{event.address['business']}/messages", post, headers)
         if response.status >= 300 or response.body["error"]:
             code = response.body["error"]["code"].id

@@ -1,29 +1,20 @@
-"""Check the settings by their text."""
+"""Check that the settings are well formed. No service that they name is contacted."""
 
 import re
 from collections.abc import Iterator
 
 from threadkeep.api.findings import Verdict
 from threadkeep.errors import Misconfigured
-from threadkeep.runtime import settings
+from threadkeep.runtime import settings, variables
 from threadkeep.services import Services
 
-_NUMBERS = (
-    "THREADKEEP_EMBEDDING_DIMENSIONS",
-    "THREADKEEP_NOTE_CUTOFF",
-    "THREADKEEP_PROMPT_TOKENS",
-    "THREADKEEP_QUIET_SECONDS",
-    "THREADKEEP_RATE_LIMIT",
-    "THREADKEEP_RETENTION_DAYS",
-    "THREADKEEP_SENDER_LIMIT",
-)
 _SHORTEST_ROOT_KEY = 24
 _THIS_COMPUTER = re.compile(r"(//|@)(localhost|127\.[\d.]+|\[::1\])(:\d+)?(/|$)")
 
 
 def check_settings(services: Services, *, for_lambda: bool) -> Iterator[Verdict]:
-    problems = [*_check_numbers(), *_check_root_key(for_lambda), *_check_addresses(for_lambda), *_check_choices()]
-    if for_lambda and settings.setting("THREADKEEP_EMBEDDING_MODEL") == "local":
+    problems = [*_check_types(), *_check_root_key(for_lambda), *_check_addresses(for_lambda), *_check_choices()]
+    if for_lambda and variables.EMBEDDING_MODEL.value() == "local":
         problems.append(Verdict("fault", "The embedding model `local` exists only in dev. Name another, or `none`."))
     if problems:
         yield from problems
@@ -33,16 +24,18 @@ def check_settings(services: Services, *, for_lambda: bool) -> Iterator[Verdict]
         yield Verdict("ok", f"All are well formed. {kept}")
 
 
-def _check_numbers() -> Iterator[Verdict]:
-    for name in _NUMBERS:
+def _check_types() -> Iterator[Verdict]:
+    for variable in variables.ALL:
+        if variable in variables.SECRETS:  # Any text is of their type.
+            continue
         try:
-            settings.number(name)
+            variable.value()
         except Misconfigured as error:
             yield Verdict("fault", error.message)
 
 
 def _check_root_key(for_lambda: bool) -> Iterator[Verdict]:
-    key = settings.secret("THREADKEEP_API_KEY")
+    key = variables.ROOT_KEY.value()
     if not key and for_lambda:
         yield Verdict("fault", "THREADKEEP_API_KEY is not set. `threadkeep secrets set` makes one.")
     elif key and len(key) < _SHORTEST_ROOT_KEY:
@@ -50,8 +43,8 @@ def _check_root_key(for_lambda: bool) -> Iterator[Verdict]:
 
 
 def _check_addresses(for_lambda: bool) -> Iterator[Verdict]:
-    models = {name: settings.setting(name) for name in ("OPENAI_BASE_URL", "THREADKEEP_EMBEDDING_URL")}
-    stores = {name: settings.secret(name) for name in ("THREADKEEP_DATABASE_URL", "THREADKEEP_REDIS_URL")}
+    models = {url.name: url.value() for url in (variables.MODEL_URL, variables.EMBEDDING_URL)}
+    stores = {url.name: url.value() for url in (variables.DATABASE_URL, variables.REDIS_URL)}
     for name, url in models.items():
         if not url:
             continue
@@ -65,7 +58,7 @@ def _check_addresses(for_lambda: bool) -> Iterator[Verdict]:
 
 
 def _check_choices() -> Iterator[Verdict]:
-    if settings.ModelSettings.load().max_tokens_field not in ("max_completion_tokens", "max_tokens"):
+    if variables.MAX_TOKENS_FIELD.value() not in ("max_completion_tokens", "max_tokens"):
         yield Verdict("fault", "THREADKEEP_MAX_TOKENS_FIELD must be max_completion_tokens or max_tokens.")
-    if any(re.search(r"[\s;]", writer) for writer in settings.names("THREADKEEP_NOTE_WRITERS")):
+    if any(re.search(r"[\s;]", writer) for writer in variables.NOTE_WRITERS.value()):
         yield Verdict("warning", "THREADKEEP_NOTE_WRITERS holds a space or a semicolon. Separate authors with commas.")

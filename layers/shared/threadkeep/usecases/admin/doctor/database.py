@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from threadkeep.api.fields import Json
 from threadkeep.api.findings import Verdict
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.services import Services
 from threadkeep.store.connection_faults import lambda_url_fault, url_caution
 from threadkeep.store.inspection import inspect_database
@@ -18,7 +18,7 @@ _MIGRATE = "Deploying, or starting `threadkeep dev`,"
 
 
 def check_database(services: Services, *, for_lambda: bool) -> Iterator[Verdict]:
-    url = settings.required_secret("THREADKEEP_DATABASE_URL")
+    url = variables.DATABASE_URL.required()
     if fault := lambda_url_fault(url):
         yield Verdict("fault" if for_lambda else "warning", fault)
         if for_lambda:

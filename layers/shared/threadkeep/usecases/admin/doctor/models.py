@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 from threadkeep.api.answers import ChatMessage
 from threadkeep.api.findings import Verdict
-from threadkeep.domain.conversation import now
 from threadkeep.errors import EmbeddingsUnavailable
-from threadkeep.runtime import settings
+from threadkeep.runtime import settings, variables
 from threadkeep.services import Services
-from threadkeep.usecases.admin.doctor.shutdowns import shutdown_of
 
 _SECONDS = 20
 _SCHEMA = {
@@ -21,7 +19,6 @@ _SCHEMA = {
 
 def check_chat_model(services: Services) -> Iterator[Verdict]:
     name = settings.ModelSettings.load().chat_model
-    yield from _check_shutdown(name, "THREADKEEP_CHAT_MODEL")
     if services.model is None:
         yield Verdict(
             "warning", "None is set, so there are no replies and no facts. Set OPENAI_API_KEY or OPENAI_BASE_URL."
@@ -35,8 +32,6 @@ def check_chat_model(services: Services) -> Iterator[Verdict]:
 
 def check_extraction_model(services: Services) -> Iterator[Verdict]:
     chosen = settings.ModelSettings.load()
-    if chosen.extract_model != chosen.chat_model:
-        yield from _check_shutdown(chosen.extract_model, "THREADKEEP_EXTRACT_MODEL")
     if services.model is None:
         return
     question = ChatMessage(role="user", content='Answer with the JSON {"ready": true}.')
@@ -51,7 +46,7 @@ def check_embeddings(services: Services) -> Iterator[Verdict]:
     chosen = services.embedding
     if chosen is None or services.embedder is None:
         yield Verdict("ok", "Off, so recall goes by words.")
-    elif chosen.model == "local" and not settings.setting("THREADKEEP_EMBEDDING_URL"):
+    elif chosen.model == "local" and not variables.EMBEDDING_URL.value():
         yield Verdict("warning", "Not checked: only a running `threadkeep dev` serves the model `local`.")
     elif chosen.base_url == settings.OPENAI_URL and not chosen.key:
         yield Verdict("fault", f"{chosen.model} needs a key. Set OPENAI_API_KEY, or THREADKEEP_EMBEDDING_MODEL=none.")
@@ -62,12 +57,3 @@ def check_embeddings(services: Services) -> Iterator[Verdict]:
         except EmbeddingsUnavailable as error:
             mend = "Check THREADKEEP_EMBEDDING_MODEL, its URL and its key. Until then, recall goes by words."
             yield Verdict("fault", f"{error.message} {mend}")
-
-
-def _check_shutdown(model: str, setting: str) -> Iterator[Verdict]:
-    if day := shutdown_of(model):
-        mend = f"Set {setting} to another, such as {settings.DEFAULT_CHAT_MODEL}."
-        if day <= now().date():
-            yield Verdict("fault", f"OpenAI retired {model} on {day}. {mend}")
-        else:
-            yield Verdict("warning", f"OpenAI retires {model} on {day}. {mend}")

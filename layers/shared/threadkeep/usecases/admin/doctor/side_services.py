@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from threadkeep.api.findings import Verdict
 from threadkeep.domain.jobs import CatchUpJob
 from threadkeep.errors import CacheUnavailable, QueueUnavailable
-from threadkeep.runtime import settings
+from threadkeep.runtime import variables
 from threadkeep.services import Services
 
 _SECONDS = 5
@@ -19,7 +19,7 @@ _CACHE_MENDS = {
 
 
 def check_cache(services: Services) -> Iterator[Verdict]:
-    url, token = settings.secret("THREADKEEP_REDIS_URL"), settings.secret("THREADKEEP_REDIS_TOKEN")
+    url, token = variables.REDIS_URL.value(), variables.REDIS_TOKEN.value()
     if not url and not token:
         yield Verdict("ok", "None is set, so every read goes to Postgres.")
     elif not url or not token:
@@ -38,7 +38,7 @@ def check_cache(services: Services) -> Iterator[Verdict]:
 
 
 def check_queue(services: Services) -> Iterator[Verdict]:
-    if not settings.setting("THREADKEEP_JOBS_QUEUE_URL"):
+    if not variables.JOBS_QUEUE_URL.value():
         return  # Only a function is given the queue.
     try:
         services.jobs.send(CatchUpJob().model_dump(), _SECONDS).result()

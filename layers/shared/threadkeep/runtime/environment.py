@@ -1,0 +1,65 @@
+"""How a setting is read and checked. This is the layer's only reader of the environment; `variables.py` lists them.
+
+It does without pydantic, which the webhook function would otherwise import at every cold start.
+"""
+
+import math
+import os
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from threadkeep.errors import Misconfigured
+
+T_co = TypeVar("T_co", covariant=True)
+Default = TypeVar("Default")
+
+
+class Variable(Generic[T_co]):
+    """One environment variable. It is read and checked each time that its value is asked for."""
+
+    def __init__(self, name: str, meaning: str, default: T_co, parse: Callable[[str], T_co]) -> None:
+        self.name = name
+        self.meaning = meaning
+        self.default = default
+        self._parse = parse
+
+    def value(self) -> T_co:
+        """The default if the variable is unset or empty. Raises `Misconfigured` if it is not of its type."""
+        if not (given := os.environ.get(self.name)):
+            return self.default
+        try:
+            return self._parse(given)
+        except ValueError as error:
+            raise Misconfigured(f"{self.name} must be {error}.") from None
+
+
+def text(name: str, meaning: str, *, default: Default) -> Variable[str | Default]:
+    return Variable(name, meaning, default, str)
+
+
+def number(name: str, meaning: str, *, default: Default) -> Variable[float | Default]:
+    return Variable(name, meaning, default, _parse_number)
+
+
+def flag(name: str, meaning: str, *, default: bool) -> Variable[bool]:
+    return Variable(name, meaning, default, _parse_flag)
+
+
+def comma_list(name: str, meaning: str) -> Variable[tuple[str, ...]]:
+    return Variable(name, meaning, (), lambda given: tuple(filter(None, map(str.strip, given.split(",")))))
+
+
+def _parse_number(given: str) -> float:
+    try:
+        parsed = float(given)
+    except ValueError:
+        parsed = math.nan
+    if not 0 <= parsed < math.inf:
+        raise ValueError("a number of 0 or more")
+    return parsed
+
+
+def _parse_flag(given: str) -> bool:
+    if (word := given.strip().lower()) not in ("true", "false"):
+        raise ValueError("true or false")
+    return word == "true"
