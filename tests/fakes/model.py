@@ -5,12 +5,17 @@
 
 - a text: the assistant's message
 - a dict: the assistant's message as JSON, such as {"facts": [...]}
+- `Calls(("name", {"argument": 1}), ..., text="")`: a message that calls these tools
+- `Stream(step, ...)`: exactly these events, for a request with `stream`
 - a list of vectors, for embeddings
 - an int: that HTTP status, with an OpenAI error body
 - `Raw(body, status, headers)`: exactly this response
 - a callable that takes the request's JSON and returns any of these, or None for the default
+
+A request with `stream` gets a text, a dict or `Calls` as server-sent events, a few characters in each.
 """
 
+import itertools
 import json
 from collections import deque
 from dataclasses import dataclass, field
@@ -19,6 +24,9 @@ from threadkeep_local.embedder import embeddings_response
 from threadkeep_local.loopback import LoopbackServer, Response, json_response
 
 DEFAULT_ANSWER = "This is the scripted model's answer."
+_USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+_PIECE_CHARS = 5
+_call_numbers = itertools.count(1)
 
 
 @dataclass
@@ -26,6 +34,25 @@ class Raw:
     body: bytes | str | dict | list
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+class Calls:
+    """Each call is a tool's name and its arguments: a dict, or a text that is sent as it is."""
+
+    def __init__(self, *calls, text=""):
+        self.calls = calls
+        self.text = text
+
+
+class Stream:
+    """Each step is an event's JSON, such as a `chunk(...)`, or a function to run before the next one is sent."""
+
+    def __init__(self, *steps):
+        self.steps = steps
+
+
+def chunk(finish_reason=None, **delta):
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
 
 
 class Script:
@@ -61,6 +88,8 @@ class Script:
                 text = json.dumps(body) if isinstance(body, dict | list) else body
                 content = text.encode() if isinstance(text, str) else text
                 return Response(status, content, {"Content-Type": "application/json"} | headers)
+            case Stream():
+                return answer
             case int(status):
                 return _error(status, f"Scripted failure {status}.")
             case _ if callable(answer):
@@ -73,7 +102,7 @@ class ScriptedModel:
 
     def __init__(self, embedder):
         self._embedder = embedder
-        self._server = LoopbackServer(self._serve)
+        self._server = _StreamingServer(self._serve)
         self.url = f"{self._server.url}/v1"
         self.chat = Script(DEFAULT_ANSWER, _completion)
         self.extract = Script({"facts": []}, _completion)
@@ -114,15 +143,64 @@ def _error(status, message):
 
 
 def _completion(asked, answer):
-    message = {"role": "assistant", "content": answer if isinstance(answer, str) else json.dumps(answer)}
-    return json_response(
-        200,
-        {
-            "id": "chatcmpl-scripted",
-            "object": "chat.completion",
-            "created": 0,
-            "model": asked.get("model"),
-            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-            "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
-        },
-    )
+    message = _message(answer)
+    finish_reason = "tool_calls" if "tool_calls" in message else "stop"
+    head = {"id": "chatcmpl-scripted", "object": "chat.completion", "created": 0, "model": asked.get("model")}
+    if not asked.get("stream"):
+        choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+        return json_response(200, head | {"choices": [choice], "usage": _USAGE})
+    chunks = [*_chunks(message), chunk(finish_reason)]
+    if (asked.get("stream_options") or {}).get("include_usage"):
+        chunks.append({"choices": [], "usage": _USAGE})
+    return Stream(*(head | {"object": "chat.completion.chunk"} | one for one in chunks))
+
+
+def _message(answer):
+    if not isinstance(answer, Calls):
+        return {"role": "assistant", "content": _as_text(answer)}
+    functions = [{"name": name, "arguments": _as_text(arguments)} for name, arguments in answer.calls]
+    calls = [{"id": f"call_{next(_call_numbers)}", "type": "function", "function": one} for one in functions]
+    return {"role": "assistant", "content": answer.text or None, "tool_calls": calls}
+
+
+def _as_text(value):
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _chunks(message):
+    yield chunk(role="assistant", content="")
+    for piece in _pieces(message["content"] or ""):
+        yield chunk(content=piece)
+    for index, call in enumerate(message.get("tool_calls", [])):
+        yield chunk(tool_calls=[call | {"index": index, "function": call["function"] | {"arguments": ""}}])
+        for piece in _pieces(call["function"]["arguments"]):
+            yield chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
+
+
+def _pieces(text):
+    return [text[start : start + _PIECE_CHARS] for start in range(0, len(text), _PIECE_CHARS)]
+
+
+class _StreamingServer(LoopbackServer):
+    """Also sends a `Stream`, each event as soon as its step is reached."""
+
+    def __init__(self, app):
+        super().__init__(app)
+
+        class Connection(self.RequestHandlerClass):
+            def _send(self, response):
+                if not isinstance(response, Stream):
+                    super()._send(response)
+                    return
+                self.send_response_only(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.send_header("Connection", "close")
+                self.end_headers()
+                for step in response.steps:
+                    if callable(step):
+                        step()
+                    else:
+                        self.wfile.write(f"data: {json.dumps(step)}\n\n".encode())
+                self.wfile.write(b"data: [DONE]\n\n")
+
+        self.RequestHandlerClass = Connection

@@ -9,8 +9,8 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
-from threadkeep.adapters.models.chat_model import ChatModel
 from threadkeep.api.fields import Moment, Request, Zone
+from threadkeep.domain.chat_model import ChatModel
 from threadkeep.errors import BadModelAnswer
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from threadkeep.adapters.models.providers import chat_model_for, embedder_for
 from threadkeep.edge.auth.rate_limit import RateLimit
 from threadkeep.errors import Misconfigured, NoModel, QueueUnavailable
 from threadkeep.runtime import variables
@@ -12,9 +13,9 @@ from threadkeep.runtime.settings import BotSettings, EmbeddingSettings, ModelSet
 if TYPE_CHECKING:
     from threadkeep.adapters.cache import Cache
     from threadkeep.adapters.key_cache import KeyCache
-    from threadkeep.adapters.models.chat_model import ChatModel
-    from threadkeep.adapters.models.embedder import Embedder
     from threadkeep.adapters.queue import Queue
+    from threadkeep.domain.chat_model import ChatModel
+    from threadkeep.domain.embedder import Embedder
     from threadkeep.edge.auth.keyring import Keyring
     from threadkeep.store.postgres import Database
     from threadkeep.store.store import Store
@@ -91,20 +92,11 @@ class Services:
 
     @cached_property
     def embedder(self) -> "Embedder | None":
-        if self.embedding is None:
-            return None
-        from threadkeep.adapters.models.embedder import Embedder
-
-        return Embedder(self.embedding)
+        return embedder_for(self.embedding) if self.embedding else None
 
     @cached_property
     def model(self) -> "ChatModel | None":
-        config, key = ModelSettings.load(), variables.MODEL_KEY.value()
-        if not key and not config.base_url:
-            return None
-        from threadkeep.adapters.models.chat_model import ChatModel
-
-        return ChatModel(config, key)
+        return chat_model_for(ModelSettings.load())
 
     def required_model(self) -> "ChatModel":
         if self.model is None:

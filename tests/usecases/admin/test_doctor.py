@@ -9,8 +9,8 @@ from tests.fakes.model import Raw
 from tests.harness.talk import CLOSED_PORT, flush, ok, store
 from threadkeep.store import connection_faults, postgres
 from threadkeep.usecases.admin.doctor import database as database_checks
-from threadkeep_cli.secret_names import NAMES
 from threadkeep.usecases.admin.doctor import side_services
+from threadkeep_cli.secret_names import NAMES
 from threadkeep_local.loopback import LoopbackServer, json_response
 
 CHECKS = ["settings", "database", "pgvector", "backlog", "cache", "chat model", "extraction", "embeddings", "queue"]

@@ -259,7 +259,7 @@ def test_recall_builds_the_prompt_that_a_named_speaker_would_get(service, sdk):
 
 
 def test_openais_cache_is_marked_before_the_recalled_part_unless_the_app_steers_it(service, sdk, monkeypatch):
-    monkeypatch.setattr("threadkeep.adapters.models.chat_model.OPENAI_URL", service.model.url)
+    monkeypatch.setattr("threadkeep.adapters.models.openai_chat.OPENAI_URL", service.model.url)
     messages = [SYSTEM, user("Hi"), bot("Hello."), user("Dinner?")]
     ask(sdk, *messages, model="gpt-6-luna")
     marked = {"type": "text", "text": "Hello.", "prompt_cache_breakpoint": {"mode": "explicit"}}

@@ -34,6 +34,11 @@ BACKGROUND_CALL_SECONDS = 5  # A call to the queue or the cache that nobody wait
 SWEEP_EXPIRY_SECONDS = 20
 SWEEP_PURGE_SECONDS = 5
 
+# The doctor, which runs its checks at once and must end inside GATEWAY_SECONDS.
+DOCTOR_SECONDS = 24
+DOCTOR_MODEL_SECONDS = 20
+DOCTOR_WRITE_SECONDS = 5  # To the cache or the queue.
+
 # The chat worker, which has 60 s.
 CHAT_EVENT_SECONDS = 55
 CHAT_REPLY_SECONDS = 35

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from threadkeep.api.answers import ChatMessage, Reply
 from threadkeep.api.ids import new_id
+from threadkeep.domain.chat_model import ModelRequest
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.snapshot import Snapshot
@@ -110,9 +111,9 @@ def _ask_model(services: Services, found: Recollection, system: str, notice: str
     prompt = found.prompt(services.bot.prompt_tokens)
     while True:
         try:
-            return model.answer(
-                [front, *with_notice(prompt, notice)], max(SHORTEST_MODEL_SECONDS, time_limit.left(keep=MEMORY_SECONDS))
-            )
+            request = ModelRequest([front, *with_notice(prompt, notice)])
+            seconds = max(SHORTEST_MODEL_SECONDS, time_limit.left(keep=MEMORY_SECONDS))
+            return model.complete(request, seconds).reply_text()
         except ContextOverflow:
             # The model's context is smaller than our setting says; a long message must not block its thread.
             shorter = found.prompt(sum(size(message.content) for message in prompt) // BYTES_PER_TOKEN // 3)

@@ -11,7 +11,7 @@ from threadkeep.search.passages import abridged
 from threadkeep.services import Services
 
 if TYPE_CHECKING:
-    from threadkeep.adapters.models.embedder import Embedder
+    from threadkeep.domain.embedder import Embedder
 
 TEXT_BYTES = 2400  # The longest passage of a message; only a long note is more.
 SHORTENED_BYTES = 240

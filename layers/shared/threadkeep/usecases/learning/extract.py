@@ -16,7 +16,7 @@ from threadkeep.text.parts import cut_part
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
 
 if TYPE_CHECKING:
-    from threadkeep.adapters.models.chat_model import ChatModel
+    from threadkeep.domain.chat_model import ChatModel
 
 LEASE_SECONDS = EXTRACTION_SECONDS + 10
 

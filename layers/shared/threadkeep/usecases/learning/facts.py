@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import TYPE_CHECKING
 
 from threadkeep.api.fields import MAX_NOTE_CHARS
+from threadkeep.domain.chat_model import ChatModel, ModelRequest
 from threadkeep.prompts.extract import SCHEMA, BatchMessage, ProposedFact, build_prompt, parse_answer
 from threadkeep.search.words import terms
 from threadkeep.text.cleaning import normalise, storable
 from threadkeep.text.masking import MASK, mask_secrets
 from threadkeep.text.quotes import is_quoted
-
-if TYPE_CHECKING:
-    from threadkeep.adapters.models.chat_model import ChatModel
 
 # A quote as short as "yes" may stand in messages that have nothing to do with the fact.
 _TELLING_QUOTE_BYTES = 12
@@ -30,9 +27,10 @@ class Fact:
 
 
 def propose_facts(
-    model: "ChatModel", known: Sequence[str], messages: Sequence[BatchMessage], focus: str | None, seconds: float
+    model: ChatModel, known: Sequence[str], messages: Sequence[BatchMessage], focus: str | None, seconds: float
 ) -> list[ProposedFact]:
-    return parse_answer(model.structured(build_prompt(known, messages, focus), "facts", SCHEMA, seconds))
+    request = ModelRequest.for_extraction(build_prompt(known, messages, focus), "facts", SCHEMA)
+    return parse_answer(model.complete(request, seconds).complete_text())
 
 
 def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages: Sequence[BatchMessage]) -> list[Fact]:

@@ -27,7 +27,7 @@ from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.proxy.transcript import Transcript, command_places, is_final_answer
 
 if TYPE_CHECKING:
-    from threadkeep.adapters.models.chat_model import Relayed
+    from threadkeep.domain.chat_model import Relayed
 
 LOOK_BACK = 20
 

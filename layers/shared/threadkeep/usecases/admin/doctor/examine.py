@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from threadkeep.api.findings import Finding, Verdict
+from threadkeep.domain.time_budgets import DOCTOR_SECONDS
 from threadkeep.errors import ThreadkeepError, Unavailable
 from threadkeep.runtime.deadline import Pending
 from threadkeep.services import Services
 from threadkeep.usecases.admin.doctor import configuration, database, models, side_services
 
-SECONDS = 24  # Inside the gateway's limit.
-
 Check = Callable[[Services], Iterator[Verdict]]
 
 
 def examine(services: Services, *, for_lambda: bool) -> list[Finding]:
-    """`for_lambda` also judges whether the settings would work in AWS, wherever this runs."""
+    """Check the settings and every service. `for_lambda` also asks whether they would work in AWS."""
     checks: dict[str, Check] = {
         "settings": partial(configuration.check_settings, for_lambda=for_lambda),
         "database": partial(database.check_database, for_lambda=for_lambda),
@@ -26,7 +25,7 @@ def examine(services: Services, *, for_lambda: bool) -> list[Finding]:
         "queue": side_services.check_queue,
     }
     running = {
-        name: Pending(partial(_run, name, check, services), SECONDS, Unavailable, "It")
+        name: Pending(partial(_run, name, check, services), DOCTOR_SECONDS, Unavailable, "It")
         for name, check in checks.items()
     }
     return [finding for name, pending in running.items() for finding in _wait(name, pending)]

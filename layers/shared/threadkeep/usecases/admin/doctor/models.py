@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from threadkeep.api.answers import ChatMessage
 from threadkeep.api.findings import Verdict
+from threadkeep.domain.chat_model import ModelRequest
+from threadkeep.domain.time_budgets import DOCTOR_MODEL_SECONDS
 from threadkeep.errors import EmbeddingsUnavailable
 from threadkeep.runtime import settings, variables
 from threadkeep.services import Services
 
-_SECONDS = 20
 _SCHEMA = {
     "type": "object",
     "properties": {"ready": {"type": "boolean"}},
@@ -26,7 +27,8 @@ def check_chat_model(services: Services) -> Iterator[Verdict]:
         return
     # Shaped like a reply's prompt, whose second system message some servers refuse.
     front = [ChatMessage(role="system", content=text) for text in ("This is a test.", "Be brief.")]
-    services.model.answer([*front, ChatMessage(role="user", content="Say OK.")], _SECONDS)
+    request = ModelRequest([*front, ChatMessage(role="user", content="Say OK.")])
+    services.model.complete(request, DOCTOR_MODEL_SECONDS).reply_text()
     yield Verdict("ok", f"{name} answers.")
 
 
@@ -35,11 +37,12 @@ def check_extraction_model(services: Services) -> Iterator[Verdict]:
     if services.model is None:
         return
     question = ChatMessage(role="user", content='Answer with the JSON {"ready": true}.')
-    if "{" in services.model.structured([question], "check", _SCHEMA, _SECONDS):
+    request = ModelRequest.for_extraction([question], "check", _SCHEMA)
+    if "{" in services.model.complete(request, DOCTOR_MODEL_SECONDS).complete_text():
         yield Verdict("ok", f"{chosen.extract_model} answers in JSON.")
     else:
-        mend = "Set THREADKEEP_EXTRACT_MODEL to one with structured output."
-        yield Verdict("fault", f"{chosen.extract_model} did not answer in JSON. {mend}")
+        fix = "Set THREADKEEP_EXTRACT_MODEL to one with structured output."
+        yield Verdict("fault", f"{chosen.extract_model} did not answer in JSON. {fix}")
 
 
 def check_embeddings(services: Services) -> Iterator[Verdict]:
@@ -52,8 +55,8 @@ def check_embeddings(services: Services) -> Iterator[Verdict]:
         yield Verdict("fault", f"{chosen.model} needs a key. Set OPENAI_API_KEY, or THREADKEEP_EMBEDDING_MODEL=none.")
     else:
         try:
-            services.embedder.embed(["A short test."], _SECONDS).result()
+            services.embedder.embed(["A short test."], DOCTOR_MODEL_SECONDS).result()
             yield Verdict("ok", f"{chosen.model} answers.")
         except EmbeddingsUnavailable as error:
-            mend = "Check THREADKEEP_EMBEDDING_MODEL, its URL and its key. Until then, recall goes by words."
-            yield Verdict("fault", f"{error.message} {mend}")
+            fix = "Check THREADKEEP_EMBEDDING_MODEL, its URL and its key. Until then, recall goes by words."
+            yield Verdict("fault", f"{error.message} {fix}")

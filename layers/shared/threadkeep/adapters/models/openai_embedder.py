@@ -17,7 +17,9 @@ class _InputRefused(Exception):
     """The embedder was reached, and other texts may work."""
 
 
-class Embedder:
+class OpenAIEmbedder:
+    """Implements `Embedder`."""
+
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._url = f"{settings.base_url}/embeddings"
         self._options: dict[str, str | int] = {"model": settings.model, "encoding_format": "float"}
@@ -31,8 +33,6 @@ class Embedder:
         self._http = urllib3.PoolManager(retries=retries, maxsize=4)
 
     def embed(self, texts: list[str], seconds: float) -> Pending[list[str]]:
-        """Vectors of length 1, in pgvector's text form."""
-
         def call() -> list[str]:
             try:
                 return self._post(texts, seconds)
@@ -42,7 +42,6 @@ class Embedder:
         return Pending(call, seconds, EmbeddingsUnavailable, "The embedder")
 
     def embed_unless_refused(self, texts: list[str], seconds: float) -> list[str] | None:
-        """None if the texts may be to blame for a failure."""
         try:
             return self.embed(texts, seconds).result()
         except EmbeddingsUnavailable as error:

@@ -16,12 +16,13 @@ _LONGEST_MESSAGE = 2000
 
 
 def is_overflow(error: openai.APIStatusError) -> bool:
+    """Whether the prompt was too long for the model's context."""
     status = error.status_code
     return status == 413 or (status in (400, 422) and bool(_OVERFLOW.search(f"{error.code} {error.message}")))
 
 
 def in_our_words(error: openai.APIStatusError) -> ModelFailed:
-    """The provider's may quote the prompt or the key."""
+    """Our own error for the provider's, whose message may quote the prompt or the key."""
     status = error.status_code
     if is_overflow(error):
         return ContextOverflow("The prompt is too long for the chat model. Lower THREADKEEP_PROMPT_TOKENS.")
@@ -38,7 +39,7 @@ def in_our_words(error: openai.APIStatusError) -> ModelFailed:
 
 
 def passed_on(error: openai.APIStatusError, key: str | None) -> ModelFailed:
-    """For a client that expects the provider's own error."""
+    """The provider's own error, without the key, for a client that speaks its protocol."""
     # A 401 is about the owner's key, and would read as being about the caller's.
     if error.status_code == 401 or error.status_code < 400:
         return in_our_words(error)

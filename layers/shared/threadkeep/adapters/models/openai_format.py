@@ -1,0 +1,147 @@
+"""Translate between our model types and the JSON of OpenAI's chat completions, whole and streamed."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from threadkeep.api.fields import Json
+from threadkeep.domain.chat_model import (
+    Answer,
+    FinishReason,
+    ModelMessage,
+    ModelRequest,
+    Relayed,
+    TextDelta,
+    ToolCall,
+    ToolCallDelta,
+    ToolCallMessage,
+    ToolResult,
+    Usage,
+)
+from threadkeep.errors import ModelFailed
+from threadkeep.text.cleaning import storable
+
+# Some open models write their thinking into the answer, ahead of its text.
+_THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
+_THINKING_START = "<think>"
+_ENDED_EARLY: dict[object, FinishReason] = {"length": "length", "content_filter": "filtered"}
+
+
+def request_fields(request: ModelRequest) -> Json:
+    """The fields of a request that do not depend on the settings."""
+    fields: Json = {"messages": [_message_json(message) for message in request.messages]}
+    if request.tools:
+        fields["tools"] = [{"type": "function", "function": tool._asdict()} for tool in request.tools]
+        if request.tool_choice != "auto":
+            fields["tool_choice"] = request.tool_choice
+    if request.schema:
+        wanted = {"name": request.schema.name, "strict": True, "schema": request.schema.schema}
+        fields["response_format"] = {"type": "json_schema", "json_schema": wanted}
+    return fields
+
+
+def _message_json(message: ModelMessage) -> Json:
+    if isinstance(message, ToolResult):
+        return {"role": "tool", "tool_call_id": message.call_id, "content": message.content}
+    if isinstance(message, ToolCallMessage):
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.calls
+        ]
+        return {"role": "assistant", "content": message.text or None, "tool_calls": calls}
+    return message.model_dump()
+
+
+def read_answer(completion: Json) -> Answer:
+    choice = completion["choices"][0]
+    message = choice["message"]
+    calls = [_read_call(call, number) for number, call in enumerate(message.get("tool_calls") or [])]
+    content, refusal = _text(message, "content"), _text(message, "refusal")
+    return _answer(content, refusal, calls, choice.get("finish_reason"), _read_usage(completion))
+
+
+def read_relayed(completion: Json) -> Relayed:
+    """Tool calls are left unread: they are the client's, and may be of kinds that we do not know."""
+    message, *_ = [dict(choice["message"]) for choice in completion["choices"]]
+    return Relayed(completion, message, _THINKING.sub("", _text(message, "content")) or _text(message, "refusal"))
+
+
+class StreamReader:
+    """Turns the chunks of a streamed completion into deltas, and adds them up to the whole answer."""
+
+    def __init__(self) -> None:
+        self._content = ""
+        self._refusal = ""
+        self._text_has_begun = False
+        self._calls: dict[str, ToolCall] = {}
+        self._call_ids: dict[object, str] = {}  # By the chunks' index; only a call's first chunk has its id.
+        self._finish_reason: str | None = None
+        self._usage: Usage | None = None
+
+    def read(self, chunk: Json) -> Iterator[TextDelta | ToolCallDelta]:
+        self._usage = _read_usage(chunk) or self._usage
+        for choice in (chunk.get("choices") or [])[:1]:
+            delta = choice.get("delta") or {}
+            self._finish_reason = choice.get("finish_reason") or self._finish_reason
+            self._refusal += _text(delta, "refusal")
+            if text := self._add_content(_text(delta, "content")):
+                yield TextDelta(text)
+            yield from map(self._add_call, delta.get("tool_calls") or [])
+
+    def finish(self) -> Iterator[TextDelta | Answer]:
+        """Yield any text that was held back, and then the answer."""
+        if self._finish_reason is None:
+            raise ModelFailed("The chat model's answer broke off before its end.")
+        answer = _answer(self._content, self._refusal, list(self._calls.values()), self._finish_reason, self._usage)
+        if answer.text and not self._text_has_begun:
+            yield TextDelta(answer.text)
+        yield answer
+
+    def _add_content(self, piece: str) -> str:
+        """Return the text that can be shown now. The opening is held back while it may still be thinking."""
+        self._content += piece
+        if self._text_has_begun:
+            return piece
+        text, thoughts = _THINKING.subn("", self._content)
+        if not thoughts and _THINKING_START.startswith(text.lstrip()[: len(_THINKING_START)]):
+            return ""
+        self._text_has_begun = bool(text)
+        return text
+
+    def _add_call(self, given: Json) -> ToolCallDelta:
+        piece = _read_call(given, len(self._calls))
+        # Some servers give every call the same index, or none, so a new id always starts a new call.
+        if given.get("id") or given.get("index") not in self._call_ids:
+            self._call_ids[given.get("index")] = piece.id
+        id = self._call_ids[given.get("index")]
+        so_far = self._calls.get(id, ToolCall(id, "", ""))
+        call = self._calls[id] = ToolCall(id, so_far.name or piece.name, so_far.arguments + piece.arguments)
+        return ToolCallDelta(id, call.name, piece.arguments)
+
+
+def _answer(content: str, refusal: str, calls: list[ToolCall], reason: object, usage: Usage | None) -> Answer:
+    # Some servers say "stop" after tool calls, and send no arguments for a tool that takes none.
+    finish_reason = _ENDED_EARLY.get(reason, "tool_calls" if calls else "stop")
+    complete_calls = tuple(call._replace(arguments=call.arguments or "{}") for call in calls)
+    return Answer(_THINKING.sub("", content), complete_calls, refusal, finish_reason, usage)
+
+
+def _read_call(call: Json, number: int) -> ToolCall:
+    function = call.get("function") or {}
+    arguments = function.get("arguments")
+    written = json.dumps(arguments) if isinstance(arguments, dict) else _text(function, "arguments")
+    return ToolCall(_text(call, "id") or f"call_{number}", _text(function, "name"), written)
+
+
+def _read_usage(completion: Json) -> Usage | None:
+    """A missing or odd count never costs the answer."""
+    try:
+        usage = completion["usage"]
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        return Usage(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), int(cached))
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        return None
+
+
+def _text(holder: Json, field: str) -> str:
+    return storable(holder.get(field) or "")

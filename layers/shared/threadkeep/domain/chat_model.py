@@ -1,0 +1,135 @@
+"""What a use case asks of a chat model and what it gets back, whoever the provider is."""
+
+from collections.abc import Generator, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from threadkeep.api.answers import ChatMessage
+from threadkeep.api.fields import Json
+from threadkeep.domain.limits import EXTRACTION_TOKENS
+from threadkeep.errors import AnswerCutOff, BadModelAnswer
+
+FinishReason = Literal["stop", "tool_calls", "length", "filtered"]
+
+
+class Tool(NamedTuple):
+    """A function that the model may call. `parameters` is the JSON schema of its arguments."""
+
+    name: str
+    description: str
+    parameters: Json
+
+
+class ToolCall(NamedTuple):
+    """The model's call of a tool. `arguments` is the JSON text that it wrote, which may be invalid."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+class ToolCallMessage(NamedTuple):
+    """An earlier answer that called tools. A `ToolResult` for each call must follow it."""
+
+    calls: Sequence[ToolCall]
+    text: str = ""
+
+
+class ToolResult(NamedTuple):
+    call_id: str
+    content: str
+
+
+ModelMessage = ChatMessage | ToolCallMessage | ToolResult
+
+
+class AnswerSchema(NamedTuple):
+    """The JSON schema that the answer's text must follow."""
+
+    name: str
+    schema: Json
+
+
+class ModelRequest(NamedTuple):
+    messages: Sequence[ModelMessage]
+    purpose: Literal["reply", "extraction"] = "reply"  # Picks one of the two configured models.
+    tools: Sequence[Tool] = ()
+    tool_choice: Literal["auto", "required", "none"] = "auto"
+    schema: AnswerSchema | None = None
+    max_tokens: int | None = None
+
+    @classmethod
+    def for_extraction(cls, messages: Sequence[ModelMessage], name: str, schema: Json) -> "ModelRequest":
+        return cls(messages, "extraction", schema=AnswerSchema(name, schema), max_tokens=EXTRACTION_TOKENS)
+
+
+class Usage(NamedTuple):
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int = 0  # Those of the input that the provider had cached.
+
+
+class Answer(NamedTuple):
+    """A model's whole answer. Its thinking is not part of `text`."""
+
+    text: str
+    tool_calls: Sequence[ToolCall] = ()
+    refusal: str = ""
+    finish_reason: FinishReason = "stop"
+    usage: Usage | None = None  # None if the provider did not say.
+
+    def reply_text(self) -> str:
+        """What to show the user, which may be a refusal. Raises if there is nothing."""
+        if not (text := self.text or self.refusal).strip():
+            raise BadModelAnswer("The chat model gave an empty answer.")
+        return text
+
+    def complete_text(self) -> str:
+        """The text for a program to parse. Raises if the model refused or was cut off."""
+        if self.refusal or self.finish_reason == "filtered":
+            raise BadModelAnswer("The model refused.")
+        if self.finish_reason == "length":
+            raise AnswerCutOff("The model's answer was cut off.")
+        return self.text
+
+    def as_message(self) -> ModelMessage:
+        """This answer as a message of the next request."""
+        if self.tool_calls:
+            return ToolCallMessage(self.tool_calls, self.text)
+        return ChatMessage(role="assistant", content=self.text or self.refusal)
+
+
+class TextDelta(NamedTuple):
+    """The next piece of a streamed answer's text."""
+
+    text: str
+
+
+class ToolCallDelta(NamedTuple):
+    """The next piece of a streamed tool call's arguments."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+StreamEvent = TextDelta | ToolCallDelta | Answer
+
+
+class Relayed(NamedTuple):
+    """The answer to a client's own request, in OpenAI's format."""
+
+    completion: Json  # For the client, unchanged.
+    message: Json  # That of its first choice.
+    text: str  # What that message says to the user.
+
+
+class ChatModel(Protocol):
+    """A provider's chat models. A call that fails, or takes more than `seconds` in all, raises a `ModelFailed`."""
+
+    def complete(self, request: ModelRequest, seconds: float) -> Answer: ...
+
+    def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
+        """Yield each piece as it arrives, and last the whole `Answer`. Close the generator to hang up early."""
+
+    def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
+        """Pass on a client's request in OpenAI's format, with the first of `prompts` that fits as its messages."""
