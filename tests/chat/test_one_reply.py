@@ -10,9 +10,9 @@ from psycopg.types.json import Jsonb
 from tests.chat.people import CHAT_QUEUE
 from tests.fakes.model import DEFAULT_ANSWER
 from threadkeep.chat import notices, worker
+from threadkeep.chat.event_record import EventRecord
 from threadkeep.chat.platforms import outbound
 from threadkeep.domain.conversation import Scope
-from threadkeep.store.chat import EventRecord
 from threadkeep.usecases.commands import answers
 from threadkeep_local.loopback import Response
 

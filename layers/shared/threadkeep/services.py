@@ -1,22 +1,18 @@
 """The collaborators that use cases work with. Each is imported and built when it is first asked for."""
 
-import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from threadkeep.adapters.models.providers import chat_model_for, embedder_for
-from threadkeep.edge.auth.rate_limit import RateLimit
 from threadkeep.errors import Misconfigured, NoModel, QueueUnavailable
 from threadkeep.runtime import variables
 from threadkeep.runtime.settings import BotSettings, EmbeddingSettings, ModelSettings
 
 if TYPE_CHECKING:
     from threadkeep.adapters.cache import Cache
-    from threadkeep.adapters.key_cache import KeyCache
     from threadkeep.adapters.queue import Queue
     from threadkeep.domain.chat_model import ChatModel
     from threadkeep.domain.embedder import Embedder
-    from threadkeep.edge.auth.keyring import Keyring
     from threadkeep.store.postgres import Database
     from threadkeep.store.store import Store
 
@@ -45,25 +41,6 @@ class Services:
         from threadkeep.store.store import Store
 
         return Store(self.db)
-
-    @cached_property
-    def keyring(self) -> "Keyring":
-        from threadkeep.edge.auth.keyring import Keyring
-
-        return Keyring(self.db, lambda: self._key_cache)
-
-    @cached_property
-    def _key_cache(self) -> "KeyCache | None":
-        if not (url := variables.REDIS_URL.value()):
-            return None
-        from threadkeep.adapters.key_cache import KeyCache
-
-        token, root_key = variables.REDIS_TOKEN.value(), variables.ROOT_KEY.required()
-        return KeyCache(url, token or "", self.db.identity(), root_key)
-
-    @cached_property
-    def rate_limit(self) -> RateLimit:
-        return RateLimit(math.ceil(variables.RATE_LIMIT.value()))
 
     @cached_property
     def cache(self) -> "Cache | None":

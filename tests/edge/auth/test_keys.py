@@ -95,7 +95,7 @@ def test_made_up_keys_neither_reach_the_database_nor_fill_memory(service, clock,
     for key in [*near_misses, *(made_up_key() for _ in range(100))]:
         assert admitted(service, key) == 401
     assert routines == ["find_key"]
-    assert len(wiring.services().keyring._entries) == 1
+    assert len(keyring.keyring_of(wiring.services())._entries) == 1
     assert admitted(service, holder.key) == 200
 
 
@@ -111,7 +111,7 @@ def test_only_so_many_keys_are_kept_in_memory(service, monkeypatch):
     monkeypatch.setattr(keyring, "MAX_KEYS", 3)
     holders = [Holder(service) for _ in range(5)]
     assert {admitted(service, holder.key) for holder in holders * 2} == {200}
-    assert len(wiring.services().keyring._entries) == 3
+    assert len(keyring.keyring_of(wiring.services())._entries) == 3
 
 
 def test_keys_outlive_a_change_of_the_root_key(service):
@@ -211,7 +211,7 @@ def test_a_revocation_reaches_a_function_that_starts_during_an_outage(service, d
     earlier = service.redis.hgetall(shared_check(service, holder))
     clock.now += 1
     ok(service.delete(f"/v1/keys/{holder.id}"), 204)
-    late = wiring.services()._key_cache  # A check from before the revocation arrives only now.
+    late = keyring.open_key_cache(wiring.services())  # A check from before the revocation arrives only now.
     late.put(digest_of(holder.key), float(earlier["at"]), earlier["verdict"], 900, seconds=5)
     database.refuse()
     service.configure()

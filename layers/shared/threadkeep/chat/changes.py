@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
-from threadkeep.api.fields import Shape
 from threadkeep.api.requests import MemoryChange
 from threadkeep.chat import notices
 from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.outbound import Answer
 from threadkeep.chat.responses import spoken_text
 from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.time_budgets import CHAT_EDIT_WAIT_SECONDS, MANAGING_SECONDS
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.services import Services
-from threadkeep.store.chat import Claim
+from threadkeep.store.chat_events import Claim, MessageVersion
 from threadkeep.text.commands import Remember
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import notes
@@ -27,49 +26,35 @@ from threadkeep.usecases.commands.reminders import note_in_chat
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.outages import Outages
 
-# An edit can overtake its message, which may wait up to 15 minutes on the jobs queue after an outage.
-_WAIT_FOR_MESSAGE_SECONDS = 1200
-
-
-class _Learned(Shape):
-    id: str
-    pinned: bool
-
-
-class _Version(Shape):
-    id: str
-    content: str
-    created_at: datetime
-    command: bool
-    forgotten: bool
-    memories: list[_Learned]
-
 
 def apply_change(services: Services, conversation: Conversation, event: ChatEvent, claim: Claim) -> Answer | None:
-    """Silent, unless a note could not be changed. Raises Unavailable if it has to be tried again."""
+    """Applies an edit, a deletion or a group's new name to what is stored.
+
+    There is an answer only if a note could not be changed. Raises Unavailable if it has to be tried again.
+    """
     if event.kind == "move":
         _move(services, conversation, event.text)
         return None
-    versions = _versions(services, conversation, event.message_id)
-    may_wait = claim.age < _WAIT_FOR_MESSAGE_SECONDS
+    versions = services.store.chat_events.chat_message_versions(conversation.scope, event.message_id)
+    may_wait = claim.age < CHAT_EDIT_WAIT_SECONDS
     if event.kind == "deletion":
         # A late delivery of the message itself is then ignored.
-        services.db.call("finish_chat_event", key=bytes.fromhex(replace(event, kind="message").key))
+        services.store.chat_events.finish_chat_event(replace(event, kind="message").key, seconds=MANAGING_SECONDS)
         if event.scope == event.scope_alias and may_wait:
-            raise Unavailable("Whose message was deleted is not known yet.", retry_after=2 + 3 * claim.age)
+            raise Unavailable("Whose message was deleted is not known yet.", retry_after=_next_try_in(claim))
         _delete(services, conversation, [event.message_id, *(version.id for version in versions)])
         return None
     if not versions and may_wait:
-        raise Unavailable("The edited message is not stored yet.", retry_after=2 + 3 * claim.age)
+        raise Unavailable("The edited message is not stored yet.", retry_after=_next_try_in(claim))
     try:
         return _edit(services, conversation, event, versions, claim.admitted) if versions else None
     except Erased:
         return None
 
 
-def _versions(services: Services, conversation: Conversation, message_id: str) -> list[_Version]:
-    rows = services.db.call("chat_message_versions", scope=conversation.scope.digest, id=message_id)
-    return [_Version.model_validate(row) for row in rows]
+def _next_try_in(claim: Claim) -> float:
+    """Seconds until a change looks for its message again. The pauses grow as it waits."""
+    return 2 + 3 * claim.age
 
 
 def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) -> None:
@@ -77,15 +62,15 @@ def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) 
 
 
 def _edit(
-    services: Services, conversation: Conversation, event: ChatEvent, versions: list[_Version], admitted: bool
+    services: Services, conversation: Conversation, event: ChatEvent, versions: list[MessageVersion], admitted: bool
 ) -> Answer | None:
-    """The new version is stored before the old ones go, so that a worker's death loses neither."""
+    """Stores the new version and then deletes the old ones, so that a worker's death loses neither."""
     incoming = Incoming.read(spoken_text(event), f"{event.message_id}@{event.revision}", event.had_secret)
     earlier = [version for version in versions if version.id != incoming.id]
     if not earlier or earlier[0].content == incoming.text:
         return None
     old = earlier[0]
-    # Mending a typo in something that was forgotten must not bring it back.
+    # Fixing a typo in something that was forgotten must not bring it back.
     if not old.forgotten and (refusal := _store_edit(services, conversation, event, incoming, old, admitted)):
         return Answer(notices.note_unchanged(refusal))
     _delete(services, conversation, [version.id for version in earlier])
@@ -93,9 +78,14 @@ def _edit(
 
 
 def _store_edit(
-    services: Services, conversation: Conversation, event: ChatEvent, incoming: Incoming, old: _Version, admitted: bool
+    services: Services,
+    conversation: Conversation,
+    event: ChatEvent,
+    incoming: Incoming,
+    old: MessageVersion,
+    admitted: bool,
 ) -> str | None:
-    """Returns the reason, if the new words ask for a note and it is refused."""
+    """Stores the edited message. Returns the reason, if its new words ask for a note and it is refused."""
     command = incoming.command if commands_are_on(services, conversation) else None
     state = exchange_state(services, conversation, incoming) if incoming.reminder else None
     asked = note_in_chat(services, conversation, incoming, state)
@@ -128,16 +118,18 @@ def _save_note(services: Services, conversation: Conversation, incoming: Incomin
     return None
 
 
-def _carry_over(services: Services, conversation: Conversation, event: ChatEvent, text: str, old: _Version) -> None:
+def _carry_over(
+    services: Services, conversation: Conversation, event: ChatEvent, text: str, old: MessageVersion
+) -> None:
     """Gives the edited note the old one's pin, and the new spelling."""
     # Saving keeps an existing note's spelling, so a change of capitals alone has yet to be made.
     change = MemoryChange(text=text, pinned=any(memory.pinned for memory in old.memories) or None)
-    for note in _versions(services, conversation, event.message_id)[0].memories:
+    for note in services.store.chat_events.chat_message_versions(conversation.scope, event.message_id)[0].memories:
         if change.pinned or note in old.memories:
             change_memory(services, conversation, note.id, change)
 
 
-def _in_place_of(old: _Version, conversation: Conversation, incoming: Incoming) -> Turn:
+def _in_place_of(old: MessageVersion, conversation: Conversation, incoming: Incoming) -> Turn:
     """The new words take the date and the place of the old."""
     message = TurnMessage(
         id=incoming.id, role="user", content=incoming.text, author=conversation.author, created_at=old.created_at
@@ -148,5 +140,5 @@ def _in_place_of(old: _Version, conversation: Conversation, incoming: Incoming) 
 
 def _move(services: Services, conversation: Conversation, name: str) -> None:
     scope = conversation.scope
-    version = services.db.call("rename_scope", scope=scope.digest, to=replace(scope, name=name).row())
+    version = services.store.chat_events.rename_scope(scope, name)
     caching.purge(services, scope, version, Outages())

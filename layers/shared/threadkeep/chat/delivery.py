@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 
+from threadkeep.chat.event_record import EventRecord
 from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.outbound import CALL_SECONDS, NoAnswer, PlatformError, Post, Sender
 from threadkeep.errors import Unavailable
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
-from threadkeep.store.chat import EventRecord
 
 _ATTEMPTS = 3
 _LONGEST_PAUSE_SECONDS = 10  # A longer wait is spent on the queue, where it costs nothing.

@@ -10,7 +10,7 @@ from threadkeep.domain.offers import Offer
 from threadkeep.errors import DatabaseUnavailable, Erased
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
-from threadkeep.store.chat import Claim
+from threadkeep.store.chat_events import Claim
 from threadkeep.text.commands import Confirm, Forget, Remember
 from threadkeep.usecases.commands import answers
 from threadkeep.usecases.commands.dispatch import answers_offer, follow_offer, handle_command
@@ -22,7 +22,7 @@ from threadkeep.usecases.conversation.reply import answer_message
 def respond(
     services: Services, conversation: Conversation, event: ChatEvent, claim: Claim, seconds: float
 ) -> Answer | None:
-    """None if the sender is over their limit. Whatever fails, the person hears something."""
+    """The answer to an event, or None if the sender is over their limit. A failure is answered with an apology."""
     try:
         if event.kind == "button":
             return _press(services, conversation, event)
@@ -39,12 +39,12 @@ def respond(
 
 
 def spoken_text(event: ChatEvent) -> str:
-    """The label also keeps a forwarded "remember that …" from being a command."""
+    """The message's text, labelled if it was forwarded. The label keeps "remember that …" from being a command."""
     return f"(Forwarded, written by someone else:)\n{event.text}" if event.forwarded else event.text
 
 
 def answers_an_offer(services: Services, conversation: Conversation, event: ChatEvent) -> bool:
-    """Also true once the pick is made, for a worker that died before it could say so."""
+    """Whether the message picks from its sender's open list, or did so for a worker that died before answering."""
     if not commands_are_on(services, conversation):
         return False
     incoming = Incoming.read(event.text, event.message_id)
@@ -98,7 +98,7 @@ def _list_name(offer: Offer) -> str:
 
 
 def _press(services: Services, conversation: Conversation, event: ChatEvent) -> Answer:
-    """A button stays on the screen for ever, so it counts only while its own list is the presser's open one."""
+    """Carries out a button. It stays on the screen for ever, so it counts only while the presser has its list open."""
     if event.shared and not services.bot.may_write_shared(event.sender):
         return Answer(answers.not_a_writer(event.sender))
     incoming = Incoming.read(event.text, event.message_id)

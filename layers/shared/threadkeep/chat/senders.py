@@ -28,7 +28,7 @@ def _admissions(sender: str) -> deque[float]:
 
 
 def admit_without_database(sender: str) -> bool:
-    """While Postgres is down, each running worker keeps the hourly count by itself."""
+    """Counts a message against the hourly limit in this process alone, for when Postgres is down."""
     times = _admissions(sender)
     while times and times[0] < time.time() - 3600:
         times.popleft()

@@ -9,6 +9,7 @@ from threadkeep.chat import notices, senders
 from threadkeep.chat.aliases import link_alias, resolve_alias
 from threadkeep.chat.changes import apply_change
 from threadkeep.chat.delivery import deliver
+from threadkeep.chat.event_record import EventRecord
 from threadkeep.chat.platforms.discord.send import DiscordSender
 from threadkeep.chat.platforms.events import ChatEvent, digest
 from threadkeep.chat.platforms.outbound import CALL_SECONDS, Answer, PlatformError, Sender
@@ -22,7 +23,7 @@ from threadkeep.errors import DatabaseUnavailable, Unavailable
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
-from threadkeep.store.chat import Claim, EventRecord
+from threadkeep.store.chat_events import Claim
 
 _LONGEST_PLATFORM_BACKOFF_SECONDS = 120
 _SENDERS: dict[str, type[Sender]] = {
@@ -34,13 +35,13 @@ _SENDERS: dict[str, type[Sender]] = {
 
 
 def handle_event(services: Services, event: ChatEvent) -> None:
-    """Raises if the event should come again."""
+    """Answers or applies one event. Raises if the queue should deliver it again."""
     time_limit, sender = Deadline(CHAT_EVENT_SECONDS), _SENDERS[event.platform]()
     try:
         if sender.answer_within is not None and _age(event) > sender.answer_within:
             raise PlatformError("The time in which the platform takes an answer has passed.")
         if prepared := event if event.kind == "move" else sender.prepare(event):
-            _Work(services, sender, _traced(services, prepared), time_limit).run()
+            _Work(services, sender, _with_own_scope(services, prepared), time_limit).run()
             if event.scope != event.place:  # Only now, as a person's first message starts their scope.
                 link_alias(services, event)
     except PlatformError as error:
@@ -59,7 +60,7 @@ def _until_postgres_is_back(event: ChatEvent, reason: str) -> DatabaseUnavailabl
     return DatabaseUnavailable(reason, retry_after=5 + _age(event))
 
 
-def _traced(services: Services, event: ChatEvent) -> ChatEvent:
+def _with_own_scope(services: Services, event: ChatEvent) -> ChatEvent:
     try:
         return resolve_alias(services, event) if event.scope == event.scope_alias else event
     except DatabaseUnavailable as error:
@@ -67,11 +68,13 @@ def _traced(services: Services, event: ChatEvent) -> ChatEvent:
 
 
 class _Work:
+    """The steps for one event, from its claim to its last post."""
+
     def __init__(self, services: Services, sender: Sender, event: ChatEvent, time_limit: Deadline) -> None:
         self.services, self.sender, self.event, self.time_limit = services, sender, event, time_limit
         self.allowed = senders.is_allowed(event)
         scope = Scope(DEFAULT_TENANT, event.scope, shared=event.shared)
-        self.record = EventRecord(services.db, event.key, scope, digest(event.sender))
+        self.record = EventRecord(services.store.chat_events, event.key, scope, digest(event.sender))
         self.conversation = Conversation(
             scope,
             thread=event.thread,

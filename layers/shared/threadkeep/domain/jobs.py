@@ -14,14 +14,14 @@ class _Job(Shape):
 
 
 class LearnJob(_Job):
-    """A nudge: embed, extract or finish erasing whatever this scope has waiting."""
+    """Embed, extract or finish erasing whatever this scope has waiting."""
 
     kind: Literal["learn"] = "learn"
     scope_id: int
 
 
 class CatchUpJob(_Job):
-    """Find the scopes whose nudge was lost."""
+    """Find the scopes that have work waiting, because their LearnJob was lost."""
 
     kind: Literal["catch_up"] = "catch_up"
 

@@ -27,6 +27,7 @@ CLEARING_BATCH_SECONDS = 1  # With less left, no more of an erased scope's rows 
 # The worker, which has 120 s. No step starts after JOB_SECONDS, which leaves a model call the time to finish.
 JOB_SECONDS = 30
 EXTRACTION_SECONDS = 60
+EXTRACTION_LEASE_SECONDS = EXTRACTION_SECONDS + 10
 EMBEDDING_BATCH_SECONDS = 20
 BACKGROUND_CALL_SECONDS = 5  # A call to the queue or the cache that nobody waits for.
 
@@ -42,4 +43,7 @@ DOCTOR_WRITE_SECONDS = 5  # To the cache or the queue.
 # The chat worker, which has 60 s.
 CHAT_EVENT_SECONDS = 55
 CHAT_REPLY_SECONDS = 35
+CHAT_QUERY_SECONDS = 1.5  # Each call that keeps track of an event.
+CHAT_LEASE_SECONDS = 65  # Longer than the worker can run, and shorter than the queue hides its message.
+CHAT_EDIT_WAIT_SECONDS = 1200  # An edit can overtake its message, which may be queued for 15 minutes after an outage.
 CHAT_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.

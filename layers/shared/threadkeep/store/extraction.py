@@ -1,7 +1,85 @@
 """Batches of messages on their way to becoming memories."""
 
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from threadkeep.api.fields import Json
+from threadkeep.prompts.extract import BatchMessage
+from threadkeep.store.memories import memory_row
 from threadkeep.store.subject import Subject
 
 
+class KnownMemory(NamedTuple):
+    seq: int
+    text: str
+
+
+class NewFact(NamedTuple):
+    text: str
+    author: str | None
+    quote: str
+    source_seqs: list[int]
+    replaced_seqs: list[int]
+    pinned: bool
+    expires_at: datetime | None
+
+
+class Batch:
+    """Messages that one worker has leased, until it commits, splits or fails them.
+
+    They are parsed only when asked for, so that a batch which cannot be read can still be failed.
+    """
+
+    def __init__(self, row: Json) -> None:
+        self._row = row
+        self.claim: Json = row["claim"]  # Goes back to the routines, which check that nothing has changed.
+
+    def messages(self) -> list[BatchMessage]:
+        """In order. The first may be the bot's question that the batch answers."""
+        return [BatchMessage.model_validate(message) for message in self._row["messages"]]
+
+    def known_memories(self) -> list[KnownMemory]:
+        """What the scope already remembers about the same things."""
+        return [KnownMemory(memory["seq"], memory["text"]) for memory in self._row["known"]]
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether its last message is one part of a longer one, which a later batch goes on with."""
+        return self.claim["resume_at"] is not None
+
+    def resume_at(self, offset: int) -> None:
+        """Makes the next batch start this many characters into the part."""
+        self.claim["resume_at"] = self.claim["done_chars"] + offset
+
+
 class ExtractionStore(Subject):
-    pass
+    def claim_batch(self, scope_id: int, *, messages: int, chars: int, lease_seconds: float) -> Batch | None:
+        """Leases the scope's next due messages. None if none is due, or if another worker has the scope."""
+        row = self._db.call(
+            "claim_batch", scope_id=scope_id, messages=messages, chars=chars, lease_seconds=lease_seconds
+        )
+        return None if row is None else Batch(row)
+
+    def commit_batch(self, batch: Batch, facts: Sequence[NewFact]) -> bool:
+        """Stores the facts and takes the batch off the backlog. False if what they rest on has changed meanwhile."""
+        return bool(self._db.call("commit_batch", claim=batch.claim, facts=[_fact_row(fact) for fact in facts]))
+
+    def split_batch(self, batch: Batch, sizes: Sequence[int]) -> bool:
+        """Halves a batch, given the length of each user's message in it. False if it cannot get smaller."""
+        return bool(self._db.call("split_batch", claim=batch.claim, sizes=list(sizes)))
+
+    def fail_batch(self, batch: Batch, reason: str, *, blame_input: bool) -> float:
+        """Records a failure, and returns the seconds until the next try. Messages blamed too often are set aside."""
+        delay: float = self._db.call("fail_batch", claim=batch.claim, reason=reason, blame_input=blame_input)
+        return delay
+
+
+def _fact_row(fact: NewFact) -> Json:
+    return memory_row(fact.text, fact.author) | {
+        "quote": fact.quote,
+        "sources": fact.source_seqs,
+        "pinned": fact.pinned,
+        "replaces": fact.replaced_seqs,
+        "expires_at": fact.expires_at,
+    }

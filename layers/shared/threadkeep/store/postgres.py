@@ -32,7 +32,7 @@ from threadkeep.runtime.deadline import Pending
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 DEFAULT_SECONDS = 10.0
-# A frozen function sends no keepalives, and NAT drops a quiet connection after about 350 s without a word.
+# A frozen function sends no keepalives, and NAT drops a quiet connection silently after about 350 s.
 MAX_IDLE_SECONDS = 240
 # Supabase's pooler blocks every client after 10 failed logins in 150 s.
 BAD_PASSWORD_PAUSE_SECONDS = 150
@@ -54,6 +54,7 @@ def _is_local(host: str) -> bool:
 
 
 def connection_options(url: str) -> dict[str, Any]:
+    """The URL as psycopg's options, with TLS required for any host but this computer."""
     try:
         options: dict[str, Any] = conninfo_to_dict(url)
     except psycopg.ProgrammingError:
@@ -99,6 +100,8 @@ class _Call:
 
 
 class Database:
+    """Keeps connections open between calls, and gives up on a call when its time is over."""
+
     def __init__(self, url: Callable[[], str]) -> None:
         self._url = url
         self._idle: list[tuple[Connection, float]] = []
@@ -106,12 +109,15 @@ class Database:
         self._refused: tuple[str, float] = ("", 0.0)
 
     def identity(self) -> str:
-        """Tells apart deployments that share one cache."""
+        """A short hash of the user, the host and the database's name."""
         options = connection_options(self._url())
         return hashlib.sha256(repr([options.get(part) for part in ("user", "host", "dbname")]).encode()).hexdigest()[:8]
 
     def call(self, routine: str, /, *, seconds: float = DEFAULT_SECONDS, **arguments: Any) -> Any:
-        """Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb."""
+        """Runs a routine and returns its answer. Only the store's subjects call this.
+
+        Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb.
+        """
         if seconds <= 0:
             raise DatabaseUnavailable("No time was left to ask the database.")
         statement = _statement(routine, tuple(arguments))
@@ -168,7 +174,7 @@ class Database:
         with self._lock:
             while self._idle:
                 connection, since = self._idle.pop()
-                # An idle connection has nothing to say, unless it is goodbye.
+                # The server writes to an idle connection only to close it.
                 if time.time() - since < MAX_IDLE_SECONDS and not _is_readable(connection):
                     return connection
                 connection.close()

@@ -1,7 +1,123 @@
 """Export and import."""
 
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from threadkeep.api.fields import Json
+from threadkeep.api.records import ForgottenRecord, Imported, MemoryRecord, MessageRecord, Record, ScopeRecord
+from threadkeep.domain.access import ScopeFilter
+from threadkeep.domain.conversation import Scope
+from threadkeep.domain.turns import Turn
+from threadkeep.runtime.deadline import Deadline
+from threadkeep.store.memories import memory_row
+from threadkeep.store.pages import Page, read_page
 from threadkeep.store.subject import Subject
+from threadkeep.store.turns import turn_row
+
+# A scope's name, and the last of its removals, messages and memories that went out.
+ExportPosition = tuple[str, int, int, int]
+
+
+class ImportedTurn(NamedTuple):
+    turn: Turn
+    records: Sequence[MessageRecord]  # One for each of the turn's messages.
+    extracted: bool  # Its facts were learned before the export, and come as memories.
+
+
+class ScopeImport(NamedTuple):
+    """One scope's part of an imported page, with its secrets masked."""
+
+    settings: ScopeRecord | None
+    removals: list[ForgottenRecord]
+    turns: list[ImportedTurn]
+    memories: list[MemoryRecord]
+    exported_at: datetime | None
+
+
+class ImportResult(NamedTuple):
+    counts: Imported
+    scope_id: int | None  # None if nothing was left to write.
+    purge_version: int | None  # The scope's cache must be purged up to this version.
+
+
+class HeldThread(NamedTuple):
+    """How much imported text one thread has that was never extracted."""
+
+    messages: int
+    user_bytes: int
+    assistant_bytes: int
 
 
 class TransferStore(Subject):
-    pass
+    def export_page(
+        self, scopes: ScopeFilter, *, after: ExportPosition | None, limit: int, max_bytes: int, seconds: float
+    ) -> Page[Record, ExportPosition]:
+        """The next records of these scopes. There is always one if any is left, however large."""
+        start = list(after or ("", 0, 0, 0))
+        rows = self._db.call(
+            "export_page", seconds=seconds, **scopes._asdict(), after=start, limit=limit, bytes=max_bytes
+        )
+        return read_page(rows, limit, _records().validate_python)
+
+    def import_records(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
+        """Writes the records in one transaction, even those that an erasure of the scope took."""
+        return self._import("import_records", scope, part, at, Deadline(seconds))
+
+    def import_unless_erased(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
+        """Writes the records in one transaction, except those that an erasure of the scope covers."""
+        return self._import("import_unless_erased", scope, part, at, Deadline(seconds))
+
+    def held_history(self, scope: Scope, *, assistant_chars: int, seconds: float) -> list[HeldThread]:
+        """Measures the imported messages that await extraction. Only the end of each of the bot's messages counts."""
+        rows = self._db.call("held_history", seconds=seconds, scope=scope.digest, assistant_chars=assistant_chars)
+        return [HeldThread(**row) for row in rows]
+
+    def _import(self, routine: str, scope: Scope, part: ScopeImport, at: datetime, deadline: Deadline) -> ImportResult:
+        # Indexing a large page takes a while, which counts against the deadline.
+        turns = [_imported_turn_row(turn) for turn in part.turns]
+        memories = [_imported_memory_row(memory, at) for memory in part.memories]
+        result = self._db.call(
+            routine,
+            seconds=deadline.left(),
+            scope=scope.row(),
+            settings=part.settings,
+            removals=part.removals,
+            turns=turns,
+            memories=memories,
+            exported_at=part.exported_at,
+            at=at,
+        )
+        counts = Imported(**result["counts"], erased=result.get("erased", 0))
+        counts.forgotten += counts.erased
+        return ImportResult(counts, result.get("scope_id"), result["purge"])
+
+
+@cache
+def _records() -> TypeAdapter[Record]:
+    return TypeAdapter(Record)
+
+
+def _imported_turn_row(imported: ImportedTurn) -> Json:
+    row = turn_row(imported.turn)
+    for message, record in zip(row["messages"], imported.records, strict=True):
+        said_at = _earliest(record.created_at, record.stored_at)
+        message.update(forgotten=record.forgotten, answers=record.answers, said_at=said_at)
+    return row | {"extracted": imported.extracted}
+
+
+def _imported_memory_row(memory: MemoryRecord, at: datetime) -> Json:
+    created_at = memory.created_at or memory.stated_at or at
+    dates = {
+        "created_at": created_at,
+        "said_at": _earliest(memory.created_at, memory.stated_at),
+        "stated_at": min(memory.stated_at or created_at, at),
+    }
+    return memory.model_dump() | memory_row(memory.text, memory.author) | dates
+
+
+def _earliest(*times: datetime | None) -> datetime | None:
+    return min(filter(None, times), default=None)

@@ -4,19 +4,22 @@ import json
 import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cache, lru_cache
 from time import time  # The wall clock, which also runs while the process is frozen.
 from typing import TYPE_CHECKING, TypeVar
 
 from threadkeep.domain.access import Access
-from threadkeep.domain.key_format import KEY, digest_of, is_sealed
+from threadkeep.domain.key_format import KEY, digest_of, is_signed
 from threadkeep.domain.time_budgets import CACHE_SECONDS, KEY_CHECK_SECONDS, STORING_SECONDS
 from threadkeep.errors import CacheUnavailable, DatabaseUnavailable
+from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline, Pending
 from threadkeep.runtime.telemetry import log_failure
+from threadkeep.services import Services
 
 if TYPE_CHECKING:
     from threadkeep.adapters.key_cache import KeyCache
-    from threadkeep.store.postgres import Database
+    from threadkeep.store.keys import KeysStore
 
 T = TypeVar("T")
 
@@ -34,16 +37,17 @@ class _Entry:
 
 
 class Keyring:
-    def __init__(self, db: "Database", cache: Callable[[], "KeyCache | None"]) -> None:
-        self._db = db
-        self._cache = cache
+    def __init__(self, store: "KeysStore", key_cache: Callable[[], "KeyCache | None"]) -> None:
+        self._store = store
+        self._cache = key_cache
         self._entries: dict[bytes, _Entry] = {}
         self._lock = threading.Lock()
-        self._seal: str | None = None
-        self._seal_trusted_until = 0.0
+        self._signing_secret: str | None = None
+        self._secret_trusted_until = 0.0
         self._borrow_from = 0.0
 
     def access_of(self, key: str, deadline: Deadline) -> Access | None:
+        """What the key may do, or None if it is not valid."""
         if not KEY.fullmatch(key):
             return None
         digest = digest_of(key)
@@ -56,20 +60,20 @@ class Keyring:
         return self._check(digest, known, deadline).access
 
     def refuse(self, digest: bytes) -> None:
-        """For a key that was just revoked."""
+        """Stops accepting a key that was just revoked, and records that in the cache."""
         self._share(digest, self._keep(digest, _Entry(None, time(), time() + RECHECK_SECONDS)))
 
     def _is_made_up(self, key: str) -> bool:
-        if self._seal is None or is_sealed(key, self._seal):
+        if self._signing_secret is None or is_signed(key, self._signing_secret):
             return False
-        if time() < self._seal_trusted_until:
+        if time() < self._secret_trusted_until:
             return True
-        # One such key a minute is looked up, in case the database, and so the seal, has been replaced.
-        self._seal_trusted_until = time() + RECHECK_SECONDS
+        # One such key a minute is looked up, in case the database, and so its secret, has been replaced.
+        self._secret_trusted_until = time() + RECHECK_SECONDS
         return False
 
     def _check(self, digest: bytes, known: _Entry | None, deadline: Deadline) -> _Entry:
-        """One query. If the request stops waiting for it, its answer still counts for the requests after."""
+        """Asks the database. If the request stops waiting for it, its answer still counts for the requests after."""
         asking = _start(lambda: self._look_up(digest), deadline.left(keep=STORING_SECONDS))
         try:
             return _start(asking.result, deadline.left(at_most=KEY_CHECK_SECONDS)).result()
@@ -85,22 +89,15 @@ class Keyring:
 
     def _look_up(self, digest: bytes) -> _Entry:
         asked_at, before = time(), self._entries.get(digest)
-        found = self._db.call("find_key", seconds=RETRY_SECONDS, digest=digest)
-        self._seal, self._seal_trusted_until = found["seal"], asked_at + RECHECK_SECONDS
-        access = (key := found["key"]) and Access(
-            key_id=key["id"],
-            tenant=key["tenant"],
-            read_only=key["read_only"],
-            only_scope=key["scope"],
-            prefix=key["prefix"] or "",
-        )
+        access, self._signing_secret = self._store.find_key(digest, seconds=RETRY_SECONDS)
+        self._secret_trusted_until = asked_at + RECHECK_SECONDS
         entry = self._keep(digest, _Entry(access, asked_at, asked_at + RECHECK_SECONDS))
         if access or (before and before.access):
             _start(lambda: self._share(digest, entry), 0)  # No request waits for this.
         return entry
 
     def _keep(self, digest: bytes, entry: _Entry) -> _Entry:
-        """Of two checks, the later one holds, whichever is answered first."""
+        """Remembers a check. Of two, the later one holds, whichever is answered first."""
         with self._lock:
             other = self._entries.pop(digest, entry)
             self._entries[digest] = kept = other if other.checked_at > entry.checked_at else entry
@@ -109,19 +106,22 @@ class Keyring:
         return kept
 
     def _share(self, digest: bytes, entry: _Entry) -> None:
-        if cache := self._cache():
+        if key_cache := self._cache():
             verdict = json.dumps(entry.access and asdict(entry.access))
             try:
-                cache.put(digest, entry.checked_at, verdict, TRUST_SECONDS, seconds=1)
+                key_cache.put(digest, entry.checked_at, verdict, TRUST_SECONDS, seconds=1)
             except CacheUnavailable as error:
                 log_failure("share key", error)
 
     def _borrow(self, digest: bytes, deadline: Deadline) -> _Entry | None:
-        """Another process's check. A hung database slows every request, which is just when Lambda adds processes."""
-        if time() < self._borrow_from or not (cache := self._cache()):
+        """Reads another process's check from the cache.
+
+        A hung database slows every request, which is just when Lambda adds processes that know no key yet.
+        """
+        if time() < self._borrow_from or not (key_cache := self._cache()):
             return None
         try:
-            shared = cache.get(digest, deadline.left(at_most=CACHE_SECONDS))
+            shared = key_cache.get(digest, deadline.left(at_most=CACHE_SECONDS))
         except CacheUnavailable as error:
             log_failure("borrow key", error)
             shared = None
@@ -130,6 +130,22 @@ class Keyring:
             return None
         fields = json.loads(shared[1])
         return self._keep(digest, _Entry(fields and Access(**fields), shared[0], time() + RETRY_SECONDS))
+
+
+@lru_cache(maxsize=1)
+def keyring_of(services: Services) -> Keyring:
+    """The process's keyring. New services, as after a secret was rotated, get an empty one."""
+    return Keyring(services.store.keys, cache(lambda: open_key_cache(services)))
+
+
+def open_key_cache(services: Services) -> "KeyCache | None":
+    """The checks that processes share, or None if there is no cache."""
+    if not (url := variables.REDIS_URL.value()):
+        return None
+    from threadkeep.adapters.key_cache import KeyCache
+
+    token, root_key = variables.REDIS_TOKEN.value(), variables.ROOT_KEY.required()
+    return KeyCache(url, token or "", services.store.identity(), root_key)
 
 
 def _start(call: Callable[[], T], seconds: float) -> Pending[T]:

@@ -1,8 +1,12 @@
 """Requests a minute for each key, counted by this process alone so that counting costs no network call."""
 
+import math
+from functools import lru_cache
 from time import monotonic
 
 from threadkeep.errors import RateLimited
+from threadkeep.runtime import variables
+from threadkeep.services import Services
 
 _MINUTE = 60
 
@@ -27,3 +31,9 @@ class RateLimit:
                 retry_after=(spent - self._per_minute) / rate,
             )
         self._spent[key_id] = spent, now
+
+
+@lru_cache(maxsize=1)
+def rate_limit_of(services: Services) -> RateLimit:
+    """The process's rate limit. With new services, the counts start again."""
+    return RateLimit(math.ceil(variables.RATE_LIMIT.value()))

@@ -7,6 +7,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 
 from threadkeep.api.findings import Findings
 from threadkeep.api.keys import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
+from threadkeep.edge.auth.keyring import keyring_of
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http import new_router
 from threadkeep.runtime import variables
@@ -18,8 +19,10 @@ router = new_router()
 
 @router.get("/v1/rights", summary="What the caller's key may do")
 def get_rights() -> Rights:
-    held = caller().access
-    return Rights(tenant=held.tenant, read_only=held.read_only, scope=held.only_scope, prefix=held.prefix or None)
+    access = caller().access
+    return Rights(
+        tenant=access.tenant, read_only=access.read_only, scope=access.only_scope, prefix=access.prefix or None
+    )
 
 
 @router.post("/v1/keys", summary="Create a key; for the root key only")
@@ -37,7 +40,8 @@ def get_keys(query: Annotated[KeysQuery, Query()]) -> KeyPage:
 @router.delete("/v1/keys/<id>", summary="Revoke a key; for the root key only", status_code=204)
 def delete_key(id: str) -> Response[None]:
     caller().access.require_root()
-    keys.revoke_key(services(), id)
+    digest = keys.revoke_key(services(), id)
+    keyring_of(services()).refuse(digest)
     return Response(204)
 
 

@@ -22,17 +22,14 @@ _LABEL_BYTES = 12
 
 
 def estimate_extraction(services: Services, conversation: Conversation) -> ExtractionEstimate:
-    """Assumes a full list of known facts in each call, and answers as long as what the users said."""
-    threads = services.db.call(
-        "held_history",
-        seconds=conversation.deadline.left(),
-        scope=conversation.scope.digest,
-        assistant_chars=ASSISTANT_CHARS,
+    """Counts calls and tokens, assuming a full list of known facts, and answers as long as what the users said."""
+    threads = services.store.transfer.held_history(
+        conversation.scope, assistant_chars=ASSISTANT_CHARS, seconds=conversation.deadline.left()
     )
-    messages, said, answered = (sum(t[name] for t in threads) for name in ("messages", "user_bytes", "assistant_bytes"))
-    calls = sum(
-        math.ceil(max(t["messages"] / EXTRACTION_MESSAGES, t["user_bytes"] / EXTRACTION_CHARS)) for t in threads
-    )
+    messages = sum(thread.messages for thread in threads)
+    said = sum(thread.user_bytes for thread in threads)
+    answered = sum(thread.assistant_bytes for thread in threads)
+    calls = sum(math.ceil(max(t.messages / EXTRACTION_MESSAGES, t.user_bytes / EXTRACTION_CHARS)) for t in threads)
     fixed = len(INSTRUCTIONS) + len(json.dumps(SCHEMA)) + len(services.bot.extract_focus or "")
     known = min(calls * KNOWN_BYTES_AT_MOST, calls * KNOWN_BYTES_AT_LEAST + said)
     tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)

@@ -4,32 +4,41 @@ from datetime import datetime
 
 from pydantic import AwareDatetime
 
-from threadkeep.api.fields import Name
-from threadkeep.api.records import ADDED_FIELDS, PAGE_BYTES, VERSION, ExportPage, ExportQuery
+from threadkeep.api.fields import Json, Name
+from threadkeep.api.records import ADDED_FIELDS, PAGE_BYTES, VERSION, ExportPage, ExportQuery, MemoryRecord, Record
 from threadkeep.domain.access import Access
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
-from threadkeep.usecases.admin.paging import Serial, decode_cursor, encode_cursor
+from threadkeep.store.pages import Page
+from threadkeep.store.transfer import ExportPosition
+from threadkeep.usecases.admin.paging import Cursors, Serial
 
-# When the export began, then a scope and the last of its removals, messages and memories that went out.
-_Cursor = tuple[AwareDatetime, tuple[Name, Serial, Serial, Serial]]
+# A cursor also carries the time at which the export began.
+_CURSORS = Cursors[tuple[datetime, ExportPosition]](tuple[AwareDatetime, tuple[Name, Serial, Serial, Serial]])
 
 
 def export_page(services: Services, access: Access, query: ExportQuery, at: datetime, seconds: float) -> ExportPage:
-    name = access.only_scope if query.scope is None else access.scope(query.scope, write=False).name
-    exported_at, after = decode_cursor(query.cursor, _Cursor, (at, ("", 0, 0, 0)))
-    shorter, longer = sorted([access.prefix, query.prefix], key=len)
-    rows = []
-    if longer.startswith(shorter):
-        where = {"tenant": access.tenant, "name": name, "prefix": longer, "after": list(after)}
-        rows = services.db.call("export_page", seconds=seconds, **where, limit=query.limit, bytes=PAGE_BYTES)
-    if not rows and query.scope is not None and not query.cursor:
+    scopes = access.scopes(query.scope)
+    exported_at, after = _CURSORS.decode(query.cursor) or (at, None)
+    page: Page[Record, ExportPosition] = Page([], None)
+    if (prefix := access.common_prefix(query.prefix)) is not None:
+        page = services.store.transfer.export_page(
+            scopes._replace(prefix=prefix), after=after, limit=query.limit, max_bytes=PAGE_BYTES, seconds=seconds
+        )
+    if not page.rows and query.scope is not None and not query.cursor:
         raise NotFound("scope: nothing is stored under this name. Check its spelling.")
-    records = [row["row"] for row in rows if row["row"] is not None]
-    cursor = encode_cursor([exported_at, rows[-2]["position"]]) if len(records) < len(rows) else None
     additions = {
-        record["id"]: added
-        for record in records
-        if (added := {name: value for name in ADDED_FIELDS if (value := record.pop(name, None))})
+        str(record.id): added
+        for record in page.rows
+        if isinstance(record, MemoryRecord) and (added := _take_added_fields(record))
     }
-    return ExportPage(version=VERSION, exported_at=exported_at, records=records, additions=additions, cursor=cursor)
+    cursor = _CURSORS.encode((exported_at, page.continues_from)) if page.continues_from else None
+    return ExportPage(version=VERSION, exported_at=exported_at, records=page.rows, additions=additions, cursor=cursor)
+
+
+def _take_added_fields(memory: MemoryRecord) -> Json:
+    """Clears and returns the fields that the first release's client would refuse inside a record."""
+    added = {name: value for name in ADDED_FIELDS if (value := getattr(memory, name))}
+    for name in added:
+        setattr(memory, name, MemoryRecord.model_fields[name].default)
+    return added

@@ -3,68 +3,55 @@
 import uuid
 
 from threadkeep.api.answers import Memory, MemoryPage, MessagePage, ThreadPage
-from threadkeep.api.fields import Json, Name
 from threadkeep.api.requests import MemoriesQuery, MessagesQuery, PageQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
-from threadkeep.usecases.admin.paging import END, Serial, decode_cursor, page
+from threadkeep.store.history import MessagePosition
+from threadkeep.usecases.admin.paging import NAME_CURSORS, Cursors, Serial
 
-
-def memory_rows(
-    services: Services, conversation: Conversation, *, limit: int, with_history: bool = False, before: int = END
-) -> list[Json]:
-    rows: list[Json] = services.db.call(
-        "list_memories",
-        seconds=conversation.deadline.left(keep=QUEUE_SECONDS),
-        scope=conversation.scope.digest,
-        all=with_history,
-        before=before,
-        limit=limit,
-    )
-    return rows
+_MEMORY_CURSORS = Cursors[int](Serial)
+_MESSAGE_CURSORS = Cursors[MessagePosition](tuple[Serial, Serial])
 
 
 def list_memories(services: Services, conversation: Conversation, query: MemoriesQuery) -> MemoryPage:
-    before = decode_cursor(query.cursor, Serial, END)
-    rows = memory_rows(services, conversation, limit=query.limit + 1, with_history=query.status == "all", before=before)
-    memories, cursor = page(rows, query.limit)
-    return MemoryPage(memories=memories, cursor=cursor)
+    page = services.store.history.list_memories(
+        conversation.scope,
+        with_replaced=query.status == "all",
+        before=_MEMORY_CURSORS.decode(query.cursor),
+        limit=query.limit,
+        seconds=conversation.deadline.left(keep=QUEUE_SECONDS),
+    )
+    return MemoryPage(memories=page.rows, cursor=_MEMORY_CURSORS.encode(page.continues_from))
 
 
 def list_messages(services: Services, conversation: Conversation, query: MessagesQuery) -> MessagePage:
-    place, seq = decode_cursor(query.cursor, tuple[Serial, Serial], (END, END))
-    rows = services.db.call(
-        "list_messages",
+    page = services.store.history.list_messages(
+        conversation.scope,
+        query.thread,
+        before=_MESSAGE_CURSORS.decode(query.cursor),
+        limit=query.limit,
         seconds=conversation.deadline.left(),
-        scope=conversation.scope.digest,
-        thread=query.thread,
-        place=place,
-        seq=seq,
-        limit=query.limit + 1,
     )
-    messages, cursor = page(rows, query.limit)
-    return MessagePage(messages=messages, cursor=cursor)
+    return MessagePage(messages=page.rows, cursor=_MESSAGE_CURSORS.encode(page.continues_from))
 
 
 def list_threads(services: Services, conversation: Conversation, query: PageQuery) -> ThreadPage:
-    rows = services.db.call(
-        "list_threads",
+    page = services.store.history.list_threads(
+        conversation.scope,
+        after=NAME_CURSORS.decode(query.cursor),
+        limit=query.limit,
         seconds=conversation.deadline.left(),
-        scope=conversation.scope.digest,
-        after=decode_cursor(query.cursor, Name, None),
-        limit=query.limit + 1,
     )
-    threads, cursor = page(rows, query.limit)
-    return ThreadPage(threads=threads, cursor=cursor)
+    return ThreadPage(threads=page.rows, cursor=NAME_CURSORS.encode(page.continues_from))
 
 
 def find_memory(
     services: Services, access: Access, memory_id: str, scope: str | None, *, write: bool
 ) -> tuple[Scope, Memory]:
-    """A memory and its scope. One that the key does not reach, or that is not in the `scope` named, does not exist."""
+    """A memory and its scope. One that the key does not reach, or that is not in the `scope` named, is not found."""
     if write:
         access.require_write()
     missing = NotFound("id: no memory has this id. List them with GET /v1/memories.")
@@ -72,7 +59,7 @@ def find_memory(
         memory_id = str(uuid.UUID(memory_id))
     except ValueError:
         raise missing from None
-    found = services.db.call("find_memory", tenant=access.tenant, id=memory_id)
-    if found is None or not access.allows(found["scope"]) or scope not in (None, found["scope"]):
+    found = services.store.history.find_memory(access.tenant, memory_id)
+    if found is None or not access.allows(found.scope_name) or scope not in (None, found.scope_name):
         raise missing
-    return access.scope(found["scope"], write=write), Memory.model_validate(found["memory"])
+    return access.scope(found.scope_name, write=write), found.memory

@@ -1,39 +1,39 @@
-"""Cursors. One holds only a position, so it can never widen what its query may see."""
+"""Turn a position in a list into a cursor, and back. A cursor holds nothing else, so it cannot widen its query."""
 
 import base64
-from collections.abc import Sequence
-from functools import cache
-from typing import Annotated, Any
+from functools import cached_property
+from typing import Annotated, Any, Generic
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 
-from threadkeep.api.fields import Json
+from threadkeep.api.fields import Name
 from threadkeep.errors import InvalidInput
+from threadkeep.store.pages import END, Position
 
-END = 2**63 - 1
 Serial = Annotated[int, Field(ge=0, le=END)]
 
 
-@cache
-def _adapter(shape: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(shape)
+class Cursors(Generic[Position]):
+    """The cursors of one kind of list. `shape` is `Position` with the limits that a caller's cursor must keep to."""
+
+    def __init__(self, shape: Any) -> None:
+        self._shape = shape
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Position]:
+        return TypeAdapter(self._shape)
+
+    def encode(self, position: Position | None) -> str | None:
+        return None if position is None else base64.urlsafe_b64encode(to_json(position)).decode().rstrip("=")
+
+    def decode(self, cursor: str | None) -> Position | None:
+        if not cursor:
+            return None
+        try:
+            return self._adapter.validate_json(base64.urlsafe_b64decode(cursor + "=="), strict=True)
+        except ValueError:
+            raise InvalidInput("cursor: pass the cursor of the previous page unchanged, or none to start.") from None
 
 
-def encode_cursor(position: object) -> str:
-    return base64.urlsafe_b64encode(to_json(position)).decode().rstrip("=")
-
-
-def decode_cursor(cursor: str | None, shape: Any, start: Any) -> Any:
-    if not cursor:
-        return start
-    try:
-        return _adapter(shape).validate_json(base64.urlsafe_b64decode(cursor + "=="), strict=True)
-    except ValueError:
-        raise InvalidInput("cursor: pass the cursor of the previous page unchanged, or none to start.") from None
-
-
-def page(rows: Sequence[Json], limit: int) -> tuple[list[Any], str | None]:
-    """Splits up to `limit + 1` positioned rows, of which the last may be null, into a page and the next cursor."""
-    kept = [row for row in rows[:limit] if row["row"] is not None]
-    return [row["row"] for row in kept], encode_cursor(kept[-1]["position"]) if len(kept) < len(rows) else None
+NAME_CURSORS = Cursors[str](Name)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from threadkeep.api.answers import Memory
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import LISTED_MEMORIES
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
@@ -21,7 +20,6 @@ from threadkeep.text.commands import (
     Pick,
     Remember,
 )
-from threadkeep.usecases.admin import history
 from threadkeep.usecases.commands import answers, erasing
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
 from threadkeep.usecases.commands.incoming import Incoming, exchange_state
@@ -102,9 +100,10 @@ class CommandRun:
         return self._outcome(answers.NOTE_QUEUED, Kind.NOTE_QUEUED)
 
     def _list(self) -> CommandOutcome:
-        rows = history.memory_rows(self.services, self.conversation, limit=LISTED_MEMORIES + 1)
-        memories = [Memory.model_validate(row["row"]) for row in rows[:LISTED_MEMORIES]]
-        text = answers.memory_list(memories, len(rows) > LISTED_MEMORIES, self.conversation.zone)
+        memories, continues_from = self.services.store.history.list_memories(
+            self.conversation.scope, limit=LISTED_MEMORIES, seconds=self.conversation.deadline.left(keep=QUEUE_SECONDS)
+        )
+        text = answers.memory_list(memories, continues_from is not None, self.conversation.zone)
         choices = [Choice(kind=memory.kind, id=memory.id) for memory in memories]
         return self._record(text, Kind.LIST, Offer(action="list", choices=choices) if choices else None)
 

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from threadkeep.api.fields import Json
 from threadkeep.domain.limits import EMBEDDING_BATCH
 from threadkeep.errors import EmbeddingsUnavailable
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
 from threadkeep.search.passages import abridged
 from threadkeep.services import Services
+from threadkeep.store.embedding import EmbeddingStore
 
 if TYPE_CHECKING:
     from threadkeep.domain.embedder import Embedder
@@ -19,43 +19,36 @@ SHORTENED_BYTES = 240
 
 def embed_batch(services: Services, scope_id: int, deadline: Deadline, *, memories_only: bool = False) -> bool:
     """Embeds one batch, and says whether more may be waiting."""
-    if services.embedder is None:
+    embedder, label, store = services.embedder, services.embedding_label, services.store.embedding
+    if embedder is None or label is None:
         return False
-    where: Json = {"scope_id": scope_id, "embedding": services.embedding_label}
-    left = deadline.left()
-    batch = services.db.call(
-        "claim_unembedded", seconds=left, **where, memories_only=memories_only, limit=EMBEDDING_BATCH, lease=left
+    batch = store.claim_unembedded(
+        scope_id, label, memories_only=memories_only, limit=EMBEDDING_BATCH, seconds=deadline.left()
     )
     if batch is None:
         return False
-    more, stored = len(batch["spots"]) == EMBEDDING_BATCH, False
+    more, stored = len(batch.passage_ids) == EMBEDDING_BATCH, False
     try:
-        _embed_and_store(services, services.embedder, scope_id, batch, deadline)
+        dimensions = batch.dimensions or _add_model(store, embedder, label, deadline)
+        vectors = _checked_vectors(embedder, batch.texts, dimensions, deadline)
+        store.store_embeddings(scope_id, label, batch.passage_ids, vectors, seconds=deadline.left())
         stored = True
     finally:
         if not memories_only:
-            more = services.db.call("release_unembedded", **where, stored=stored)
+            more = store.release_unembedded(scope_id, label, stored=stored)
     return more
 
 
-def _embed_and_store(services: Services, embedder: "Embedder", scope_id: int, batch: Json, deadline: Deadline) -> None:
-    dimensions = batch["dimensions"] or _add_model(services, embedder, deadline)
-    vectors = _vectors(embedder, [abridged(text, TEXT_BYTES) for text in batch["texts"]], deadline)
+def _checked_vectors(embedder: "Embedder", texts: list[str], dimensions: int, deadline: Deadline) -> list[str | None]:
+    vectors = _vectors(embedder, [abridged(text, TEXT_BYTES) for text in texts], deadline)
     if any(vector and vector.count(",") + 1 != dimensions for vector in vectors):
         raise EmbeddingsUnavailable(
             f"The embedder no longer gives {dimensions} dimensions. Name its new model in THREADKEEP_EMBEDDING_MODEL."
         )
-    services.db.call(
-        "store_embeddings",
-        seconds=deadline.left(),
-        scope_id=scope_id,
-        embedding=services.embedding_label,
-        spots=batch["spots"],
-        vectors=vectors,
-    )
+    return vectors
 
 
-def _add_model(services: Services, embedder: "Embedder", deadline: Deadline) -> int:
+def _add_model(store: EmbeddingStore, embedder: "Embedder", label: str, deadline: Deadline) -> int:
     """Calibrates a model on its first use, and returns its dimensions."""
     from pgvector import Vector
 
@@ -66,18 +59,18 @@ def _add_model(services: Services, embedder: "Embedder", deadline: Deadline) -> 
     ]
     if len(set(map(len, vectors))) != 1 or not vectors[0]:
         raise EmbeddingsUnavailable("The embedder refused plain sentences.")
-    services.db.call(
-        "add_embedding_model",
-        seconds=deadline.left(),
-        embedding=services.embedding_label,
-        dimensions=len(vectors[0]),
-        **calibrate(vectors)._asdict(),
+    note_cutoff, deviation = calibrate(vectors)
+    store.add_embedding_model(
+        label, dimensions=len(vectors[0]), note_cutoff=note_cutoff, deviation=deviation, seconds=deadline.left()
     )
     return len(vectors[0])
 
 
 def _vectors(embedder: "Embedder", texts: list[str], deadline: Deadline) -> list[str | None]:
-    """One bad text fails a whole request, so a refused batch is halved until that text stands alone."""
+    """Embeds the texts, with None for each that the model refuses.
+
+    One bad text fails a whole request, so a refused batch is halved until that text stands alone.
+    """
     if vectors := embedder.embed_unless_refused(texts, deadline.left()):
         return list(vectors)
     # If this fails as well, no text is to blame, and the error stands.

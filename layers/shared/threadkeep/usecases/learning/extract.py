@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from threadkeep.api.fields import Json
 from threadkeep.domain.limits import EXTRACTION_CHARS, EXTRACTION_MESSAGES, KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
-from threadkeep.domain.time_budgets import EXTRACTION_SECONDS
+from threadkeep.domain.time_budgets import EXTRACTION_LEASE_SECONDS, EXTRACTION_SECONDS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, ThreadkeepError
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.runtime.telemetry import logger
 from threadkeep.services import Services
-from threadkeep.store.memories import memory_row
+from threadkeep.store.extraction import Batch, KnownMemory, NewFact
 from threadkeep.text.cleaning import size
 from threadkeep.text.parts import cut_part
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
@@ -18,19 +17,19 @@ from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_fa
 if TYPE_CHECKING:
     from threadkeep.domain.chat_model import ChatModel
 
-LEASE_SECONDS = EXTRACTION_SECONDS + 10
-
 
 def extract_batch(services: Services, scope_id: int) -> bool:
-    """False if there was nothing to do. A failure is recorded, then raised with the time to try again."""
+    """Learns the facts in the scope's next batch. False if there was nothing to do.
+
+    A failure is recorded, then raised with the time to try again.
+    """
     if (model := services.model) is None:
         return False
-    batch = services.db.call(
-        "claim_batch",
-        scope_id=scope_id,
+    batch = services.store.extraction.claim_batch(
+        scope_id,
         messages=EXTRACTION_MESSAGES,
         chars=EXTRACTION_CHARS,
-        lease_seconds=LEASE_SECONDS,
+        lease_seconds=EXTRACTION_LEASE_SECONDS,
     )
     if batch is None:
         return False
@@ -40,9 +39,8 @@ def extract_batch(services: Services, scope_id: int) -> bool:
         # A batch that can never be committed must be split as well, or it would be paid for again and again.
         # When the database is down, this call fails too and nothing is blamed.
         known = isinstance(error, ThreadkeepError)
-        delay = services.db.call(
-            "fail_batch",
-            claim=batch["claim"],
+        delay = services.store.extraction.fail_batch(
+            batch,
             reason=str(error) if known else f"Extraction failed ({type(error).__name__}).",
             blame_input=isinstance(error, BadModelAnswer) or not isinstance(error, ModelFailed),
         )
@@ -52,49 +50,53 @@ def extract_batch(services: Services, scope_id: int) -> bool:
     return True
 
 
-def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Json) -> None:
-    claim, messages = _with_clean_cut(batch["claim"], [BatchMessage.model_validate(row) for row in batch["messages"]])
+def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Batch) -> None:
+    messages = _with_clean_cut(batch)
     said = sum(size(message.content) for message in messages if message.role == "user")
-    known = _within(batch["known"], min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
-    texts = [memory["text"] for memory in known]
+    known = _within(batch.known_memories(), min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
+    texts = [memory.text for memory in known]
     try:
         proposed = propose_facts(model, texts, messages, services.bot.extract_focus, EXTRACTION_SECONDS) if said else []
     except (AnswerCutOff, ContextOverflow):
         sizes = [len(message.content) for message in messages if message.role == "user"]
-        if not services.db.call("split_batch", claim=claim, sizes=sizes):
+        if not services.store.extraction.split_batch(batch, sizes):
             raise
         logger().info("split", extra={"scope_id": scope_id, "messages": len(messages)})
         return
     facts = supported_facts(proposed, len(known), messages)
-    committed = services.db.call("commit_batch", claim=claim, facts=[_row(fact, known) for fact in facts])
+    committed = services.store.extraction.commit_batch(batch, [_to_store(fact, known) for fact in facts])
     counts = {"messages": len(messages), "proposed": len(proposed), "kept": len(facts)}
     logger().info("extracted", extra={"scope_id": scope_id, "committed": committed, **counts})
 
 
-def _with_clean_cut(claim: Json, messages: list[BatchMessage]) -> tuple[Json, list[BatchMessage]]:
-    """Where the batch is one part of a longer message, ends it between sentences and says where the next starts."""
-    if claim["resume_at"] is None:
-        return claim, messages
+def _with_clean_cut(batch: Batch) -> list[BatchMessage]:
+    """The batch's messages. A part of a longer message is ended between sentences, and the next part starts there."""
+    messages = batch.messages()
+    if not batch.is_partial:
+        return messages
     *question, part = messages
     end, next_start = cut_part(part.content)
-    part = part.model_copy(update={"content": part.content[:end]})
-    return claim | {"resume_at": claim["done_chars"] + next_start}, [*question, part]
+    batch.resume_at(next_start)
+    return [*question, part.model_copy(update={"content": part.content[:end]})]
 
 
-def _within(related: Sequence[Json], room: int) -> list[Json]:
-    known: list[Json] = []
+def _within(related: Sequence[KnownMemory], room: int) -> list[KnownMemory]:
+    """The memories that fit in `room` bytes. The first is kept whatever its size."""
+    known: list[KnownMemory] = []
     for memory in related:
-        if size(memory["text"]) <= room or not known:
+        if size(memory.text) <= room or not known:
             known.append(memory)
-            room -= size(memory["text"])
+            room -= size(memory.text)
     return known
 
 
-def _row(fact: Fact, known: Sequence[Json]) -> Json:
-    return memory_row(fact.text, fact.sources[-1].author) | {
-        "quote": fact.quote,
-        "sources": [source.seq for source in fact.sources],
-        "pinned": fact.pinned,
-        "replaces": [known[index]["seq"] for index in fact.replaces],
-        "expires_at": fact.expires_at,
-    }
+def _to_store(fact: Fact, known: Sequence[KnownMemory]) -> NewFact:
+    return NewFact(
+        text=fact.text,
+        author=fact.sources[-1].author,
+        quote=fact.quote,
+        source_seqs=[source.seq for source in fact.sources],
+        replaced_seqs=[known[index].seq for index in fact.replaces],
+        pinned=fact.pinned,
+        expires_at=fact.expires_at,
+    )

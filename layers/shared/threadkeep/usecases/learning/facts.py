@@ -13,7 +13,7 @@ from threadkeep.text.masking import MASK, mask_secrets
 from threadkeep.text.quotes import is_quoted
 
 # A quote as short as "yes" may stand in messages that have nothing to do with the fact.
-_TELLING_QUOTE_BYTES = 12
+_DISTINCTIVE_QUOTE_BYTES = 12
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def propose_facts(
 
 
 def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages: Sequence[BatchMessage]) -> list[Fact]:
-    """In the order in which they were said."""
+    """The proposed facts whose quote stands in a user's message, in the order in which they were said."""
     said = [(message, normalise(message.content)) for message in messages if message.role == "user"]
     answers = [normalise(message.content) for message in messages if message.role == "assistant"]
     facts = []
@@ -42,7 +42,7 @@ def supported_facts(proposed: Sequence[ProposedFact], known_count: int, messages
         text, quote = _as_written(fact.text), _as_written(fact.quote or "")
         sources = _sources(quote, text, said)
         # A weak model copies the bot's sentence, and gives any words of the user's as its quote.
-        if any(is_quoted(text, answer) for answer in answers) and not _echoes(text, sources):
+        if any(is_quoted(text, answer) for answer in answers) and not _is_in_users_words(text, sources):
             continue
         if sources and 0 < len(text) <= MAX_NOTE_CHARS and MASK not in mask_secrets(text):
             replaces = [number - 1 for number in fact.replaces or [] if 1 <= number <= known_count]
@@ -56,7 +56,7 @@ def _as_written(text: str) -> str:
     return storable(text).replace("&lt;", "<").strip()
 
 
-def _echoes(text: str, sources: Sequence[BatchMessage]) -> bool:
+def _is_in_users_words(text: str, sources: Sequence[BatchMessage]) -> bool:
     """Whether most of its words are the user's, as when the bot confirms "Mia is allergic to peanuts"."""
     words, own = set(terms(text)), {term for source in sources for term in terms(source.content)}
     return 2 * len(words & own) > len(words)
@@ -70,8 +70,8 @@ def _sources(quote: str, text: str, said: Sequence[tuple[BatchMessage, str]]) ->
     # Where several people used these words, the fact names the one whom it is about.
     named = [(message, folded) for message, folded in matches if is_quoted(message.author or "", normalise(text))]
     latest, latest_text = (named or matches)[-1]
-    is_keyword = len(quote.encode()) >= _TELLING_QUOTE_BYTES
-    return [m for m, folded in matches if m.author == latest.author and (is_keyword or folded == latest_text)]
+    is_distinctive = len(quote.encode()) >= _DISTINCTIVE_QUOTE_BYTES
+    return [m for m, folded in matches if m.author == latest.author and (is_distinctive or folded == latest_text)]
 
 
 def _end_of(day: str | None, source: BatchMessage) -> datetime | None:

@@ -2,54 +2,51 @@
 
 from aws_lambda_powertools.metrics import MetricUnit
 
-from threadkeep.api.fields import Json
 from threadkeep.domain.jobs import CatchUpJob
 from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, SWEEP_EXPIRY_SECONDS, SWEEP_PURGE_SECONDS
 from threadkeep.runtime import settings
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import metric
 from threadkeep.services import Services
+from threadkeep.store.sweeping import CachePurge
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.outages import Outages
 
 
 def sweep(services: Services) -> None:
-    left = services.db.call(
-        "sweep",
-        quiet_seconds=float(services.bot.quiet_seconds),
+    left = services.store.sweeping.sweep(
+        quiet_seconds=services.bot.quiet_seconds,
         extraction=services.model is not None,
         embedding=services.embedding_label,
     )
-    metric("BacklogAgeSeconds", left["backlog_age_seconds"], MetricUnit.Seconds)
+    metric("BacklogAgeSeconds", left.backlog_age_seconds, MetricUnit.Seconds)
     # One service being down must not keep the others waiting.
     outages = Outages()
-    _purge(services, left["purges"], outages)
+    _purge(services, left.purges, outages)
     with outages.tolerated("requeue"):
-        for scope_id in left["erased"]:
+        for scope_id in left.erased_scope_ids:
             learn_jobs.send(services, scope_id, BACKGROUND_CALL_SECONDS).result()
-        if left["behind"]:
+        if left.any_scope_behind:
             services.jobs.send(CatchUpJob().model_dump(), BACKGROUND_CALL_SECONDS).result()
-    services.db.call("sweep_chat")
+    services.store.chat_events.sweep_chat()
     if _expire(services):
-        _purge(services, services.db.call("pending_purges"), outages)
+        _purge(services, services.store.sweeping.pending_purges(), outages)
 
 
 def _expire(services: Services) -> bool:
     """Deletes what has outlived the retention period, oldest first, and says whether there was any."""
     days, deadline, expired = settings.retention_days(), Deadline(SWEEP_EXPIRY_SECONDS), False
-    while days and services.db.call("expire_oldest", days=float(days)):
+    while days and services.store.sweeping.expire_oldest(days):
         expired = True
         if not deadline.left():
             break
     return expired
 
 
-def _purge(services: Services, purges: list[Json], outages: Outages) -> None:
+def _purge(services: Services, purges: list[CachePurge], outages: Outages) -> None:
     deadline = Deadline(SWEEP_PURGE_SECONDS)
     with outages.tolerated("purge cache"):
         while purges and deadline.left():
             if services.cache:
-                services.cache.purge(
-                    [(bytes.fromhex(purge["digest"]), purge["version"]) for purge in purges], BACKGROUND_CALL_SECONDS
-                )
-            purges = services.db.call("settle_purges", purges=purges)
+                services.cache.purge(purges, BACKGROUND_CALL_SECONDS)
+            purges = services.store.sweeping.settle_purges(purges)

@@ -30,7 +30,10 @@ def run_job(services: Services, job: Job) -> None:
 
 
 def _learn(services: Services, scope_id: int) -> None:
-    """Vectors come first: recall is waiting for them, and they choose the known facts that extraction is shown."""
+    """Works through what a scope has waiting, and queues another job if time runs out.
+
+    Vectors come first: recall is waiting for them, and they choose the known facts that extraction is shown.
+    """
     deadline = Deadline(JOB_SECONDS)
     if clear_erased(services, scope_id, deadline):
         can_embed = True
@@ -51,9 +54,9 @@ def _embed(services: Services, scope_id: int) -> tuple[bool, bool]:
         more = embed_batch(services, scope_id, Deadline(EMBEDDING_BATCH_SECONDS))
     except EmbeddingsUnavailable as error:
         log_failure("embed", error, scope_id=scope_id)
-        services.db.call("record_failure", scope_id=scope_id, step="embedding", reason=error.message)
+        services.store.scopes.record_failure(scope_id, "embedding", reason=error.message)
         return False, False
-    services.db.call("record_failure", scope_id=scope_id, step="embedding", reason=None)
+    services.store.scopes.record_failure(scope_id, "embedding", reason=None)
     return True, more
 
 
@@ -83,8 +86,7 @@ def _write(services: Services, job: StoreJob) -> WorkLeft:
 
 
 def _catch_up(services: Services) -> None:
-    behind = services.db.call(
-        "scopes_behind",
+    behind = services.store.sweeping.scopes_behind(
         extraction=services.model is not None,
         embedding=services.embedding_label,
         limit=CATCH_UP_SCOPES,
