@@ -8,18 +8,12 @@ import boto3
 
 from threadkeep import Client
 from threadkeep.api.findings import Finding, Findings
+from threadkeep.chat.platforms.registry import PLATFORMS
 from threadkeep.errors import Forbidden, ThreadkeepError, Unauthorized
 from threadkeep.services import Services
 from threadkeep.usecases.admin.doctor.examine import examine
 from threadkeep_cli import dead_letters, deployed
 from threadkeep_cli.secret_names import DATABASE_URL, NAMES, ROOT_KEY
-
-_PLATFORM_SECRETS = {
-    "EnableSlack": "SLACK_",
-    "EnableTelegram": "TELEGRAM_",
-    "EnableDiscord": "DISCORD_",
-    "EnableWhatsApp": "WHATSAPP_",
-}
 
 
 def check_service(client: Client) -> list[Finding]:
@@ -81,7 +75,7 @@ def _judge_state(session: boto3.Session, name: str, stack: deployed.Stack | None
 
 
 def _missing_secrets(stack: deployed.Stack, secrets: dict[str, str]) -> Iterator[Finding]:
-    prefixes = tuple(prefix for switch, prefix in _PLATFORM_SECRETS.items() if stack.parameters.get(switch) == "true")
+    prefixes = tuple(p.secret_prefix for p in PLATFORMS if stack.parameters.get(p.switch) == "true")
     if missing := " ".join(name for name in NAMES if name.startswith(prefixes) and name not in secrets):
         message = (
             f"A chat platform is on without its secrets. Run: threadkeep secrets set {missing} --stack {stack.name}"

@@ -9,20 +9,16 @@ from typing import Annotated
 
 import typer
 
+from threadkeep.chat.platforms.registry import PLATFORMS
 from threadkeep.chat.platforms.slash_commands import SLASH_COMMANDS
 from threadkeep.errors import ThreadkeepError
 from threadkeep_cli.connection import UNAVAILABLE, fail
 
-
-class Platform(StrEnum):
-    slack = "slack"
-    telegram = "telegram"
-    discord = "discord"
-    whatsapp = "whatsapp"
+PlatformName = StrEnum("PlatformName", [platform.name for platform in PLATFORMS])  # type: ignore[misc]
 
 
 def connect(
-    platform: Annotated[Platform, typer.Argument(help="The chat platform.")],
+    platform: Annotated[PlatformName, typer.Argument(help="The chat platform.")],
     url: Annotated[str, typer.Option(envvar="THREADKEEP_URL", help="The service's public address: the stack's Url.")],
     name: Annotated[str, typer.Option(help="What the bot is called in Slack's manifest.")] = "Threadkeep",
 ) -> None:
@@ -36,15 +32,7 @@ def connect(
         _tell("The platforms call only public https addresses. Put a tunnel in front of `threadkeep dev`.\n")
     webhook = f"{url.rstrip('/')}/webhooks/{platform}"
     try:
-        match platform:
-            case Platform.slack:
-                _slack(webhook, name)
-            case Platform.telegram:
-                _telegram(webhook)
-            case Platform.discord:
-                _discord(webhook)
-            case Platform.whatsapp:
-                _whatsapp(webhook)
+        _GUIDES[platform](webhook, name)
     except ThreadkeepError as error:
         if error.retry_after is not None:
             fail(f"{platform.title()} is out of reach or busy ({error.message}). Try again later.", UNAVAILABLE)
@@ -103,7 +91,7 @@ def _slack(webhook: str, name: str) -> None:
     )
 
 
-def _telegram(webhook: str) -> None:
+def _telegram(webhook: str, _name: str) -> None:
     from threadkeep.chat.platforms.telegram.send import bot_api
 
     token, secret = _token("TELEGRAM_BOT_TOKEN"), _token("TELEGRAM_WEBHOOK_SECRET")
@@ -116,7 +104,7 @@ def _telegram(webhook: str) -> None:
     typer.echo(f"Telegram now sends the bot's messages to {webhook}")
 
 
-def _discord(webhook: str) -> None:
+def _discord(webhook: str, _name: str) -> None:
     from threadkeep.chat.platforms.discord.send import discord_api
 
     token = _token("DISCORD_BOT_TOKEN")
@@ -144,7 +132,7 @@ def _discord(webhook: str) -> None:
     typer.echo(f"Add the bot to a server: {invitation}")
 
 
-def _whatsapp(webhook: str) -> None:
+def _whatsapp(webhook: str, _name: str) -> None:
     typer.echo(
         "1. Run: threadkeep secrets set WHATSAPP_APP_SECRET WHATSAPP_VERIFY_TOKEN WHATSAPP_ACCESS_TOKEN\n"
         "   Make up the verify token. The access token must be a system user's, as the dashboard's expires.\n"
@@ -154,3 +142,6 @@ def _whatsapp(webhook: str) -> None:
         "     Verify token   the value of WHATSAPP_VERIFY_TOKEN\n"
         "4. Subscribe to the webhook field `messages`."
     )
+
+
+_GUIDES = {"slack": _slack, "telegram": _telegram, "discord": _discord, "whatsapp": _whatsapp}

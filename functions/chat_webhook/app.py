@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from threadkeep.chat.webhook import answer_webhook
+from threadkeep.edge.webhook import answer_webhook
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def test_the_acknowledgement_needs_neither_model_nor_database(chat, service, mod
 
 
 def test_the_webhook_loads_no_database_model_or_markdown_code():
-    code = "import sys, threadkeep.chat.webhook; print(*sys.modules)"
+    code = "import sys, threadkeep.edge.webhook; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"psycopg", "openai", "pydantic", "upstash_redis", "markdown_it"}.isdisjoint(loaded)
 

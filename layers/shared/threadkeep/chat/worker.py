@@ -10,12 +10,9 @@ from threadkeep.chat.aliases import link_alias, resolve_alias
 from threadkeep.chat.changes import apply_change
 from threadkeep.chat.delivery import deliver
 from threadkeep.chat.event_record import EventRecord
-from threadkeep.chat.platforms.discord.send import DiscordSender
 from threadkeep.chat.platforms.events import ChatEvent, digest
 from threadkeep.chat.platforms.outbound import CALL_SECONDS, Answer, PlatformError, Sender
-from threadkeep.chat.platforms.slack.send import SlackSender
-from threadkeep.chat.platforms.telegram.send import TelegramSender
-from threadkeep.chat.platforms.whatsapp.send import WhatsAppSender
+from threadkeep.chat.platforms.registry import PLATFORMS
 from threadkeep.chat.responses import answers_an_offer, respond
 from threadkeep.domain.conversation import Conversation, Scope, now
 from threadkeep.domain.time_budgets import CHAT_CHANGE_SECONDS, CHAT_EVENT_SECONDS, CHAT_REPLY_SECONDS, MEMORY_SECONDS
@@ -26,12 +23,7 @@ from threadkeep.services import Services
 from threadkeep.store.chat_events import Claim
 
 _LONGEST_PLATFORM_BACKOFF_SECONDS = 120
-_SENDERS: dict[str, type[Sender]] = {
-    "slack": SlackSender,
-    "telegram": TelegramSender,
-    "discord": DiscordSender,
-    "whatsapp": WhatsAppSender,
-}
+_SENDERS = {platform.name: platform.load_sender() for platform in PLATFORMS}
 
 
 def handle_event(services: Services, event: ChatEvent) -> None:

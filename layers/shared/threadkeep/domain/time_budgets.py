@@ -40,6 +40,11 @@ DOCTOR_SECONDS = 24
 DOCTOR_MODEL_SECONDS = 20
 DOCTOR_WRITE_SECONDS = 5  # To the cache or the queue.
 
+# The webhook, to queue a request's events. WhatsApp can bring a thousand at once.
+WEBHOOK_QUEUE_SECONDS = 2
+WEBHOOK_SECONDS_PER_EVENT = 0.1
+WEBHOOK_SECONDS = 8
+
 # The chat worker, which has 60 s.
 CHAT_EVENT_SECONDS = 55
 CHAT_REPLY_SECONDS = 35

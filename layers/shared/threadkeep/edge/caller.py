@@ -30,7 +30,7 @@ class Caller:
         timezone: str | None = None,
         commands: bool | None = None,
     ) -> Conversation:
-        """For a request that a reply is waiting for."""
+        """The conversation of a request that a reply is waiting for, with the short deadline of memory calls."""
         return Conversation(
             scope=self.access.scope(scope, write=write),
             thread=thread,
@@ -44,7 +44,7 @@ class Caller:
         )
 
     def manage(self, scope: str, *, write: bool, author: str | None = None) -> Conversation:
-        """For managing a scope, where finishing matters more than speed."""
+        """The conversation of a request that manages a scope, where finishing matters more than speed."""
         return Conversation(
             scope=self.access.scope(scope, write=write),
             author=author,

@@ -20,7 +20,8 @@ from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS
 from threadkeep.edge import caller
 from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
-from threadkeep.errors import InvalidInput, MethodNotAllowed, NotFound, TooLarge
+from threadkeep.edge.routing import OPEN_PATHS, wrong_method
+from threadkeep.errors import InvalidInput, NotFound, TooLarge
 from threadkeep.runtime.deadline import Deadline
 
 Handler = Callable[[Json, LambdaContext], Json]
@@ -30,14 +31,9 @@ MAX_DEPTH = 64
 MAX_VALUES = 100_000
 MAX_ANSWER_BYTES = 6_000_000
 _TOO_DEEP = f"body: it is nested over {MAX_DEPTH} levels deep. Flatten it."
-OPEN_PATHS = ("/", "/health", "/openapi.json", "/console")
 
 
-def new_router() -> APIGatewayHttpRouter:
-    return APIGatewayHttpRouter()  # type: ignore[no-untyped-call]
-
-
-def new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
+def _new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
     resolver = APIGatewayHttpResolver(
         enable_validation=True, serializer=lambda value: to_json(value).decode(), json_body_deserializer=_parse_json
     )
@@ -66,13 +62,9 @@ def new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
     return resolver
 
 
-def wrong_method(message: str, allowed: str) -> Response[str]:
-    answer = error_answer(MethodNotAllowed(message))
-    return Response(answer["statusCode"], body=answer["body"], headers=answer["headers"] | {"Allow": allowed})
-
-
 def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
-    resolver = new_resolver(*routers)
+    """The Lambda handler that serves these routers."""
+    resolver = _new_resolver(*routers)
 
     def handler(event: Json, context: LambdaContext) -> Json:
         try:
@@ -93,6 +85,7 @@ def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
 
 
 def _admit(event: Json, context: LambdaContext) -> Any:
+    """Checks the key and sets the current caller. Returns the token that resets it, or None on an open path."""
     path = event["rawPath"]
     if path in OPEN_PATHS or path.startswith("/console/"):
         return None
@@ -103,7 +96,7 @@ def _admit(event: Json, context: LambdaContext) -> Any:
 
 
 def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:
-    """Powertools drops the parameters that a route does not declare, and a mistyped `scope` would widen the query."""
+    """Refuses parameters that the route does not declare. If dropped, a mistyped `scope` would widen the query."""
     if (given := app.current_event.query_string_parameters) and caller.current.get(None) is not None:
         shapes = [parameter.field_info.annotation for parameter in app.context["_route"].dependant.query_params]
         if unknown := sorted(given.keys() - {name for shape in shapes for name in shape.model_fields}):
@@ -112,7 +105,7 @@ def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) 
 
 
 def _as_json_request(event: Json) -> Json:
-    """Every body is JSON, whatever its content type says: `curl -d` calls it a form.
+    """Checks the body and marks it as JSON, whatever its content type says: `curl -d` calls it a form.
 
     The body moves out of `event` and stays bytes, as one emoji makes a text take four times the memory.
     """
@@ -145,7 +138,7 @@ def _refuse_constant(name: str) -> None:
 
 
 def _within_limits(body: Any) -> Any:
-    """Validation and serialising recurse, and pay for every value that they refuse."""
+    """Refuses a body that is too deep or has too many values, before validation spends time on each of them."""
     level, values = [body], 0
     for _ in range(MAX_DEPTH + 1):
         if not (level := [node for node in level if isinstance(node, dict | list)]):
@@ -157,7 +150,7 @@ def _within_limits(body: Any) -> Any:
 
 
 def _deliverable(answer: Json) -> Json:
-    """Past Lambda's limit, the caller would get a bare 500."""
+    """Refuses an answer over Lambda's limit, which would reach the caller as a bare 500."""
     body = answer["body"] or ""
     if len(body) > MAX_ANSWER_BYTES // 6 and len(to_json(body)) > MAX_ANSWER_BYTES:
         raise TooLarge(f"limit: the answer would be over {MAX_ANSWER_BYTES:,} bytes. Ask for less at a time.")

@@ -10,7 +10,7 @@ from threadkeep.errors import InvalidInput, NoModel, ThreadkeepError, Unauthoriz
 from threadkeep.runtime.telemetry import log_failure, metric
 
 _SHOWN_PROBLEMS = 5
-_MENDS = {
+_FIXES = {
     "missing": "is required; add it",
     "extra_forbidden": "is not a field of this request; remove it or check its spelling",
     "string_too_short": "is empty; give it a value",
@@ -20,20 +20,21 @@ _MENDS = {
 
 
 def invalid_fields(problems: Sequence[Mapping[str, Any]]) -> InvalidInput:
-    """From pydantic's problems. Their input is never repeated, since it may be a secret."""
+    """Turns pydantic's problems into one error. Their input is never repeated, since it may be a secret."""
     lines = []
     for problem in problems[:_SHOWN_PROBLEMS]:
         path = [str(part)[:60] for part in problem["loc"]]
-        mend = _MENDS.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
-        lines.append(f"{'.'.join(path) or 'body'}: {mend}.")
+        fix = _FIXES.get(problem["type"]) or problem["msg"].removeprefix("Value error, ")
+        lines.append(f"{'.'.join(path) or 'body'}: {fix}.")
     return InvalidInput(" ".join(lines))
 
 
 def error_answer(error: Exception) -> Json:
+    """The HTTP answer for an error. One that is not ours shows nothing of its message."""
     known = (
         error if isinstance(error, ThreadkeepError) else ThreadkeepError("An internal error occurred; see the logs.")
     )
-    # Running without a chat model is the owner's choice, not a fault to be alarmed about.
+    # Running without a chat model is the owner's choice, not an error to be alarmed about.
     if known.status >= 500 and not isinstance(known, NoModel):
         log_failure("request", error)
         metric("Errors")

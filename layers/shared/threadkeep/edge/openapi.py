@@ -1,4 +1,4 @@
-"""The OpenAPI document, generated from the routes of all the functions and mended where Powertools falls short."""
+"""The OpenAPI document, generated from the routes of all the functions and fixed where Powertools falls short."""
 
 import json
 import pkgutil
@@ -6,14 +6,15 @@ import re
 from functools import cache
 from importlib import import_module
 
+from aws_lambda_powertools.event_handler import APIGatewayHttpResolver
 from aws_lambda_powertools.event_handler.api_gateway import Route
 from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
 from threadkeep.api.answers import ErrorBody
 from threadkeep.api.fields import Json
 from threadkeep.edge import routes
-from threadkeep.edge.http import OPEN_PATHS, new_resolver
 from threadkeep.edge.openapi_protocols import MCP_BODY, MCP_RESPONSES, PROVIDER_RESPONSES, webhook_paths
+from threadkeep.edge.routing import OPEN_PATHS
 
 _SCHEMAS = "#/components/schemas/"
 _ERRORS = {
@@ -23,7 +24,7 @@ _ERRORS = {
     "404": "Nothing has this id or name.",
     "409": "The id is taken by something else, or the scope was erased meanwhile.",
     "413": "The request or its answer is too large.",
-    "422": "A field is wrong; the message names it and the mend.",
+    "422": "A field is wrong; the message names it and how to fix it.",
     "429": "Too many requests; see Retry-After.",
     "431": "The URL and the headers are too long.",
     "500": "A setting is missing, or an internal error occurred.",
@@ -41,7 +42,7 @@ _ASK_THE_MODEL = ("/v1/reply", "/v1/chat/completions")
 
 
 def methods_of(path: str) -> str:
-    """As the Allow header lists them; empty if no function serves the path."""
+    """The methods that a path takes, as the Allow header lists them. Empty if no function serves the path."""
     for template, operations in document()["paths"].items():
         if re.fullmatch("[^/]+".join(map(re.escape, re.split(r"{\w+}", template))), path):
             return ", ".join(operations).upper()
@@ -50,8 +51,9 @@ def methods_of(path: str) -> str:
 
 @cache
 def document() -> Json:
-    modules = [import_module(f"{routes.__name__}.{module.name}") for module in pkgutil.iter_modules(routes.__path__)]
-    resolver = new_resolver(*(module.router for module in modules))
+    resolver = APIGatewayHttpResolver(enable_validation=True)
+    for module in pkgutil.iter_modules(routes.__path__):
+        resolver.include_router(import_module(f"{routes.__name__}.{module.name}").router)
     generated: Json = json.loads(
         resolver.get_openapi_json_schema(
             title="Threadkeep",
@@ -64,7 +66,7 @@ def document() -> Json:
     paths = generated["paths"]
     for route in [*resolver._static_routes, *resolver._dynamic_routes]:
         if route.include_in_schema:
-            _mend(paths[route.openapi_path][route.method.lower()], route)
+            _fix_operation(paths[route.openapi_path][route.method.lower()], route)
     paths["/v1/chat/completions"]["post"]["responses"] |= PROVIDER_RESPONSES
     paths["/mcp"]["post"]["requestBody"] = MCP_BODY
     paths["/mcp"]["post"]["responses"] |= MCP_RESPONSES
@@ -77,7 +79,7 @@ def document() -> Json:
     return generated | {"paths": dict(sorted(paths.items()))}
 
 
-def _mend(operation: Json, route: Route) -> None:
+def _fix_operation(operation: Json, route: Route) -> None:
     operation["operationId"] = route.func.__name__
     operation["tags"] = [route.func.__module__.rpartition(".")[2]]
     operation["parameters"] = [p for p in operation.get("parameters", []) if p["in"] != "query"] + _query(route)
@@ -94,7 +96,7 @@ def _mend(operation: Json, route: Route) -> None:
 
 
 def _query(route: Route) -> list[Json]:
-    """Powertools drops the limits and defaults of a query's fields."""
+    """A route's query parameters, with the limits and defaults that Powertools drops."""
     shapes = [parameter.field_info.annotation for parameter in route.dependant.query_params]
     schemas = [shape.model_json_schema() for shape in shapes if shape]
     return [
@@ -105,7 +107,7 @@ def _query(route: Route) -> list[Json]:
 
 
 def _not_null(schema: Json) -> Json:
-    """A query or a header can leave a value out, but has no null."""
+    """The schema without null: a query or a header can only leave a value out."""
     options = [option for option in schema.get("anyOf", []) if option != {"type": "null"}]
     rest = {name: value for name, value in schema.items() if name != "anyOf" and value is not None}
     return rest | options[0] if len(options) == 1 else schema
@@ -138,7 +140,7 @@ def _error_responses(statuses: list[str]) -> Json:
 
 
 def _in_use(schemas: Json, paths: Json) -> Json:
-    """Without the shapes of queries, and of Powertools' own errors, which we never send."""
+    """The schemas that the paths refer to. That leaves out queries, and Powertools' errors, which we never send."""
     used: Json = {}
     text = json.dumps(paths)
     while found := {name: schemas[name] for name in schemas.keys() - used if f'"{_SCHEMAS}{name}"' in text}:

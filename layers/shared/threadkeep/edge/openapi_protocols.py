@@ -1,9 +1,7 @@
 """The parts of the OpenAPI document whose shapes belong to others: MCP, the model's provider and the chat platforms."""
 
-import pkgutil
-
 from threadkeep.api.fields import Json
-from threadkeep.chat import platforms
+from threadkeep.chat.platforms.registry import PLATFORMS
 from threadkeep.edge.mcp.protocol import MAX_CALLS_AT_ONCE
 
 _TEXT = {"type": "string"}
@@ -53,23 +51,22 @@ PROVIDER_RESPONSES = {"default": _json("The provider's own error, with its statu
 
 
 def webhook_paths(errors: Json) -> Json:
-    """The webhook has no router, to start faster, so its paths come from the platforms' packages."""
+    """Describes each platform's webhook, which has no router to be generated from."""
     taken = {
         "description": "The events are queued. The body is what the platform expects.",
         "content": {"application/json": {"schema": _OBJECT}, "text/plain": {"schema": _TEXT}},
     }
     shared = {"tags": ["webhooks"], "security": [], "responses": {"200": taken} | errors}
     paths: Json = {
-        f"/webhooks/{name}": {
+        f"/webhooks/{platform.name}": {
             "post": shared
             | {
-                "operationId": f"post_{name}_webhook",
+                "operationId": f"post_{platform.name}_webhook",
                 "summary": "Take the platform's events, under its own signature",
                 "requestBody": {"required": True} | _json("The platform's own payload, unchanged.", _OBJECT),
             }
         }
-        for _, name, is_package in pkgutil.iter_modules(platforms.__path__)
-        if is_package
+        for platform in PLATFORMS
     }
     paths["/webhooks/whatsapp"]["get"] = shared | {
         "operationId": "get_whatsapp_webhook",

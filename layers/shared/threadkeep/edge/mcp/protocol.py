@@ -109,7 +109,7 @@ def _call_tool(params: Json, scope: str | None) -> Json:
         raise RpcError(INVALID_PARAMS, f"name: there is no such tool. Use one of {', '.join(TOOLS)}.", status=200)
     try:
         result = run_tool(tool, params.get("arguments") or {}, scope)
-    except Exception as error:  # As a result, so that the model reads it and can mend its call.
+    except Exception as error:  # As a result, so that the model reads it and can fix its call.
         return {"content": [{"type": "text", "text": error_answer(error)["body"]}], "isError": True}
     text = json.dumps(result, ensure_ascii=False)
     return {"content": [{"type": "text", "text": text}], "structuredContent": result, "isError": False}

@@ -1,3 +1,5 @@
+"""The routes that follow OpenAI's API."""
+
 import json
 
 from aws_lambda_powertools.event_handler import Response
@@ -6,9 +8,9 @@ from threadkeep.api.openai import Completion, CompletionRequest, MemoryOptions, 
 from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.edge.caller import caller
 from threadkeep.edge.completion_events import as_events
-from threadkeep.edge.http import new_router
 from threadkeep.edge.http_errors import error_answer
 from threadkeep.edge.name_headers import ScopeHeader, ThreadHeader
+from threadkeep.edge.routing import new_router
 from threadkeep.errors import InvalidInput
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.usecases.proxy.completions import complete

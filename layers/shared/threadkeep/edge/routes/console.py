@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aws_lambda_powertools.event_handler import Response
 
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.errors import NotFound
 
 router = new_router()

@@ -1,3 +1,5 @@
+"""The routes that list and delete messages and threads."""
+
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
@@ -6,7 +8,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from threadkeep.api.answers import MessagePage, ThreadPage
 from threadkeep.api.requests import MessageQuery, MessagesQuery, ThreadsQuery
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.errors import NotFound
 from threadkeep.usecases.admin import history
 from threadkeep.usecases.commands.deleting import delete_messages

@@ -9,7 +9,7 @@ from threadkeep.api.findings import Findings
 from threadkeep.api.keys import CreatedKey, KeyPage, KeyRequest, KeysQuery, Rights
 from threadkeep.edge.auth.keyring import keyring_of
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.runtime import variables
 from threadkeep.usecases.admin import keys
 from threadkeep.wiring import services

@@ -1,10 +1,12 @@
+"""The route of the MCP server."""
+
 import json
 
 from aws_lambda_powertools.event_handler import Response
 
-from threadkeep.edge.http import new_router, wrong_method
 from threadkeep.edge.mcp.protocol import PARSE_ERROR, RpcError, answer_post
 from threadkeep.edge.name_headers import ScopeHeader
+from threadkeep.edge.routing import new_router, wrong_method
 from threadkeep.errors import InvalidInput
 
 router = new_router()

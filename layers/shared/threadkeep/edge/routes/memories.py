@@ -1,3 +1,5 @@
+"""The routes that list, save, correct and forget memories."""
+
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler import Response
@@ -9,7 +11,7 @@ from threadkeep.api.ids import new_id
 from threadkeep.api.requests import CommandRequest, ForgetRequest, MemoriesQuery, MemoryChange, MemoryQuery, NoteRequest
 from threadkeep.domain.offers import Choice
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.errors import InvalidInput
 from threadkeep.usecases.admin import history
 from threadkeep.usecases.commands import notes

@@ -1,6 +1,8 @@
+"""The routes that say whether the service is up, and describe it."""
+
 from threadkeep.api.answers import Health
 from threadkeep.api.fields import Json
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 
 router = new_router()
 

@@ -1,7 +1,9 @@
+"""The route that returns what matters for a message."""
+
 from threadkeep.api.answers import Recalled
 from threadkeep.api.requests import RecallRequest
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.usecases.conversation.recall import recall
 from threadkeep.wiring import services
 

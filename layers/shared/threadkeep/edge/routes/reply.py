@@ -1,7 +1,9 @@
+"""The route that answers a message."""
+
 from threadkeep.api.answers import Reply
 from threadkeep.api.requests import MAIN_THREAD, ReplyRequest
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.usecases.conversation.reply import reply
 from threadkeep.wiring import services
 

@@ -1,3 +1,5 @@
+"""The routes that list, configure and erase scopes, and report their backlog."""
+
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
@@ -5,7 +7,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from threadkeep.api.answers import ErasedCounts, Flushed, ScopeInfo, ScopePage, Status
 from threadkeep.api.requests import FlushRequest, ScopeChange, ScopeRequest, ScopesQuery, StatusQuery
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.usecases.admin import scopes
 from threadkeep.usecases.commands import erasing

@@ -1,3 +1,5 @@
+"""The routes of export and import."""
+
 from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
@@ -5,7 +7,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from threadkeep.api.records import ExportPage, ExportQuery, ExtractionEstimate, Imported, ImportRequest
 from threadkeep.api.requests import ScopeRequest
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.usecases.admin.estimate import estimate_extraction
 from threadkeep.usecases.admin.exporting import export_page
 from threadkeep.usecases.admin.importing import import_page

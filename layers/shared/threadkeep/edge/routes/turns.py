@@ -1,7 +1,9 @@
+"""The route that stores messages."""
+
 from threadkeep.api.answers import Stored
 from threadkeep.api.requests import TurnsRequest
 from threadkeep.edge.caller import caller
-from threadkeep.edge.http import new_router
+from threadkeep.edge.routing import new_router
 from threadkeep.usecases.conversation.turns import append_messages
 from threadkeep.wiring import services
 
