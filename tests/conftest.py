@@ -12,6 +12,7 @@ from tests.fakes.model import ScriptedModel
 from tests.harness.dev import Dev
 from tests.harness.servers import Servers
 from tests.harness.service import Service
+from tests.harness.shortcuts import RememberingEmbedder, share_client_setup
 from tests.harness.startup.stopped_clock import StoppedClock
 from threadkeep_local.embedder import LocalEmbedder
 
@@ -42,6 +43,8 @@ def _isolated(tmp_path_factory):
         patch.setenv("SAM_CLI_TELEMETRY", "0")
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
         patch.setenv("PYTHONPATH", str(Path(__file__).parent / "harness" / "startup"))
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each process would compile its libraries again.
+        share_client_setup(patch)
         yield
 
 
@@ -68,9 +71,14 @@ def embedder():
     return loaded
 
 
+@pytest.fixture(scope="session")
+def remembering_embedder(embedder):
+    return RememberingEmbedder(embedder)
+
+
 @pytest.fixture
-def model(embedder):
-    with ScriptedModel(embedder) as scripted:
+def model(remembering_embedder):
+    with ScriptedModel(remembering_embedder) as scripted:
         yield scripted
 
 

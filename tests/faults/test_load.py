@@ -3,7 +3,7 @@ import os
 import psycopg
 import pytest
 
-from benchmarks.load import count_session_state, run_load
+from tests.faults.load import count_session_state, run_load
 from tests.faults.pooler import find_pgbouncer, run_pgbouncer
 
 pytestmark = pytest.mark.skipif(not find_pgbouncer() and os.environ.get("CI") != "true", reason="needs pgbouncer")

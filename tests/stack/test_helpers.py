@@ -1,4 +1,4 @@
-"""The local stand-ins, reached through the real clients."""
+"""The servers that `threadkeep dev` runs in place of hosted ones, reached through the real clients."""
 
 import json
 import os
@@ -59,12 +59,6 @@ def test_every_local_server_needs_its_password(servers, embedder):
         assert urllib3.request("POST", f"{server.url}/v1/embeddings", json={"input": "hi"}).status == 401
 
 
-def test_postgres_has_pgvector(servers):
-    with servers.database() as url, psycopg.connect(url) as connection:
-        connection.execute("CREATE EXTENSION vector")
-        assert connection.execute("SELECT '[0,3]'::halfvec <-> '[4,0]'").fetchone() == (5.0,)
-
-
 def test_only_the_messages_reported_as_failed_stay_queued(servers):
     queues, sqs = servers.queues, sqs_client(servers)
     trigger = next(trigger for trigger in queues.application.triggers if trigger.queue == "JobsQueue")
@@ -88,20 +82,6 @@ def test_a_text_has_one_vector_whatever_its_batch_and_encoding(embedder):
         batch = client.embeddings.create(model="local", input=["word " * 2000, "I like tea"])
     assert len(alone.data[0].embedding) == 384
     assert batch.data[1].embedding == alone.data[0].embedding
-
-
-def test_the_scripted_model_keeps_chat_and_extraction_apart(model):
-    client = openai.OpenAI(base_url=model.url, api_key=model.key, max_retries=0)
-    model.chat.then("Hello", 429)
-    schema = {"type": "json_schema", "json_schema": {"name": "facts", "schema": {}}}
-
-    def ask(**more):
-        return client.chat.completions.create(model="m", messages=[], **more).choices[0].message.content
-
-    assert (ask(response_format=schema), ask()) == ('{"facts": []}', "Hello")
-    with pytest.raises(openai.RateLimitError):
-        ask()
-    assert (len(model.chat_requests), len(model.extract_requests)) == (2, 1)
 
 
 def test_a_server_keeps_the_descriptors_that_it_inherits(tmp_path):

@@ -1,5 +1,6 @@
 """Installed copies of the project, outside the checkout and with no extras."""
 
+import json
 import os
 import pwd
 import sys
@@ -11,6 +12,7 @@ import pytest
 from tests.harness.artifact import UV, copy_project, run
 from tests.harness.dev import THREADKEEP, Dev, clean_environment
 from tests.harness.programs import require
+from threadkeep import __version__
 from threadkeep_local.loopback import free_port
 
 
@@ -42,25 +44,47 @@ def wheel(tmp_path_factory):
     return next(project.glob("dist/*.whl"))
 
 
-def test_the_wheel_plays_the_demo_and_claims_no_answer_without_a_model(wheel, tmp_path):
-    output = demo(install(wheel, tmp_path), tmp_path)
+def test_the_wheel_and_its_command_have_the_packages_version(wheel):
+    assert wheel.name.startswith(f"threadkeep-{__version__}-")
+    assert run(*THREADKEEP, "--version") == f"threadkeep {__version__}\n"
+
+
+def test_the_client_installs_alone_in_a_few_packages_and_works(service, tmp_path):
+    install(copy_project(tmp_path / "project") / "layers" / "shared", tmp_path)
+    python = tmp_path / "venv" / "bin" / "python"
+    packages = json.loads(run(UV, "pip", "list", "--quiet", "--python", python, "--format", "json"))
+    assert {"name": "threadkeep-client", "version": __version__} in packages
+    assert len(packages) <= 12
+
+    program = """
+from threadkeep import *
+
+client = Client()
+client.remember("s", "The bicycle is green")
+recalled = client.recall("s", "bicycle")
+assert isinstance(recalled, Recalled) and list(client.export("s"))
+print(recalled.context)
+"""
+    environment = clean_environment(THREADKEEP_URL=service.url, THREADKEEP_API_KEY=service.key)
+    assert "green" in run(python, "-c", program, cwd=tmp_path, env=environment)
+
+
+def test_an_install_from_git_plays_the_demo_and_claims_no_answer_without_a_model(tmp_path):
+    git, project = require("git"), copy_project(tmp_path / "project")
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "Copy"]):
+        run(git, "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments, cwd=project)
+    output = demo(install(f"git+{project.as_uri()}", tmp_path), tmp_path)
     assert "No chat model is set" in output
     assert "\n  Model " not in output
 
 
-def test_an_install_from_git_plays_the_demo(tmp_path):
-    git, project = require("git"), copy_project(tmp_path / "project")
-    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message", "Copy"]):
-        run(git, "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments, cwd=project)
-    demo(install(f"git+{project.as_uri()}", tmp_path), tmp_path)
-
-
-def test_with_a_model_the_demo_shows_its_facts_and_answers_and_leaves_real_stores_alone(model, tmp_path):
+def test_with_a_model_the_wheels_demo_shows_its_facts_and_answers_and_leaves_real_stores_alone(wheel, model, tmp_path):
     model.extract.always({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}]})
     model.chat.then("Keep it flat.\x1b[2J", "Not on a Friday.", "I have no note on that.")
     elsewhere = f"postgresql://127.0.0.1:{free_port()}/production"
+    command = install(wheel, tmp_path)
     output = demo(
-        THREADKEEP, tmp_path, OPENAI_BASE_URL=model.url, OPENAI_API_KEY=model.key, THREADKEEP_DATABASE_URL=elsewhere
+        command, tmp_path, OPENAI_BASE_URL=model.url, OPENAI_API_KEY=model.key, THREADKEEP_DATABASE_URL=elsewhere
     )
     assert all(text in output for text in ("Works nights.", "Keep it flat.", "Not on a Friday.")), output
     assert "\x1b[2J" not in output
