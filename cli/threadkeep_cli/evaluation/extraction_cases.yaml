@@ -1,4 +1,4 @@
-# Model-labelled. docs/evaluation.md describes the format. Messages are dated Wednesday 2026-03-11 unless they say otherwise.
+# Model-labelled. docs/cli.md describes the format. Messages are dated Wednesday 2026-03-11 unless they say otherwise.
 
 - {kind: plain, name: occupation, messages: ["I work as a night nurse at the children's hospital."], facts: [{has: [nurse]}]}
 - kind: plain
