@@ -13,6 +13,11 @@ Parameters:
     Type: String
     Default: ""
     Description: The model that extracts facts.
+  ModelPrices:
+    Type: String
+    Default: gpt-6-luna=0.10/0.50,gpt-5.6-luna=0.20/1.20
+    MaxLength: 200
+    Description: Dollars for a million tokens in/out, for an import's estimate. The defaults are list prices of January 2027.
   ModelUrl:
     Type: String
     Default: ""
@@ -262,6 +267,7 @@ Resources:
         Variables:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_MODEL_PRICES: !Ref ModelPrices
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
       Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
       Events:

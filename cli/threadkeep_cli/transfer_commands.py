@@ -181,7 +181,11 @@ def _extract(client: "Client", scopes: Iterable[str], yes: bool) -> dict[str, An
         return dict(total)
     if estimate.model is None:
         fail("The file is imported, but the service has no chat model to extract with. Give it OPENAI_API_KEY.")
-    price = f", or ${max(total['dollars'], 0.01):,.2f} at list price" if "dollars" in total else ""
+    price = (
+        f", or ${max(total['dollars'], 0.01):,.2f} at the price in THREADKEEP_MODEL_PRICES"
+        if "dollars" in total
+        else ""
+    )
     typer.echo(
         f"Extracting {counted(total['messages'], 'message')} with {one_line(estimate.model)} takes about "
         f"{counted(total['calls'], 'call')}, {total['input_tokens']:,} tokens in and {total['output_tokens']:,} out"

@@ -183,4 +183,6 @@ class ExtractionEstimate(Shape):
     calls: int
     input_tokens: int
     output_tokens: int
-    dollars: float | None = Field(description="At list price. Null for a model whose price is not known.")
+    dollars: float | None = Field(
+        description="At the price in THREADKEEP_MODEL_PRICES. Null if it has none for the model."
+    )

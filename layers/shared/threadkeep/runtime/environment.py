@@ -49,6 +49,25 @@ def comma_list(name: str, meaning: str) -> Variable[tuple[str, ...]]:
     return Variable(name, meaning, (), lambda given: tuple(filter(None, map(str.strip, given.split(",")))))
 
 
+def prices(name: str, meaning: str) -> Variable[dict[str, tuple[float, float]] | None]:
+    """Two prices for each model, written as `model=0.10/0.50,other=1/4`."""
+    return Variable(name, meaning, None, _parse_prices)
+
+
+def _parse_prices(given: str) -> dict[str, tuple[float, float]]:
+    parsed = {}
+    for entry in filter(str.strip, given.split(",")):
+        model, _, pair = entry.rpartition("=")
+        price_in, _, price_out = pair.partition("/")
+        try:
+            if not model.strip():
+                raise ValueError
+            parsed[model.strip()] = _parse_number(price_in), _parse_number(price_out)
+        except ValueError:
+            raise ValueError("a list of models and their prices, such as model=0.10/0.50,other=1/4") from None
+    return parsed
+
+
 def _parse_number(given: str) -> float:
     try:
         parsed = float(given)

@@ -209,6 +209,7 @@ def test_other_history_is_set_apart_and_extracted_only_on_request(service):
     tokens = sum(len(part["content"].encode()) for request in asked for part in request["messages"]) / 4
     assert (estimate["messages"], estimate["calls"]) == (50, len(asked))
     assert tokens <= estimate["input_tokens"] <= 3 * tokens
+    assert estimate["dollars"] is None
 
 
 def test_secrets_are_masked_wherever_a_record_holds_text(service):

@@ -13,12 +13,11 @@ from threadkeep.domain.limits import (
     KNOWN_BYTES_AT_MOST,
 )
 from threadkeep.prompts.extract import ASSISTANT_CHARS, INSTRUCTIONS, SCHEMA
+from threadkeep.runtime import variables
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.services import Services
 
-# List prices in January 2027, in dollars for a million tokens in and out.
-_PRICES = {"gpt-6-luna": (0.10, 0.50), "gpt-5.6-luna": (0.20, 1.20)}
-_LABEL_BYTES = 12
+_LABEL_BYTES = 12  # What the prompt adds to each message.
 
 
 def estimate_extraction(services: Services, conversation: Conversation) -> ExtractionEstimate:
@@ -35,7 +34,7 @@ def estimate_extraction(services: Services, conversation: Conversation) -> Extra
     tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)
     tokens_out = math.ceil(said / BYTES_PER_TOKEN)
     model = ModelSettings.load().extract_model
-    price = _PRICES.get(model)
+    price = (variables.MODEL_PRICES.value() or {}).get(model)
     return ExtractionEstimate(
         messages=messages,
         model=model if services.model else None,
