@@ -50,7 +50,7 @@ class Conflict(ThreadkeepError):
 
 
 class Erased(Conflict):
-    """The scope was erased after this write was accepted, so the write is void."""
+    """The scope was erased after this write was accepted, so the write is dropped."""
 
     code = "erased"
 

@@ -7,7 +7,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tests.fakes.model import Raw
 from tests.harness.talk import CLOSED_PORT, flush, ok, store
-from threadkeep.store import connection_faults, postgres
+from threadkeep.store import connection_problems, postgres
 from threadkeep.usecases.admin.doctor import database as database_checks
 from threadkeep.usecases.admin.doctor import side_services
 from threadkeep_cli.secret_names import NAMES
@@ -112,11 +112,11 @@ def test_a_refused_login_is_explained_and_tried_once(service, doctor, monkeypatc
 
 
 def test_supabases_urls_are_judged_by_their_text():
-    assert "session pooler" in connection_faults.url_caution(POOLER_URL.format("postgres.abc", 5432))
-    assert "IPv6" in connection_faults.why_unreachable(DIRECT_URL, "Network is unreachable")
+    assert "session pooler" in connection_problems.url_caution(POOLER_URL.format("postgres.abc", 5432))
+    assert "IPv6" in connection_problems.why_unreachable(DIRECT_URL, "Network is unreachable")
     right = POOLER_URL.format("postgres.abc", 6543)
-    assert "paused" in connection_faults.why_unreachable(right, "FATAL: Tenant or user not found")
-    judges = (connection_faults.url_fault, connection_faults.url_caution, connection_faults.lambda_url_fault)
+    assert "paused" in connection_problems.why_unreachable(right, "FATAL: Tenant or user not found")
+    judges = (connection_problems.url_error, connection_problems.url_caution, connection_problems.lambda_url_error)
     assert [judge(right) for judge in judges] == [None] * 3
 
 
@@ -155,7 +155,7 @@ def test_the_state_of_the_database_is_told(service, doctor, monkeypatch):
 )
 def test_a_server_that_will_not_do_is_told(service, doctor, monkeypatch, facts, said):
     inspect = database_checks.inspect_database
-    monkeypatch.setattr(database_checks, "inspect_database", lambda url: inspect(url) | facts)
+    monkeypatch.setattr(database_checks, "inspect_database", lambda url: inspect(url).model_copy(update=facts))
     service.configure(THREADKEEP_DATABASE_URL=make_conninfo(service.database_url, application_name="a.supabase.co"))
     (line,) = doctor().splitlines()
     assert line.startswith(said)

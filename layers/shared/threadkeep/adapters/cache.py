@@ -5,9 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-import httpx
-from upstash_redis import Redis
-
+from threadkeep.adapters.upstash import Upstash
 from threadkeep.domain.snapshot import Snapshot
 from threadkeep.errors import CacheUnavailable
 from threadkeep.runtime.deadline import Pending
@@ -44,18 +42,15 @@ return 1
 class Cache:
     def __init__(self, url: str, token: str, namespace: str) -> None:
         self._namespace = namespace
-        # One more try at once, for a connection that died while idle. Repeating a command of ours does no harm.
-        self._redis = Redis(
-            url, token, rest_encoding=None, rest_retries=1, rest_retry_interval=0, allow_telemetry=False
-        )
-        # The SDK has no time-out and no option for one.
-        self._redis._http._client.timeout = httpx.Timeout(3)
+        self._redis = Upstash(url, token)
 
     def read(self, scope: bytes, thread: str | None, seconds: float) -> Pending[Snapshot]:
-        """Its version is 0 unless the window and the profile are both there, and of one version."""
+        """Start reading a thread's window and its scope's profile. Version 0 means a miss of either."""
 
         def read() -> Snapshot:
-            profile, window, floor = self._redis.hmget(self._key(scope), "profile", _window_field(thread), "floor")
+            profile, window, floor = self._redis.run(
+                "HMGET", self._key(scope), "profile", _window_field(thread), "floor"
+            )
             purged_at = int(floor or 0)
             try:
                 profile_part, window_part = json.loads(profile or "{}"), json.loads(window or "{}")
@@ -68,6 +63,7 @@ class Cache:
         return self._start(read, seconds)
 
     def fill(self, scope: bytes, thread: str | None, snapshot: Snapshot, seconds: float) -> Pending[None]:
+        """Start storing a snapshot. One that is older than the scope's last purge is ignored."""
         arguments = [
             str(max(snapshot.version, snapshot.purged_at)),
             snapshot.model_dump_json(exclude={"window"}),
@@ -77,13 +73,13 @@ class Cache:
         return self._run_script(_FILL, [self._key(scope)], arguments, seconds)
 
     def purge(self, scopes: Sequence[tuple[bytes, int]], seconds: float) -> None:
-        """Each scope comes with the first version that may be cached again."""
+        """Delete what is cached of these scopes. Each comes with the first version that may be cached again."""
         keys, floors = [self._key(scope) for scope, _ in scopes], [str(floor) for _, floor in scopes]
         self._run_script(_PURGE, keys, floors, seconds).result()
 
     def _run_script(self, script: str, keys: list[str], arguments: list[str], seconds: float) -> Pending[None]:
         def run() -> None:
-            if self._redis.eval(script, keys, arguments) != 1:
+            if self._redis.run("EVAL", script, str(len(keys)), *keys, *arguments) != 1:
                 raise ValueError("The cache did not confirm the script.")
 
         return self._start(run, seconds)
@@ -95,7 +91,7 @@ class Cache:
         def call() -> T:
             try:
                 return command()
-            except Exception as error:  # The SDK lets httpx's and the JSON parser's errors through.
+            except Exception as error:  # A garbled answer may raise anything.
                 raise CacheUnavailable(f"The cache failed ({type(error).__name__}).") from error
 
         return Pending(call, seconds, CacheUnavailable, "The cache")

@@ -1,4 +1,4 @@
-"""The last word on each key, in Redis, for a function that starts while Postgres is down."""
+"""The result of each API key's last check, in Redis, for a function that starts while Postgres is down."""
 
 import hmac
 
@@ -22,12 +22,15 @@ class KeyCache(Cache):
         self._secret = secret.encode()
 
     def put(self, digest: bytes, at: float, verdict: str, lifetime: int, seconds: float) -> None:
+        """Keep the result of a check made at time `at` for `lifetime` seconds, unless a later one is there."""
         arguments = [repr(at), verdict, self._sign(digest, repr(at), verdict), str(lifetime)]
         self._run_script(_PUT, [self._key(digest)], arguments, seconds).result()
 
     def get(self, digest: bytes, seconds: float) -> tuple[float, str] | None:
+        """The time and result of the last check, or None if there is none with our signature."""
+
         def read() -> tuple[float, str] | None:
-            at, verdict, signature = self._redis.hmget(self._key(digest), "at", "verdict", "signature")
+            at, verdict, signature = self._redis.run("HMGET", self._key(digest), "at", "verdict", "signature")
             if at and verdict and hmac.compare_digest(signature or "", self._sign(digest, at, verdict)):
                 return float(at), verdict
             return None

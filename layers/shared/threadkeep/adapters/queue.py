@@ -20,7 +20,7 @@ class Queue:
         self._sqs = boto3.Session().client("sqs", config=config)
 
     def send(self, message: Mapping[str, Any], seconds: float, **options: Any) -> Pending[None]:
-        """`options` are SendMessage's own, such as MessageGroupId."""
+        """Start sending a message as JSON. `options` are SendMessage's own, such as MessageGroupId."""
         # ASCII escapes keep out the characters that SQS refuses.
         body = json.dumps(message, separators=(",", ":"))
         if len(body) > LARGEST_SQS_MESSAGE_BYTES:

@@ -32,6 +32,7 @@ class Pending(Generic[T]):
         self._service = service
 
     def result(self) -> T:
+        """Wait for the call. Raises `failure` once its seconds are over; the call itself may still finish."""
         try:
             return self._future.result(self._deadline.left())
         except TimeoutError:
@@ -54,7 +55,7 @@ class Deadline:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Time spent inside, waiting for the chat model, is not counted."""
+        """Stop the clock for a block, such as a wait for the chat model."""
         started = time.monotonic()
         try:
             yield

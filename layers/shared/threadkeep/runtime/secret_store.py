@@ -25,6 +25,7 @@ class SecretStore:
         self._fresh_until = 0.0
 
     def values(self) -> dict[str, str]:
+        """The secrets by name, read again every few minutes. The old ones stay in use while SSM is down."""
         if time.monotonic() < self._fresh_until:
             return self._values
         if not self._values:

@@ -22,7 +22,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 from threadkeep.domain import limits
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.search import traits
-from threadkeep.store.connection_faults import open_connection
+from threadkeep.store.connection_problems import open_connection
 from threadkeep.store.postgres import Connection
 from threadkeep.store.upgrades import UPGRADES
 

@@ -24,15 +24,15 @@ class Transcript:
     system: list[Json]
     history: list[Json]  # Up to the last final answer.
     turn: list[Json]  # What has no final answer yet: new user messages, tool calls and their results.
-    held_secret: bool  # In the last user message.
+    had_secret: bool  # Whether a secret was masked in the last user message.
 
     @classmethod
     def read(cls, messages: Sequence[Json], *, commands: bool = True) -> "Transcript":
-        """The users' messages come out masked. `commands` says whether the client has them on."""
-        masked = [_masked(m, place) if m["role"] == "user" else m for place, m in enumerate(messages)]
+        """Split a client's messages, and mask secrets in the users'. `commands` says whether commands are on."""
+        masked = [_masked(m, index) if m["role"] == "user" else m for index, m in enumerate(messages)]
         changed = [m != given for m, given in zip(masked, messages, strict=True) if m["role"] == "user"]
         system = list(takewhile(lambda message: message["role"] in ("system", "developer"), masked))
-        end = max((place + 1 for place, m in enumerate(masked) if is_final_answer(m)), default=len(system))
+        end = max((index + 1 for index, m in enumerate(masked) if is_final_answer(m)), default=len(system))
         history = _without_commands(masked[len(system) : end], commands)
         transcript = cls(system, history, masked[end:], any(changed[-1:]))
         if any(size(text) > MAX_MESSAGE_BYTES for text in transcript.unanswered):
@@ -76,13 +76,13 @@ class Transcript:
         return kept[::-1]
 
     def with_memory(self, remembered: Sequence[ChatMessage], preamble: str) -> list[Json]:
-        """`remembered` follows the client's system prompt, and `preamble` opens the last user message."""
+        """The messages to send: `remembered` follows the system prompt, and `preamble` opens the last user message."""
         rest = [*self.history, *self.turn]
-        if places := [place for place, message in enumerate(rest) if message["role"] == "user"]:
-            last = rest[places[-1]]
+        if indexes := [index for index, message in enumerate(rest) if message["role"] == "user"]:
+            last = rest[indexes[-1]]
             content = last["content"]
             opened = preamble + content if isinstance(content, str) else [{"type": "text", "text": preamble}, *content]
-            rest[places[-1]] = last | {"content": opened}
+            rest[indexes[-1]] = last | {"content": opened}
         return [*self.system, *(message.model_dump() for message in remembered), *rest]
 
 
@@ -92,17 +92,17 @@ def is_final_answer(message: Json) -> bool:
     )
 
 
-def command_places(texts: Sequence[str]) -> set[int]:
+def command_indexes(texts: Sequence[str]) -> set[int]:
     """Which of these user messages, resent without our answers, were commands."""
     commands = [parse_command(text) for text in texts]
-    places: set[int] = set()
-    for place, (command, following) in enumerate(pairwise([*commands, None])):
+    indexes: set[int] = set()
+    for index, (command, following) in enumerate(pairwise([*commands, None])):
         if isinstance(command, Forget) and command.only_if_stored:
             if isinstance(following, Pick | Confirm | Cancel):
-                places.add(place)
+                indexes.add(index)
         elif isinstance(command, Remember | Forget | ListMemories | EraseAll):
-            places.add(place)
-    return places
+            indexes.add(index)
+    return indexes
 
 
 def text_of(message: Json) -> str:
@@ -126,19 +126,19 @@ def _opening(text: str) -> str:
     return text[:WINDOW_MESSAGE_BYTES]
 
 
-def _masked(message: Json, place: int) -> Json:
+def _masked(message: Json, index: int) -> Json:
     content = message.get("content")
     if isinstance(content, str):
         masked = mask_secrets(storable(content))
         return message if masked == content else message | {"content": masked}
     if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
-        raise InvalidInput(f"messages.{place}.content: must be a text or a list of parts.")
+        raise InvalidInput(f"messages.{index}.content: must be a text or a list of parts.")
     parts = [part | {"text": mask_secrets(storable(part["text"]))} if _has_text(part) else part for part in content]
     return message | {"content": parts}
 
 
 def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
-    """Commands and our answers to them never reach the model: a list would show it what was then forgotten.
+    """Drop commands and our answers to them, since a list of memories would show the model what was then forgotten.
 
     The answer tells them from chat, since the same words may have been either.
     """

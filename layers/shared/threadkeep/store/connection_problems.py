@@ -25,7 +25,7 @@ _REASONS = {
 }
 
 
-def url_fault(url: str) -> str | None:
+def url_error(url: str) -> str | None:
     """What is wrong with the URL itself. Nothing is contacted."""
     options = connection_options(url)
     host, port = str(options.get("host", "")), str(options.get("port", ""))
@@ -36,7 +36,7 @@ def url_fault(url: str) -> str | None:
     return None
 
 
-def lambda_url_fault(url: str) -> str | None:
+def lambda_url_error(url: str) -> str | None:
     """What is wrong with a URL that may well work from a laptop."""
     host = str(connection_options(url).get("host", ""))
     if re.fullmatch(r"db\.\w+\.supabase\.co", host):
@@ -45,6 +45,7 @@ def lambda_url_fault(url: str) -> str | None:
 
 
 def url_caution(url: str) -> str | None:
+    """What is unwise about a URL that works."""
     options = connection_options(url)
     if str(options.get("host", "")).endswith(".pooler.supabase.com") and str(options.get("port")) != "6543":
         return f"This is Supabase's session pooler, which admits only a few functions at once. {_USE_POOLER}"
@@ -52,17 +53,18 @@ def url_caution(url: str) -> str | None:
 
 
 def open_connection(url: str) -> Connection:
-    if fault := url_fault(url):
-        raise DatabaseUnavailable(fault)
+    """Connect, or raise an error that says what to do."""
+    if problem := url_error(url):
+        raise DatabaseUnavailable(problem)
     try:
         return connect(url)
     except psycopg.Error as error:
         raise DatabaseUnavailable(why_unreachable(url, str(error))) from None
 
 
-def why_unreachable(url: str, said: str) -> str:
+def why_unreachable(url: str, driver_message: str) -> str:
     return (
-        next((reason for sign, reason in _REASONS.items() if re.search(sign, said, re.IGNORECASE)), None)
-        or lambda_url_fault(url)
+        next((reason for sign, reason in _REASONS.items() if re.search(sign, driver_message, re.IGNORECASE)), None)
+        or lambda_url_error(url)
         or "The database does not answer. Check its host and port, and that it is running and not paused."
     )
