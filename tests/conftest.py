@@ -90,10 +90,24 @@ def service(servers, model):
 
 
 @pytest.fixture(scope="session")
-def dev(tmp_path_factory, embedder):
-    """Shared by all tests, with its scripted `dev.model`, so each test uses scopes of its own."""
-    with ScriptedModel(embedder) as scripted, Dev(tmp_path_factory.mktemp("dev"), scripted) as started:
-        yield started
+def _shared_dev(tmp_path_factory, remembering_embedder):
+    state = str(tmp_path_factory.mktemp("dev-state"))
+    with (
+        ScriptedModel(remembering_embedder) as scripted,
+        Dev(tmp_path_factory.mktemp("dev"), scripted, environment={"THREADKEEP_STATE_DIR": state}) as started,
+    ):
+        yield started, state
+
+
+@pytest.fixture
+def dev(_shared_dev, monkeypatch):
+    """One `threadkeep dev`, with its scripted `dev.model`, serves many tests, so each uses scopes of its own.
+
+    Commands find it only in the tests that ask for it, whichever tests ran before.
+    """
+    started, state = _shared_dev
+    monkeypatch.setenv("THREADKEEP_STATE_DIR", state)
+    return started
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ class Terminal:
 
 @pytest.fixture
 def offline(monkeypatch, tmp_path_factory):
-    """Finds no service, not even the `dev` that other tests share."""
+    """Finds no service unless the test gives it one."""
     monkeypatch.setenv("THREADKEEP_STATE_DIR", str(tmp_path_factory.mktemp("state")))
     return Terminal()
 
