@@ -35,7 +35,7 @@ _FIRST_ENTRY = r"\s+(?:-|1\.) .* \(\w+, \d{4}-\d\d-\d\d\)"
 _OPENINGS = {
     rf"(?:{answers.LIST_HEADING}|The newest \d+ things that I remember:){_FIRST_ENTRY}": Kind.LIST,
     re.escape(answers.MENU_HEADING) + _FIRST_ENTRY: Kind.MENU,
-    rf'{re.escape(answers.NOT_A_WRITER)}|Reply (?:"1"|with numbers from 1 to \d+,) .*"none"\.$': Kind.NOTHING_DONE,
+    rf'{re.escape(answers.NOT_A_WRITER)}|Reply (?:"1",?|with numbers from 1 to \d+,) .*"none"\.$': Kind.NOTHING_DONE,
     r'To forget one, say "forget 1"': Kind.NOTHING_DONE,
 }
 
