@@ -65,23 +65,10 @@ class TransferStore(Subject):
 
     def import_records(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
         """Writes the records in one transaction, even those that an erasure of the scope took."""
-        return self._import("import_records", scope, part, at, Deadline(seconds))
-
-    def import_unless_erased(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
-        """Writes the records in one transaction, except those that an erasure of the scope covers."""
-        return self._import("import_unless_erased", scope, part, at, Deadline(seconds))
-
-    def held_history(self, scope: Scope, *, assistant_chars: int, seconds: float) -> list[HeldThread]:
-        """Measures the imported messages that await extraction. Only the end of each of the bot's messages counts."""
-        rows = self._db.call("held_history", seconds=seconds, scope=scope.digest, assistant_chars=assistant_chars)
-        return [HeldThread(**row) for row in rows]
-
-    def _import(self, routine: str, scope: Scope, part: ScopeImport, at: datetime, deadline: Deadline) -> ImportResult:
-        # Indexing a large page takes a while, which counts against the deadline.
-        turns = [_imported_turn_row(turn) for turn in part.turns]
-        memories = [_imported_memory_row(memory, at) for memory in part.memories]
+        deadline = Deadline(seconds)
+        turns, memories = _indexed_rows(part, at)
         result = self._db.call(
-            routine,
+            "import_records",
             seconds=deadline.left(),
             scope=scope.row(),
             settings=part.settings,
@@ -91,14 +78,45 @@ class TransferStore(Subject):
             exported_at=part.exported_at,
             at=at,
         )
-        counts = Imported(**result["counts"], erased=result.get("erased", 0))
-        counts.forgotten += counts.erased
-        return ImportResult(counts, result.get("scope_id"), result["purge"])
+        return _import_result(result)
+
+    def import_unless_erased(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
+        """Writes the records in one transaction, except those that an erasure of the scope covers."""
+        deadline = Deadline(seconds)
+        turns, memories = _indexed_rows(part, at)
+        result = self._db.call(
+            "import_unless_erased",
+            seconds=deadline.left(),
+            scope=scope.row(),
+            settings=part.settings,
+            removals=part.removals,
+            turns=turns,
+            memories=memories,
+            exported_at=part.exported_at,
+            at=at,
+        )
+        return _import_result(result)
+
+    def held_history(self, scope: Scope, *, assistant_chars: int, seconds: float) -> list[HeldThread]:
+        """Measures the imported messages that await extraction. Only the end of each of the bot's messages counts."""
+        rows = self._db.call("held_history", seconds=seconds, scope=scope.digest, assistant_chars=assistant_chars)
+        return [HeldThread(**row) for row in rows]
 
 
 @cache
 def _records() -> TypeAdapter[Record]:
     return TypeAdapter(Record)
+
+
+def _indexed_rows(part: ScopeImport, at: datetime) -> tuple[list[Json], list[Json]]:
+    """The turns and the memories as the routines take them. For a large page this uses up part of the deadline."""
+    return [_imported_turn_row(turn) for turn in part.turns], [_imported_memory_row(m, at) for m in part.memories]
+
+
+def _import_result(result: Json) -> ImportResult:
+    counts = Imported(**result["counts"], erased=result.get("erased", 0))
+    counts.forgotten += counts.erased
+    return ImportResult(counts, result.get("scope_id"), result["purge"])
 
 
 def _imported_turn_row(imported: ImportedTurn) -> Json:
