@@ -10,6 +10,7 @@ declare
     v_thread_id bigint := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
     v_given record := compare_with_stored(s, v_thread_id, p_turn);
     v_new jsonb := v_given.new_messages;
+    v_has_offer boolean := p_turn->>'offer' is not null;
     v_first bigint;
     v_result jsonb;
 begin
@@ -20,14 +21,18 @@ begin
         perform move_to_accepted_time(s.id, p_turn);
     end if;
     if v_new = '[]' then
-        -- A repeated "forget …" shows a fresh list, and the numbers must mean what was last shown.
-        perform open_offer(v_thread_id, p_turn);
+        if v_has_offer then  -- A repeated "forget …" shows a fresh list, and the numbers must mean what was last shown.
+            perform open_offer(v_thread_id, p_turn);
+        end if;
         return jsonb_build_object('scope_id', s.id, 'stored', 0, 'work', false);
     end if;
 
     v_thread_id := touch_thread(s.id, v_thread_id, p_turn->>'thread');
     v_first := insert_messages(s, v_thread_id, p_turn, v_new, v_learn);
-    perform replace_offers(v_thread_id, p_turn, v_new);
+    perform close_authors_offers(v_thread_id, p_turn, v_new);
+    if v_has_offer then
+        perform open_offer(v_thread_id, p_turn);
+    end if;
     v_result := jsonb_build_object(
         'scope_id', s.id, 'stored', jsonb_array_length(v_new) - coalesce(cardinality(v_given.deleted_ids), 0),
         'work', v_learn);
