@@ -1,4 +1,4 @@
-"""Refits the weights of search/ranking.py on a folder of cases, in the format that `threadkeep eval` reads.
+"""Refits the weights of search/weights.py on a folder of cases, in the format that `threadkeep eval` reads.
 
 uv run python benchmarks/fit_ranking.py FOLDER
 """
@@ -15,9 +15,11 @@ from numpy.typing import NDArray
 from scratch_store import scratch_services, search, store, vector_of
 
 from threadkeep.domain.conversation import now
-from threadkeep.search.candidates import Found
+from threadkeep.search.found import Found
 from threadkeep.search.query import parse_query
-from threadkeep.search.ranking import WEIGHTS, Signals, rank
+from threadkeep.search.ranking import rank
+from threadkeep.search.weights import WEIGHTS, Signals
+from threadkeep.store.recall import Wanted
 from threadkeep_local.embedder import LocalEmbedder
 
 Array = NDArray[np.float64]
@@ -73,8 +75,8 @@ def main(folder: Path) -> None:
             store(services, path.name, case["messages"])
             for question in case["questions"]:
                 query = parse_query(question["text"], ZoneInfo("UTC"), now(), services.embedding)
-                row = search(services, path.name, query.parameters(), vector_of(services, query))
-                examples += examples_of(case["set"], Found(query, row), question["evidence"])
+                answer = search(services, path.name, Wanted(query, vector_of(services, query)))
+                examples += examples_of(case["set"], Found(query, answer), question["evidence"])
     for name, weight in fit(examples)._asdict().items():
         print(f"    {name}={weight:.2f},")
 

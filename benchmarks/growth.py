@@ -23,11 +23,12 @@ from scratch_store import scratch_services, search, store, vector_of
 from threadkeep.api.fields import Json
 from threadkeep.api.ids import new_id
 from threadkeep.domain.conversation import now
-from threadkeep.search.candidates import Found
+from threadkeep.search.found import Found
 from threadkeep.search.query import Query, parse_query
 from threadkeep.search.ranking import rank
 from threadkeep.services import Services
 from threadkeep.store.postgres import Connection
+from threadkeep.store.recall import Wanted
 from threadkeep_local.embedder import LocalEmbedder
 
 SMALL = 700
@@ -83,12 +84,14 @@ class Talk:
         return [(query, vector_of(services, query)) for query in queries]
 
 
-def timed(services: Services, scope: str, query: Query, vector: str | None, **more: bool) -> tuple[float, set[str]]:
+def timed(
+    services: Services, scope: str, query: Query, vector: str | None, *, exact: bool = False
+) -> tuple[float, set[str]]:
     """The statement's milliseconds, and the top 50 after ranking."""
     started = time.perf_counter()
-    row = search(services, scope, query.parameters() | more, vector)
+    answer = search(services, scope, Wanted(query, vector, exact=exact))
     took = (time.perf_counter() - started) * 1000
-    return took, {scored.candidate.id for scored in rank(Found(query, row))[:50]}
+    return took, {scored.candidate.id for scored in rank(Found(query, answer))[:50]}
 
 
 def bytes_per_message(services: Services, sql: Connection, talk: Talk) -> tuple[float, float]:

@@ -11,10 +11,12 @@ from threadkeep.api.fields import DEFAULT_TENANT, Json
 from threadkeep.domain.conversation import Scope, now
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.runtime.deadline import Deadline
+from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.query import Query
 from threadkeep.services import Services
 from threadkeep.store.migrate import migrate
 from threadkeep.store.postgres import Connection, Database, connect
+from threadkeep.store.recall import Wanted
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.embedder import LocalEmbedder
@@ -64,17 +66,6 @@ def vector_of(services: Services, query: Query) -> str | None:
     return services.embedder.embed([text], PATIENCE).result()[0] if text and services.embedder else None
 
 
-def search(services: Services, scope: str, parameters: Json, vector: str | None) -> Json:
+def search(services: Services, scope: str, wanted: Wanted) -> SearchAnswer:
     """The one statement of a recall."""
-    found: Json = services.db.call(
-        "recall",
-        seconds=PATIENCE,
-        scope=Scope(DEFAULT_TENANT, scope).digest,
-        also=[],
-        thread=None,
-        known_version=None,
-        query=parameters,
-        vector=vector,
-        exchange=None,
-    )["found"]
-    return found
+    return services.store.recall.recall(Scope(DEFAULT_TENANT, scope), wanted, seconds=PATIENCE).search

@@ -150,7 +150,7 @@ def test_years_times_and_ordinals_are_no_codes():
 )
 def test_passages_cover_a_message_without_gap_or_overlap(content):
     rows = message_passages(content)
-    parts = [content[row["start"] : row["start"] + row["length"]] for row in rows]
+    parts = [content[row.start : row.start + row.length] for row in rows]
     assert "".join(parts).split() == content.split()
     assert all(len(part) <= WHOLE_UP_TO for part in parts)
     assert len(rows) <= 1 or len(content) > WHOLE_UP_TO

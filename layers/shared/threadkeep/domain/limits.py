@@ -26,5 +26,11 @@ EXTRACTION_TOKENS = 4000  # Of its answer.
 KNOWN_BYTES_AT_LEAST = 800
 KNOWN_BYTES_AT_MOST = 4000
 
+# A passage's position holds its number within the thread in this many low bits, and the thread's id above them.
+# Stored positions depend on it, so it cannot change.
+PASSAGE_NUMBER_BITS = 24
+SIMILARITY_SCALE = 10_000  # Similarities leave the database as integers, which are quicker to write and to read.
+RARE_CODE_PASSAGES = 20  # A code that is in more passages than this is a word like any other.
+
 EMBEDDING_BATCH = 64
 CATCH_UP_SCOPES = 200

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from threadkeep.api.answers import Item
-from threadkeep.api.fields import Json
+from threadkeep.domain.limits import SIMILARITY_SCALE
 from threadkeep.search import traits
-from threadkeep.search.candidates import SIMILARITY_SCALE, Candidate, Found
+from threadkeep.search.candidates import Candidate, SearchAnswer
+from threadkeep.search.found import Found
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said
 from threadkeep.search.passages import message_passages
 from threadkeep.search.query import Query
-from threadkeep.search.ranking import own_merit
+from threadkeep.search.ranking import rank_by_own_text
 from threadkeep.search.words import is_distinctive, term_id
 
 # In the embedding model's deviations: how much nearer than a related note a close match is, and how far behind the
@@ -21,6 +23,8 @@ _BEHIND_THE_BEST = 2
 
 @dataclass(frozen=True)
 class Match:
+    """A memory or a message that a request to forget may mean."""
+
     id: str
     is_memory: bool
     by_assistant: bool
@@ -32,9 +36,9 @@ class Match:
 class Closest:
     """The memories, then the messages, that a request may mean. A user's own come before the bot's."""
 
-    def __init__(self, query: Query, row: Json, holders: Sequence[Holder]) -> None:
-        self._found = Found(query, row)
-        self._deviation: float = row["model"]["deviation"] or 0
+    def __init__(self, query: Query, answer: SearchAnswer, holders: Sequence[Holder]) -> None:
+        self._found = Found(query, answer)
+        self._deviation = answer.model_deviation
         self._sought = set(sought_terms(query))
         distinctive = set(distinctive_terms(query))
         holders = [holder for holder in holders if holder.kind != "command" and (holder.waiting or not holder.hidden)]
@@ -42,7 +46,7 @@ class Closest:
         self._named = {_key(holder) for holder in holders if distinctive <= set(holder.term_ids)}
 
         matches: dict[tuple[bool, str], Match] = {}
-        scored = own_merit(self._found)
+        scored = rank_by_own_text(self._found)
         best = max((one.candidate.similarity or 0 for one in scored if _key(one.candidate) in self._named), default=0)
         for one in scored:
             if (key := _key(one.candidate)) not in matches and self._is_close(one.candidate, best):
@@ -57,13 +61,13 @@ class Closest:
     def item(self, said: Said) -> Item | None:
         """A holder as it is listed: the passage with most of the words. None if what may be shown of it has none."""
         text = said.unextracted or said.text
-        best = max(message_passages(text), key=lambda passage: len(self._sought.intersection(passage["terms"])))
-        if not (score := len(self._sought.intersection(best["terms"]))):
+        best = max(message_passages(text), key=lambda passage: len(self._sought.intersection(passage.terms)))
+        if not (score := len(self._sought.intersection(best.terms))):
             return None
         is_memory = said.kind in MEMORY_KINDS
-        shown = text if is_memory else text[best["start"] : best["start"] + best["length"]]
-        listed = {"kind": said.kind if is_memory else "message", "text": shown, "score": score}
-        return Item.model_validate(said.model_dump(include={"id", "author", "created_at"}) | listed)
+        shown = text if is_memory else text[best.start : best.start + best.length]
+        kind: Literal["fact", "note", "message"] = said.kind if said.kind in MEMORY_KINDS else "message"
+        return Item(id=said.id, kind=kind, text=shown, created_at=said.created_at, score=score, author=said.author)
 
     def _is_close(self, candidate: Candidate, best_similarity: int) -> bool:
         found = self._found
@@ -77,7 +81,7 @@ class Closest:
         return self._is_near(candidate, -1) and behind <= _BEHIND_THE_BEST * self._deviation
 
     def _is_near(self, candidate: Candidate, leeway: float) -> bool:
-        """By its meaning alone."""
+        """Whether it is related to the request by its meaning alone."""
         return self._found.is_related(candidate._replace(hits=0), leeway=leeway)
 
     def _holds_enough(self, key: tuple[bool, str], shared: int) -> bool:
@@ -85,7 +89,7 @@ class Closest:
 
 
 def sought_terms(query: Query) -> list[int]:
-    """The ids of the query's telling terms or, if it has none, of all of them."""
+    """The ids of the query's keywords or, if it has none, of all its terms."""
     return [term_id(term) for n, term in enumerate(query.terms) if (query.keywords or -1) >> n & 1]
 
 
@@ -96,5 +100,5 @@ def distinctive_terms(query: Query) -> list[int]:
 
 
 def _key(said: Holder | Candidate) -> tuple[bool, str]:
-    """A caller may give a message the id of a memory."""
-    return said.kind in MEMORY_KINDS if isinstance(said, Holder) else said.spot < 0, said.id
+    """Whether it is a memory, and its id. The id alone is not enough: a caller may give a message a memory's id."""
+    return said.kind in MEMORY_KINDS if isinstance(said, Holder) else said.is_memory, said.id

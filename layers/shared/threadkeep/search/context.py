@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import Item, ProfileEntry
 from threadkeep.search import traits
-from threadkeep.search.candidates import Candidate, Found, LinkedMemory
+from threadkeep.search.candidates import Candidate, LinkedMemory
+from threadkeep.search.found import Found
 from threadkeep.search.ranking import Scored
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import terms
@@ -18,6 +19,7 @@ from threadkeep.text.cleaning import inert, size
 MAX_NOTES = 5
 _DAY_HEADING_BYTES = len("[2000-01-01]\n")
 _GAP = "…"
+# How many characters of a passage its memories may leave unquoted, and still be shown in its stead.
 _A_CLAUSE = 15
 _A_SENTENCE = 80
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+|\b\d{2,}\b")
@@ -40,6 +42,8 @@ class Overflow:
 
 @dataclass(frozen=True)
 class Selection:
+    """What is recalled: as items, best first, and as the text for a prompt."""
+
     items: list[Item]
     text: str = ""
 
@@ -60,6 +64,8 @@ class _Message:
 
 
 class _Budget:
+    """Is offered the candidates, best first, and takes each that fits and says something new."""
+
     def __init__(
         self, found: Found, ranked: Sequence[Scored], room: int, shown: Sequence[ProfileEntry], overflow: Overflow
     ) -> None:
@@ -76,14 +82,14 @@ class _Budget:
         self._messages: dict[tuple[int, str], _Message] = {}
         self._days: set[date] = set()
         self._said: set[tuple[date, str, str]] = set()
-        self._told_by_source: set[str] = set()
+        self._source_is_shown: set[str] = set()
         self._notes = 0
         self._ranked = ranked
-        self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.spot < 0}
+        self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.is_memory}
 
     def fill(self) -> Selection:
         for scored in self._ranked:
-            if scored.candidate.spot < 0:
+            if scored.candidate.is_memory:
                 self._offer_memory(scored)
             elif len(scored.candidate.text) < self._room:
                 self._offer_message(scored)
@@ -93,9 +99,9 @@ class _Budget:
         return self._selection()
 
     def _selection(self) -> Selection:
-        """All stand in the order in which they were said, messages under their day."""
+        """Writes out what was taken, in the order in which it was said: memories, then messages under their day."""
         lines = []
-        in_order = sorted(self._messages.values(), key=lambda m: (m.day, m.passages[0].said_at, m.passages[0].spot))
+        in_order = sorted(self._messages.values(), key=lambda m: (m.day, m.passages[0].said_at, m.passages[0].position))
         for day, messages in groupby(in_order, key=lambda message: message.day):
             lines.append(f"[{day}]")
             for message in messages:
@@ -107,16 +113,16 @@ class _Budget:
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
-        is_pin, is_shown = memory.spot in self._found.pinned, memory.id in self._shown
-        if (is_pin and is_shown) or memory.id in self._taken or memory.id in self._told_by_source:
+        is_pin, is_shown = memory.position in self._found.pinned, memory.id in self._shown
+        if (is_pin and is_shown) or memory.id in self._taken or memory.id in self._source_is_shown:
             return
         is_capped = memory.traits & traits.NOTE > 0 and not is_pin and (is_shown or not self._overflow.notes)
         if is_capped and (self._notes == MAX_NOTES or not self._found.is_related(memory)):
             return
         if is_pin and not (self._overflow.pins or self._is_asked_about(memory)):
             return
-        item = scored.item(outdated=memory.lapsed)
-        line = memory_line(item, self._zone) + " (outdated)" * memory.lapsed
+        item = scored.item(outdated=memory.expired)
+        line = memory_line(item, self._zone) + " (outdated)" * memory.expired
         if (cost := size(line) + 1) > self._room:
             return
         if is_pin and cost > self._room_for_pins:
@@ -135,29 +141,29 @@ class _Budget:
 
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
-        drawn = self._found.drawn.get(passage.spot, [])
-        if drawn and self._stands_for(passage, drawn):
+        linked = self._found.linked_memories.get(passage.position, [])
+        if linked and self._stands_for(passage, linked):
             return
         day = datetime.fromtimestamp(passage.said_at, UTC).astimezone(self._zone).date()
-        label = _speaker(passage) + _currency(drawn)
+        label = _speaker(passage) + _outdated_label(linked)
         if (day, label, passage.text) in self._said:
             return
         # Passages of one message share a line, unless only some are outdated.
-        key = (passage.spot >> 24, f"{label} {passage.id}")
+        key = (passage.thread_id, f"{label} {passage.id}")
         cost = size(inert(_joined([passage]))) + (1 if key in self._messages else size(label) + 3)
         if not self._spend(cost + _DAY_HEADING_BYTES * (day not in self._days)):
             return
         if key not in self._messages:
-            self._items.append(scored.item(outdated=any(memory.outdated for memory in drawn)))
+            self._items.append(scored.item(outdated=any(memory.outdated for memory in linked)))
             self._messages[key] = _Message(self._items[-1], day, label, [])
         self._messages[key].passages.append(passage)
         self._days.add(day)
         self._said.add((day, label, passage.text))
-        self._told_by_source.update(memory.id for memory in drawn)
+        self._source_is_shown.update(memory.id for memory in linked)
 
-    def _stands_for(self, passage: Candidate, drawn: list[LinkedMemory]) -> bool:
+    def _stands_for(self, passage: Candidate, linked: list[LinkedMemory]) -> bool:
         """Whether memories say what the passage says about the query. They are shown instead, being shorter."""
-        known = [memory for memory in drawn if memory.id in self._shown or memory.id in self._memories]
+        known = [memory for memory in linked if memory.id in self._shown or memory.id in self._memories]
         unmatched = passage.hits & self._found.query.keywords
         for memory in known:
             unmatched &= ~(memory.hits or 0)
@@ -165,7 +171,7 @@ class _Budget:
         if not known or unquoted > (_A_CLAUSE if unmatched else _A_SENTENCE) or unmatched & self._found.rare_codes:
             return False
         texts = [(self._shown.get(memory.id) or self._memories[memory.id].candidate).text for memory in known]
-        if _particulars(passage.text) - terms(" ".join(texts)).keys():
+        if _names_and_numbers(passage.text) - terms(" ".join(texts)).keys():
             return False
         for memory in known:
             if memory.id in self._memories:
@@ -178,7 +184,7 @@ class _Budget:
         return fits
 
 
-def _particulars(text: str) -> set[str]:
+def _names_and_numbers(text: str) -> set[str]:
     """The terms of its names and numbers, which a fact may have left out. Days turn into dates, so they are not."""
     named = terms(" ".join(_NAME_OR_NUMBER.findall(text)))
     return {term for term, word in named.items() if word not in WEEKDAYS and word not in MONTHS}
@@ -192,16 +198,16 @@ def _speaker(passage: Candidate) -> str:
     return f"{author} (user)" if "assistant" in author.lower() else author or "user"
 
 
-def _currency(drawn: Collection[LinkedMemory]) -> str:
-    outdated = sum(memory.outdated for memory in drawn)
-    return "" if not outdated else " (outdated)" if outdated == len(drawn) else " (partly outdated)"
+def _outdated_label(linked: Collection[LinkedMemory]) -> str:
+    outdated = sum(memory.outdated for memory in linked)
+    return "" if not outdated else " (outdated)" if outdated == len(linked) else " (partly outdated)"
 
 
 def _joined(passages: list[Candidate]) -> str:
     """Parts of one message, with a mark wherever some of it is left out."""
-    text, next_spot = "", 0
+    text, next_position = "", 0
     for passage in passages:
-        if passage.traits & traits.CONTINUES and passage.spot != next_spot:
+        if passage.traits & traits.CONTINUES and passage.position != next_position:
             text += _GAP
-        text, next_spot = text + passage.text, passage.spot + 1
+        text, next_position = text + passage.text, passage.position + 1
     return text + _GAP if passages[-1].traits & traits.BREAKS_OFF else text

@@ -1,12 +1,12 @@
 """What the store tells a forget about a scope's messages and memories."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from threadkeep.api.fields import Shape
 
 Kind = Literal["user", "assistant", "command", "fact", "note"]
-MEMORY_KINDS = ("fact", "note")
+MEMORY_KINDS: Final = ("fact", "note")
 
 
 class Holder(NamedTuple):

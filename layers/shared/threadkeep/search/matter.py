@@ -24,6 +24,8 @@ _TRACED_CLAUSES = 5
 
 
 class Picked(Shape):
+    """The memories and messages that were picked to be forgotten, and the state of their scope."""
+
     count: int  # Of the ids that were asked for, those that the scope has.
     memories: list[Said]  # With their earlier versions.
     messages: list[Said]
@@ -34,6 +36,8 @@ class Picked(Shape):
 
 
 class Plan(Shape):
+    """What a forget deletes, hides and keeps. Memories and messages are given by their numbers."""
+
     memories: list[int]
     messages: list[int]
     remainders: dict[int, str]  # Of the messages that await extraction, what may still be read.
@@ -54,7 +58,10 @@ class _Topic:
 
 
 class Matter:
-    """`request` holds the ids of the distinctive terms of the request to forget, if there was one."""
+    """The subject that is being forgotten, traced through a scope: call `suspects`, then `plan`.
+
+    `request` holds the ids of the distinctive terms of the request to forget, if there was one.
+    """
 
     def __init__(self, picked: Picked, request: Collection[int]) -> None:
         self._picked, self._request = picked, set(request)
@@ -74,27 +81,29 @@ class Matter:
 
     def suspects(self, holders: Sequence[Holder]) -> list[int]:
         """Takes note of who holds `term_ids`, and names the messages that `plan` must read."""
-        held: dict[int, set[int]] = defaultdict(set)
+        terms_by_message: dict[int, set[int]] = defaultdict(set)
         for holder in holders:
             if holder.kind not in MEMORY_KINDS:
-                held[holder.seq].update(holder.term_ids)
+                terms_by_message[holder.seq].update(holder.term_ids)
                 for term in holder.term_ids if holder.kind != "command" and not holder.hidden else ():
                     self._holding[term].add(holder.seq)
             elif holder.seq not in self._memories:
                 self._still_known.update(holder.term_ids)
         wordings = [set(map(term_id, wording.sought)) for wording in self._wordings if wording.sought]
-        restating = {seq for seq, has in held.items() if any(5 * len(has & w) >= 4 * len(w) - 1 for w in wordings)}
+        restating = {
+            seq for seq, has in terms_by_message.items() if any(5 * len(has & w) >= 4 * len(w) - 1 for w in wordings)
+        }
         marks = set(map(term_id, self._rare_marks(self._picked.going | restating)))
         commands = {holder.seq for holder in holders if holder.kind == "command"}
         read = {message.seq for message in self._picked.messages}
         return [
             seq
-            for seq, has in held.items()
+            for seq, has in terms_by_message.items()
             if seq not in read and (seq in restating or has & marks or seq in commands or seq in self._picked.going)
         ]
 
     def plan(self, suspects: Sequence[Said], *, passed_over: Collection[str], with_commands: bool) -> Plan:
-        """`passed_over` holds the ids of messages that were offered and not picked."""
+        """Decides which suspects go too. `passed_over` holds the ids of messages that were offered and not picked."""
         suspects = [message for message in suspects if with_commands or message.kind != "command"]
         going = self._picked.going | {message.seq for message in suspects if self._restates(message)}
         rare = self._rare_marks(going)
@@ -208,6 +217,6 @@ def _remainder(message: Said, revealing: set[int]) -> str | None:
 
 
 def said_beside(text: str, revealing: set[int]) -> str | None:
-    """The text without the clauses that hold one of these terms. None if nothing telling is left."""
+    """The text without the clauses that hold one of these terms. None if no keyword is left."""
     rest = without_clauses(text, lambda clause: _shows(clause, revealing))
     return rest if any(is_keyword(term, word) for term, word in terms(rest).items()) else None

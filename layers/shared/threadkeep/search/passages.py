@@ -1,13 +1,15 @@
-"""Cut text into the rows that `index_passages` stores."""
+"""Cut text into passages: the pieces, of a few sentences each, that are indexed and recalled."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypedDict
 
-from threadkeep.api.fields import Json
 from threadkeep.search import traits
 from threadkeep.search.words import term_ids
 from threadkeep.text.folding import first_name
 
+# In characters.
 WHOLE_UP_TO = 600
 SHORTEST = 340
 LONGEST = 520
@@ -16,7 +18,25 @@ LONGEST = 520
 _BREAKS = (r"\n\s*\n", r"\n|[.!?…]\s|[。！？]", r"[,;:]\s|[，、；]", r"\s")
 
 
-def message_index(content: str, author: str | None, searchable: bool) -> Json:
+@dataclass
+class Passage:
+    """One piece of a text, as the `index_passages` routine stores it."""
+
+    start: int  # In characters, as is the length.
+    length: int
+    traits: int  # Bits of traits.py.
+    terms: list[int]
+    speaker: str | None  # The word by which a query would name its author.
+
+
+class MessageIndex(TypedDict, total=False):
+    """The field that makes a stored message findable: one of these two."""
+
+    passages: list[Passage]
+    terms: list[int]
+
+
+def message_index(content: str, author: str | None, searchable: bool) -> MessageIndex:
     """What a message is stored with so that it can be found: passages for recall or, for a forget alone, its terms.
 
     If it is its scope that does not learn, `store_turn` takes the terms from the passages.
@@ -24,13 +44,15 @@ def message_index(content: str, author: str | None, searchable: bool) -> Json:
     return {"passages": message_passages(content, author)} if searchable else {"terms": term_ids(content)}
 
 
-def message_passages(content: str, author: str | None = None) -> list[Json]:
+def message_passages(content: str, author: str | None = None) -> list[Passage]:
+    """Cuts a message at its natural breaks. A short one stays whole."""
     speaker = first_name(author)
-    return [_row(content, start, end, speaker) for start, end in _spans(content) if content[start:end].strip()]
+    return [_passage(content, start, end, speaker) for start, end in _spans(content) if content[start:end].strip()]
 
 
-def memory_passages(text: str, author: str | None = None) -> list[Json]:
-    return [_row(text, 0, len(text), first_name(author))]
+def memory_passages(text: str, author: str | None = None) -> list[Passage]:
+    """A memory is always one passage."""
+    return [_passage(text, 0, len(text), first_name(author))]
 
 
 def abridged(text: str, max_bytes: int) -> str:
@@ -42,17 +64,17 @@ def abridged(text: str, max_bytes: int) -> str:
     return b" ".join([encoded[:half], encoded[-half:]]).decode(errors="ignore")
 
 
-def _row(whole: str, start: int, end: int, speaker: str | None) -> Json:
+def _passage(whole: str, start: int, end: int, speaker: str | None) -> Passage:
     text = whole[start:end]
     # A cut in text without spaces may fall inside a word, so the last few characters reach over it.
     reach = 20 if not text[-1:].isspace() else 0
-    return {
-        "start": start,
-        "length": end - start,
-        "traits": traits.traits_of(text) | traits.BREAKS_OFF * (end < len(whole)),
-        "terms": term_ids(whole[start : end + reach]),
-        "speaker": speaker,
-    }
+    return Passage(
+        start=start,
+        length=end - start,
+        traits=traits.traits_of(text) | traits.BREAKS_OFF * (end < len(whole)),
+        terms=term_ids(whole[start : end + reach]),
+        speaker=speaker,
+    )
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

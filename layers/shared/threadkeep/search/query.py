@@ -1,11 +1,10 @@
-"""What is searched for."""
+"""Read a message as a query: its terms, the times that it names, and what kind of answer it seeks."""
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from threadkeep.api.fields import Json
 from threadkeep.runtime.settings import EmbeddingSettings
 from threadkeep.search import traits
 from threadkeep.search.passages import abridged
@@ -17,7 +16,7 @@ from threadkeep.text.folding import fold
 
 EMBEDDED_BYTES = 1200  # Within the 512 tokens of the smallest models.
 READ_BYTES = 20_000
-MAX_TERMS = 40  # With the 20 that the window may lend, one bit each of a bigint.
+MAX_TERMS = 40  # With the 20 that a follow-up may borrow, one bit each of a bigint.
 
 _SEEKS = (
     (traits.TELLS_WHEN, r"\b(?:when|how long|(?:what|which) (?:year|month|day|date|time))\b"),
@@ -40,40 +39,33 @@ class Query:
     terms: dict[str, str]
     """Each with the word that it came from. Term n is bit n of the masks here and of a candidate's hits."""
     codes: int
+    """Terms that only an exact match can find, such as order numbers."""
     keywords: int
     """Terms that show a subject by themselves."""
     periods: list[Period]
     seeks: int
     """The traits that an answer would have."""
     about_assistant: bool
+    """Whether it asks what the assistant said."""
     follow_up: bool
+    """Whether it makes sense only with the exchange before it."""
     small_talk: bool
     beyond_the_model: bool
-    """The local model knows only English, and finds any two texts of another language alike."""
+    """Whether its vector cannot be trusted: the local model finds any two texts that are not English alike."""
 
     @property
     def text_to_embed(self) -> str | None:
         """None if the query needs no embedding."""
         return None if self.small_talk else abridged(self.text, EMBEDDED_BYTES)
 
-    def parameters(self, max_bytes: int = 4000) -> Json:
-        """The `p_query` of the `search` routine. More candidates are fetched for a larger budget."""
-        times = (f"[{_iso(start)},{_iso(end)})" for start, end in self.periods)
-        return {
-            "embedding": self.embedding and self.embedding.label,
-            "terms": list(map(term_id, self.terms)),
-            "words": list(self.terms.values()),
-            "codes": self.codes,
-            "times": f"{{{','.join(times)}}}",
-            "about_assistant": self.about_assistant,
-            "follow_up": self.follow_up,
-            "bytes": max_bytes,
-        }
+    @property
+    def term_ids(self) -> list[int]:
+        return list(map(term_id, self.terms))
 
 
 def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSettings | None) -> Query:
     text = abridged(text.strip(), READ_BYTES)
-    chosen = _most_telling(terms(text))
+    chosen = _best_terms(terms(text))
     folded = fold(abridged(text, EMBEDDED_BYTES))
     small_talk = is_small_talk(text)
     periods = named_periods(folded, now.astimezone(zone))
@@ -100,8 +92,8 @@ def _is_calendar_word(word: str) -> bool:
     return word in MONTHS or word in WEEKDAYS or re.fullmatch(r"\d{1,4}|weekend|night|morning", word) is not None
 
 
-def _most_telling(found: dict[str, str]) -> dict[str, str]:
-    """Of a long query: its codes, then the telling words nearest to either end."""
+def _best_terms(found: dict[str, str]) -> dict[str, str]:
+    """At most MAX_TERMS terms. A long query keeps its codes, then the keywords nearest to either end."""
     if len(found) <= MAX_TERMS:
         return found
     order = {
@@ -109,7 +101,3 @@ def _most_telling(found: dict[str, str]) -> dict[str, str]:
         for n, (term, word) in enumerate(found.items())
     }
     return {term: found[term] for term in sorted(order, key=order.__getitem__)[:MAX_TERMS]}
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat()

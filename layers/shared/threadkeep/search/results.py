@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 
 from threadkeep.api.answers import Message, ProfileEntry
-from threadkeep.api.fields import Json
-from threadkeep.search.candidates import Found
+from threadkeep.search.candidates import SearchAnswer, WindowCuts
 from threadkeep.search.context import Overflow, Selection, select
 from threadkeep.search.cut_text import best_pieces
+from threadkeep.search.found import Found
 from threadkeep.search.query import Query
 from threadkeep.search.ranking import rank
 from threadkeep.text.cleaning import CUT_MARK, cut, size
 
 
 class Results:
-    def __init__(self, query: Query, row: Json) -> None:
-        """`row` is the answer of the `recall` routine."""
-        self._found = Found(query, row["found"])
+    def __init__(self, query: Query, answer: SearchAnswer, cuts: WindowCuts) -> None:
+        self._found = Found(query, answer)
         self._ranked = rank(self._found)
-        self._searched_beyond: int = row["searched_beyond"] or 0  # Bytes into each learned message of the window.
-        self._unlearned: dict[str, str] = row["unlearned"] or {}
+        self._cuts = cuts
 
     def select(
         self,
@@ -37,8 +35,8 @@ class Results:
         unsearched = [
             (message.model_copy(update={"content": whole}), len(visible[message.id]))
             for message in window
-            if size(whole := self._unlearned.get(message.id, message.content)) > share
-            and (message.id in self._unlearned or share < self._searched_beyond)
+            if size(whole := self._cuts.unlearned.get(message.id, message.content)) > share
+            and (message.id in self._cuts.unlearned or share < self._cuts.searched_beyond)
         ]
         ranked = [*best_pieces(self._found.query, unsearched), *unseen]
         return select(self._found, ranked, max_bytes, shown=shown, overflow=overflow)

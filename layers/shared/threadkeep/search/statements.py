@@ -60,14 +60,14 @@ class Statement:
     def _has_its_words(self, sentence: str) -> bool:
         found = terms(sentence)
         roots = {word[:_ROOT_CHARS] for word in found.values()}
-        telling = [term for term, word in self.terms.items() if is_keyword(term, word) or word.isdigit()]
+        keywords = [term for term, word in self.terms.items() if is_keyword(term, word) or word.isdigit()]
         missing = {
             term
-            for term in telling
+            for term in keywords
             if term not in found and (term in self.distinctive or self.terms[term][:_ROOT_CHARS] not in roots)
         }
         is_particular = any(term in self.names or term.isdigit() for term in missing)
-        return not is_particular and len(missing) <= len(telling) // _LONG_STATEMENT
+        return not is_particular and len(missing) <= len(keywords) // _LONG_STATEMENT
 
     @cached_property
     def _said_of_the_person(self) -> str:

@@ -4,7 +4,7 @@ import re
 
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 
-# Bits of `passages.traits`; search.sql uses the same numbers.
+# Bits of `passages.traits`, a smallint. They are stored, so none may change. SQL names them as `{{traits.NAME}}`.
 ABOUT_SELF = 1
 ABOUT_LISTENER = 2
 PREFERENCE = 4
@@ -13,10 +13,10 @@ TELLS_WHEN = 16
 HAS_NAME = 32
 HAS_NUMBER = 64
 BY_ASSISTANT = 128  # This and the next three are set by `index_passages`.
-CONTINUES = 256
+CONTINUES = 256  # Not the first passage of its message.
 NOTE = 512
 FACT = 1024
-BREAKS_OFF = 2048
+BREAKS_OFF = 2048  # Not the last passage of its message.
 INSTRUCTS = 4096
 
 _SELF = re.compile(r"\b(?:i|im|ive|my|me|mine|we|our|yo|mi|je|mon|ich|meine?|eu|meu|я)\b|我|私|僕|ฉัน|ผม")
@@ -35,6 +35,7 @@ _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twic
 
 
 def traits_of(text: str) -> int:
+    """The traits that the wording alone shows."""
     lower = text.lower()
     own, theirs = len(_SELF.findall(lower)), len(_LISTENER.findall(lower))
     return (

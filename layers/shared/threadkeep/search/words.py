@@ -44,13 +44,13 @@ def is_foreign(folded: str) -> bool:
 
 
 def is_code(term: str) -> bool:
-    """An order number, an error code, an address: something that only an exact match can find."""
+    """Whether only an exact match can find the term: an order number, an error code, an address."""
     return term[0] == "#"
 
 
 @lru_cache(maxsize=16384)  # The passages of a large batch then share their numbers, which saves memory.
 def term_id(term: str) -> int:
-    """Terms are stored as 32-bit hashes, which are small and quick to compare."""
+    """The term as it is stored: a 32-bit hash, which is small and quick to compare."""
     return crc32(term.encode()) - 2**31
 
 
@@ -90,7 +90,7 @@ def _code(token: str) -> str | None:
 
 
 def _character_pairs(run: str) -> Iterator[str]:
-    """Without spaces there is no telling where a word ends, so every neighbouring pair stands for one."""
+    """Without spaces words cannot be told apart, so every pair of neighbouring characters stands for one."""
     characters = _CHARACTER.findall(run)
     yield from map("".join, pairwise(characters))
     for character in characters:

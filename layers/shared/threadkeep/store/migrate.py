@@ -21,7 +21,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from threadkeep.domain import limits
 from threadkeep.errors import DatabaseUnavailable
-from threadkeep.search import traits
+from threadkeep.search import traits, weights
 from threadkeep.store.connection_problems import open_connection
 from threadkeep.store.postgres import Connection
 from threadkeep.store.upgrades import UPGRADES
@@ -29,7 +29,7 @@ from threadkeep.store.upgrades import UPGRADES
 _SQL = Path(__file__).parent
 # SQL writes `{{limits.WINDOW_MESSAGES}}` for a number that Python owns.
 _CONSTANT = re.compile(r"{{(\w+)\.(\w+)}}")
-_CONSTANTS = {"limits": limits, "traits": traits}
+_CONSTANTS = {"limits": limits, "traits": traits, "weights": weights}
 _LOCK_TRIES = 20
 _LOCK_PAUSE_SECONDS = 2
 _RUNNING_CALLS_SECONDS = 30

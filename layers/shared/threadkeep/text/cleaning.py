@@ -13,7 +13,7 @@ def is_storable(text: str) -> bool:
 
 
 def storable(text: str) -> str:
-    """Postgres takes neither NUL nor half a surrogate pair; each becomes U+FFFD."""
+    """Replaces what Postgres refuses, NUL and half a surrogate pair, with U+FFFD."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
@@ -28,10 +28,12 @@ def inert(text: str) -> str:
 
 
 def size(text: str) -> int:
+    """The length in bytes of UTF-8."""
     return len(text.encode())
 
 
 def cut(text: str, max_bytes: int) -> str:
+    """Shortens a text that is over `max_bytes`, and ends it with CUT_MARK."""
     encoded = text.encode()
     if len(encoded) <= max_bytes:
         return text

@@ -149,7 +149,7 @@ def _locate_password(match: re.Match[str]) -> _Span | None:
         return span if secret_values.is_unmistakable_password(value) else None
     if match["quoted"]:
         return None if secret_values.is_label_text(value) else span
-    if secret_values.is_code(value):
+    if secret_values.is_source_code(value):
         return None
     is_assigned = match["space"] or match["sign"] == "="
     if secret_values.has_digit_or_symbol(value) or (is_assigned and secret_values.is_word_password(value)):

@@ -61,8 +61,8 @@ def is_argument(value: str) -> bool:
     return is_literal(value) and not is_prose and not re.fullmatch(r"\S*\d:\d{2,5}(?:/[a-z]+)?", value)
 
 
-def is_code(value: str) -> bool:
-    """A call, an attribute, a path or a variable's name: where a secret comes from, not the secret."""
+def is_source_code(value: str) -> bool:
+    """Whether it is a call, an attribute, a path or a variable's name: where a secret comes from, not the secret."""
     return re.search(_CODE, value[:200]) is not None
 
 
@@ -88,7 +88,13 @@ def is_credential(value: str) -> bool:
 
 def is_key(value: str, name: str) -> bool:
     """`name` is the text up to the end of the word that introduces the value."""
-    if len(value) < 6 or " " in value or is_placeholder(value) or is_code(value) or re.search(_PUBLIC_NAME, name):
+    if (
+        len(value) < 6
+        or " " in value
+        or is_placeholder(value)
+        or is_source_code(value)
+        or re.search(_PUBLIC_NAME, name)
+    ):
         return False
     if re.search(_SECRET_NAME, name):
         if re.search(r"_SECRET(?:_KEY)?$", name) and is_word_password(value):
@@ -116,7 +122,9 @@ def is_unmistakable_password(value: str) -> bool:
     """For a value that follows the word "password" with nothing to say that it is one."""
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d", value) and has_digit_or_symbol(value)
     is_count_or_address = re.fullmatch(r"\d+[a-z]+|[\w.+-]+@[\w.-]+\.[a-z]{2,}", value)
-    return bool(mixed) and len(value) >= 6 and not is_count_or_address and not is_code(value) and is_literal(value)
+    return (
+        bool(mixed) and len(value) >= 6 and not is_count_or_address and not is_source_code(value) and is_literal(value)
+    )
 
 
 def _describes(word: str) -> bool:

@@ -15,6 +15,8 @@ from threadkeep.text.cleaning import size
 
 @dataclass(frozen=True)
 class Fitted:
+    """The entries of a profile that fit, each with its line for the prompt."""
+
     entries: list[ProfileEntry]
     lines: list[str]
     pinned_left_out: int
@@ -32,12 +34,12 @@ class Fitted:
 
 
 def fit_profile(profiles: Sequence[Profile], now: datetime, zone: ZoneInfo) -> Fitted:
-    """`profiles` is the scope's own, then those of the scopes read beside it."""
+    """Merges the scope's own profile with those after it, pinned entries first, as far as there is room."""
     entries = [entry for profile in profiles for entry in profile.memories]
     # A cached profile can outlast a passing state.
-    lapsed = {entry.id for entry in entries if entry.expires_at is not None and entry.expires_at <= now}
-    pinned_count = sum(p.pinned_count for p in profiles) - sum(e.pinned and e.id in lapsed for e in entries)
-    current = sorted((entry for entry in entries if entry.id not in lapsed), key=lambda entry: not entry.pinned)
+    expired = {entry.id for entry in entries if entry.expires_at is not None and entry.expires_at <= now}
+    pinned_count = sum(p.pinned_count for p in profiles) - sum(e.pinned and e.id in expired for e in entries)
+    current = sorted((entry for entry in entries if entry.id not in expired), key=lambda entry: not entry.pinned)
     return _fit([(entry, memory_line(entry, zone)) for entry in current], pinned_count, PROFILE_BYTES)
 
 

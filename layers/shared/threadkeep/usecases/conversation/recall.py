@@ -3,20 +3,21 @@
 from dataclasses import dataclass, field
 
 from threadkeep.api.answers import ChatMessage, Recalled
-from threadkeep.api.fields import Json
 from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import BYTES_PER_TOKEN, PROFILE_BYTES, WINDOW_MESSAGE_BYTES
 from threadkeep.domain.offers import ExchangeState
-from threadkeep.domain.snapshot import Profile, Snapshot
+from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
 from threadkeep.domain.turns import Exchange
 from threadkeep.prompts.notices import forgetting_notice, with_notice
 from threadkeep.prompts.reply import build_prompt, window_limits, window_share
+from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.context import Overflow, Selection
 from threadkeep.search.query import Query, parse_query
 from threadkeep.search.results import Results
 from threadkeep.services import Services
+from threadkeep.store.recall import Wanted
 from threadkeep.text.cleaning import cut
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation import caching
@@ -26,6 +27,8 @@ from threadkeep.usecases.outages import Outages
 
 @dataclass(frozen=True)
 class Recollection:
+    """All that memory has for one message, from which a context or a prompt is made."""
+
     conversation: Conversation
     message: str
     snapshot: Snapshot
@@ -52,6 +55,7 @@ class Recollection:
         return front, self._select(self.recall_bytes - front.bytes, front, Overflow(), WINDOW_MESSAGE_BYTES)
 
     def prompt(self, max_tokens: int) -> list[ChatMessage]:
+        """All of a reply's prompt that follows the system prompt."""
         conversation = self.conversation
         return build_prompt(
             profile=self.profile.lines_in_order,
@@ -69,6 +73,7 @@ class Recollection:
         return self.conversation.scope.shared or bool(self.snapshot.shared)
 
     def _share(self, max_tokens: int) -> int:
+        """The bytes that each message of the window is sure to get in a prompt of this size."""
         memory_bytes, max_bytes = self.profile.bytes + self.recall_bytes, max_tokens * BYTES_PER_TOKEN
         return window_share(self.snapshot.window, self.message, memory_bytes=memory_bytes, max_bytes=max_bytes)
 
@@ -94,6 +99,7 @@ def gather(
     max_tokens: int = DEFAULT_RECALL_TOKENS,
     exchange: Exchange | None = None,
 ) -> Recollection:
+    """Embeds the message, then searches and reads the window and the profile in one round trip."""
     outages, deadline = Outages(), conversation.deadline
     query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
     # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
@@ -101,38 +107,44 @@ def gather(
     vector = _embed(services, conversation, query, outages)
     cached = caching.finish_read(reading, outages)
 
-    row = None
+    answer = None
     recall_bytes, prompt_tokens = max_tokens * BYTES_PER_TOKEN, services.bot.prompt_tokens
+    window = window_limits(
+        masked_message, memory_bytes=PROFILE_BYTES + recall_bytes, max_bytes=prompt_tokens * BYTES_PER_TOKEN
+    )
     with outages.tolerated("recall"):
-        seconds = deadline.left(keep=STORING_SECONDS)
-        wanted = query.parameters(max(max_tokens, DEFAULT_RECALL_TOKENS) * BYTES_PER_TOKEN)
-        wanted["window"] = window_limits(
-            masked_message, memory_bytes=PROFILE_BYTES + recall_bytes, max_bytes=prompt_tokens * BYTES_PER_TOKEN
+        answer = services.store.recall.recall(
+            conversation.scope,
+            Wanted(query, vector, max(max_tokens, DEFAULT_RECALL_TOKENS) * BYTES_PER_TOKEN, window),
+            seconds=deadline.left(keep=STORING_SECONDS),
+            also=conversation.also,
+            thread=conversation.thread,
+            known_version=cached.version or None,
+            exchange=exchange,
         )
-        row = _search(services, conversation, wanted, vector, seconds, cached.version or None, exchange)
-    if row is None and not conversation.thread:
+    if answer is None and not conversation.thread:
         cached = caching.finish_read(caching.start_read(services, conversation, None), outages)
 
-    from_cache = row is None or row["snapshot"] is None
-    snapshot = cached if row is None or from_cache else Snapshot.model_validate(row["snapshot"])
-    also = [Profile.model_validate(profile) for profile in row["also"]] if row else []
-    profile = fit_profile([snapshot.profile, *also], conversation.accepted_at, conversation.zone)
+    fresh = answer.snapshot if answer else None
+    snapshot = fresh or cached
+    profiles = [snapshot.profile, *(answer.other_profiles if answer else ())]
     return Recollection(
         conversation=conversation,
         message=masked_message,
         snapshot=snapshot,
-        from_cache=from_cache,
-        profile=profile,
-        results=Results(query, row) if row and not query.small_talk else None,
+        from_cache=fresh is None,
+        profile=fit_profile(profiles, conversation.accepted_at, conversation.zone),
+        results=Results(query, answer.search, answer.window_cuts) if answer and not query.small_talk else None,
         recall_bytes=recall_bytes,
         prompt_tokens=prompt_tokens,
-        unembedded=row["found"]["unembedded"] if row else 0,
-        exchange=ExchangeState.model_validate(row["exchange"]) if row and row["exchange"] else None,
+        unembedded=answer.search.unembedded if answer else 0,
+        exchange=answer.exchange if answer else None,
         outages=outages,
     )
 
 
 def recall(services: Services, conversation: Conversation, query: str, max_tokens: int) -> Recalled:
+    """Answers a recall request, and caches the thread's window if the cache was behind."""
     found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens)
     snapshot, outages = found.snapshot, found.outages
     if conversation.thread and snapshot.version and not found.from_cache:
@@ -163,13 +175,14 @@ def recall_with_profile(
     return _written_out(profile, selection), profile.pinned_left_out, found.outages
 
 
-def search_alone(services: Services, conversation: Conversation, text: str, outages: Outages) -> tuple[Query, Json]:
+def search_alone(
+    services: Services, conversation: Conversation, text: str, outages: Outages
+) -> tuple[Query, SearchAnswer]:
     """Searches this scope and no other, its windows included."""
-    alone = Conversation(conversation.scope, thread=None, deadline=conversation.deadline)
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
-    vector = _embed(services, alone, query, outages)
-    seconds = alone.deadline.left(keep=STORING_SECONDS)
-    return query, _search(services, alone, query.parameters(), vector, seconds, None, None)["found"]
+    vector = _embed(services, conversation, query, outages)
+    seconds = conversation.deadline.left(keep=STORING_SECONDS)
+    return query, services.store.recall.recall(conversation.scope, Wanted(query, vector), seconds=seconds).search
 
 
 def _written_out(profile: Fitted, selection: Selection) -> str:
@@ -182,29 +195,3 @@ def _embed(services: Services, conversation: Conversation, query: Query, outages
             seconds = conversation.deadline.left(at_most=EMBEDDING_SECONDS, keep=STORING_SECONDS)
             return services.embedder.embed([text], seconds).result()[0]
     return None
-
-
-def _search(
-    services: Services,
-    conversation: Conversation,
-    query: Json,
-    vector: str | None,
-    seconds: float,
-    known_version: int | None,
-    exchange: Exchange | None,
-) -> Json:
-    others = dict.fromkeys(
-        scope.digest.hex() for scope in conversation.also if scope.digest != conversation.scope.digest
-    )
-    row: Json = services.db.call(
-        "recall",
-        seconds=seconds,
-        scope=conversation.scope.digest,
-        also=list(others),
-        thread=conversation.thread,
-        known_version=known_version,
-        query=query,
-        vector=vector,
-        exchange=exchange,
-    )
-    return row

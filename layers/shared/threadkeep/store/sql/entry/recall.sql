@@ -23,7 +23,7 @@ begin
     end if;
     -- The notes in a personal scope's profile must not keep the others from being candidates.
     p_query := p_query || jsonb_build_object(
-        'shown_chars', v_shown_chars, 'notes_in_profile', case when not s.shared then 50 end);
+        'shown_chars', v_shown_chars, 'notes_in_profile', case when not s.shared then {{limits.PROFILE_ENTRIES}} end);
     if p_also <> '[]' then
         select coalesce(array_agg(id order by n), '{}'), coalesce(json_agg(profile(id, true) order by n), '[]')
         into v_also, v_also_profiles

@@ -1,5 +1,5 @@
--- The newest 100 pinned memories, oldest first, for usecases/profile.py to choose from. Then, up to 50 in all and
--- unless only the pinned are wanted, the notes and the newest facts.
+-- The newest 100 pinned memories, oldest first, for usecases/conversation/profile.py to choose from. Then, until the
+-- profile is full and unless only the pinned are wanted, the notes and the newest facts.
 create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
 language plpgsql stable set enable_sort = off as $$
 declare
@@ -16,7 +16,7 @@ begin
                 select seq from memories
                 where scope_id = p_scope_id and kind = v_kind and not pinned and not replaced
                   and (expires_at is null or expires_at > now())
-                order by stated_at desc, seq desc limit 50);
+                order by stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}});
         end loop;
     end if;
     if v_seqs = '{}' then
@@ -26,6 +26,7 @@ begin
         select json_build_object('pinned_count', cardinality(v_pinned), 'memories', json_agg(json_build_object(
             'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
             'created_at', m.created_at, 'stated_at', m.stated_at, 'expires_at', m.expires_at) order by n))
-        from unnest(v_seqs[:greatest(50, least(100, cardinality(v_pinned)))]) with ordinality chosen (seq, n),
+        from unnest(v_seqs[:greatest({{limits.PROFILE_ENTRIES}}, least(100, cardinality(v_pinned)))])
+                 with ordinality chosen (seq, n),
              lateral (select * from memories where scope_id = p_scope_id and seq = chosen.seq limit 1) m);
 end $$;

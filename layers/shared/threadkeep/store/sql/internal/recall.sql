@@ -1,11 +1,12 @@
--- 12 messages, growing to 18 while extraction has not caught up.
+-- How many messages the window has. It grows while extraction has not caught up.
 create or replace function window_size(p_scope_id bigint, p_thread_id bigint) returns integer
 language plpgsql stable as $$
 begin
     return (
-        select greatest(12, count(*)) from (
+        select greatest({{limits.WINDOW_MESSAGES}}, count(*)) from (
             select from backlog
-            where state in ('waiting', 'due') and scope_id = p_scope_id and thread_id = p_thread_id limit 18
+            where state in ('waiting', 'due') and scope_id = p_scope_id and thread_id = p_thread_id
+            limit {{limits.LONGEST_WINDOW}}
         ) unextracted);
 end $$;
 
@@ -31,7 +32,8 @@ declare
     v_window json;
 begin
     if p_window <> '{}' then
-        select json_agg(message_json(m, t.name, left(m.content, 24001)) order by m.place, m.seq) into v_window
+        select json_agg(message_json(m, t.name, left(m.content, {{limits.WINDOW_MESSAGE_BYTES}} + 1))
+                        order by m.place, m.seq) into v_window
         from messages m join threads t on t.id = m.thread_id where m.scope_id = s.id and m.seq = any(p_window);
     end if;
     return json_build_object(

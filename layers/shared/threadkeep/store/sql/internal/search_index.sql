@@ -8,10 +8,11 @@ language sql immutable as $$ select 4000 $$;
 create or replace function said_in(p_scope_id bigint, p_seq bigint)
 returns table (id text, author text, text text, created_at timestamptz, traits integer, lapsed boolean)
 language sql stable as $$
-    select id, author, content, created_at, case role when 'assistant' then 128 else 0 end, false
+    select id, author, content, created_at, case role when 'assistant' then {{traits.BY_ASSISTANT}} else 0 end, false
     from messages where scope_id = p_scope_id and seq = p_seq
     union all
-    select id::text collate "C", author, text, stated_at, case kind when 'note' then 512 else 1024 end,
+    select id::text collate "C", author, text, stated_at,
+           case kind when 'note' then {{traits.NOTE}} else {{traits.FACT}} end,
            coalesce(expires_at < now(), false)
     from memories where scope_id = p_scope_id and seq = p_seq
     limit 1
@@ -29,12 +30,12 @@ begin
     returning passage_count - v_count into v_in_scope;
     update threads set passage_count = passage_count + v_count
     where id = (select thread_id from messages where scope_id = p_scope_id and seq = (p_rows->0->>'seq')::bigint)
-    returning (id << 24) + passage_count - v_count into v_spot;
+    returning spot_at(id, passage_count - v_count) into v_spot;
 
     insert into passages (spot, scope_id, seq, said_at, start, speaker, length, traits, indexed, terms)
     select coalesce(v_spot + p.n, nextval('memory_spots')), p_scope_id, p.seq, said.created_at, p.start,
            coalesce(hashtext(p.speaker), 0), p.length,
-           p.traits | said.traits | case when p.start > 0 then 256 else 0 end,
+           p.traits | said.traits | case when p.start > 0 then {{traits.CONTINUES}} else 0 end,
            v_spot is not null and v_in_scope + p.n > small_scope_size(), p.terms
     from (
         select r.seq, p.*, row_number() over (order by r.seq, p.start) as n

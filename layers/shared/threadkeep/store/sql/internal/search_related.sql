@@ -9,7 +9,8 @@ language sql immutable as $$ select null::real $$;
 create or replace function related_memories(p_scope_id bigint, p_seqs bigint[]) returns json
 language plpgsql stable set enable_mergejoin = off as $$
 declare
-    v_said passages[] := array(select p from passages_of(p_scope_id, p_seqs) p where traits & 128 = 0);
+    v_said passages[] := array(
+        select p from passages_of(p_scope_id, p_seqs) p where not has_trait(traits, {{traits.BY_ASSISTANT}}));
     -- A hidden message has no passages, only terms.
     v_terms integer[] := array(
         select unnest(terms) from unnest(v_said)
@@ -26,9 +27,9 @@ begin
             where k.scope_id = p_scope_id and not k.indexed and k.spot + 0 < 0
         ), shared as (
             select unnest(array_agg(seq)) as seq, 1 / count(*)::float8 as rarity
-            from (select seq, unnest(terms) as term from known) held
+            from (select seq, unnest(terms) as term from known) known_terms
             where term in (select unnest(v_terms)) group by term
-        ), places (seq, place) as (
+        ), ranks (seq, rank) as (
             (select seq, rank() over (order by sum(rarity) desc) from shared group by seq order by 2, 1 desc limit 200)
             union all
             select * from (
@@ -40,6 +41,6 @@ begin
         select coalesce(json_agg(json_build_object(
             'seq', seq, 'text', (select text from memories m where scope_id = p_scope_id and m.seq = best.seq))), '[]')
         from (
-            select seq from places group by seq order by sum(1 / (3 + place)::float8) desc nulls last, seq desc limit 40
+            select seq from ranks group by seq order by sum(1 / (3 + rank)::float8) desc nulls last, seq desc limit 40
         ) best);
 end $$;

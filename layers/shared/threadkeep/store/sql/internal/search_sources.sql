@@ -1,4 +1,5 @@
--- The memories that were drawn from these passages: for each, the passage's spot and a `Drawn` of candidates.py.
+-- The memories that were extracted from these passages: for each, the passage's position and a `LinkedMemory` of
+-- search/candidates.py.
 create or replace function drawn_from(p_spots bigint[], p_terms integer[]) returns json
 language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
@@ -9,13 +10,14 @@ begin
         from passages p, lateral (
             -- The assistant's answer tends to repeat a statement, and goes out of date with it.
             select * from memory_sources
-            where scope_id = p.scope_id and message_seq between p.seq - (p.traits & 128) / 128 and p.seq offset 0
+            where scope_id = p.scope_id
+              and message_seq between p.seq - has_trait(p.traits, {{traits.BY_ASSISTANT}})::integer and p.seq offset 0
         ) link, lateral (
             select * from memories where scope_id = p.scope_id and seq = link.memory_seq offset 0
         ) f, lateral (
             select * from messages where scope_id = p.scope_id and seq = link.message_seq offset 0
         ) m
-        where p.spot = any(p_spots) and p.spot >> 24 = m.thread_id
+        where p.spot = any(p_spots) and thread_of(p.spot) = m.thread_id
           -- A corrected memory keeps its sources, but what they say is the version that was never true.
           and not (f.standalone and exists (
               select from memories wrong join memory_sources said on (said.scope_id, said.memory_seq) = (wrong.scope_id, wrong.seq)

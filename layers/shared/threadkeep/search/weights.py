@@ -1,0 +1,98 @@
+"""What each signal is worth, in the ranking and in the rough score that picks the candidates for it.
+
+A new signal needs a field of `Signals`, a weight, and its value at the same index in `_signals` of ranking.py.
+"""
+
+from typing import NamedTuple
+
+
+class Signals(NamedTuple):
+    """What is measured of a candidate. The names are public: answers show them in an item's `signals`.
+
+    Meaning is counted in standard deviations within the scope, and words by their rarity in it.
+    """
+
+    meaning: float
+    words: float
+    exact_code: float
+    all_words: float  # Holds every keyword of the query.
+    like_the_best: float  # Resembles the three best matches.
+    words_leading_up: float  # In this passage and the two before it.
+    words_nearby: float
+    meaning_nearby: float
+    answers_words: float  # The passage before is a question that matches.
+    words_that_day: float  # The best match of the thread on that day.
+    meaning_that_day: float
+    by_subject: float  # Its author is the first whom the query names.
+    by_named_author: float
+    in_named_time: float
+    soon_after_named_time: float
+    has_what_is_asked: float  # A time for "when", a name for "who", a number for "how many".
+    about_self: float
+    about_listener: float
+    preference: float
+    instruction: float
+    tells_when: float
+    asks: float
+    by_assistant: float
+    continues: float  # Not the first passage of its message.
+    long: float
+    short: float
+    memory: float
+    same_message: float  # How many passages of its message rank above it.
+
+
+# From benchmarks/fit_ranking.py, except exact_code and memory, which are rules.
+WEIGHTS = Signals(
+    meaning=0.25,
+    words=0.1,
+    exact_code=30.0,
+    all_words=1.5,
+    like_the_best=0.45,
+    words_leading_up=0.75,
+    words_nearby=0.86,
+    meaning_nearby=0.48,
+    answers_words=0.63,
+    words_that_day=0.47,
+    meaning_that_day=0.16,
+    by_subject=0.96,
+    by_named_author=1.14,
+    in_named_time=2.41,
+    soon_after_named_time=0.5,
+    has_what_is_asked=0.98,
+    about_self=0.5,
+    about_listener=-0.4,
+    preference=0.23,
+    instruction=1.0,
+    tells_when=0.22,
+    asks=-0.28,
+    by_assistant=-2.19,
+    continues=-1.2,
+    long=-0.94,
+    short=0.34,
+    memory=1.5,
+    same_message=-1.0,
+)
+
+# The rough score, which sql/internal/search_rough_score.sql works out for every passage that is read. It only has to
+# keep the best among the candidates. Its unit is one standard deviation of meaning.
+ROUGH_WORDS = 2.5
+ROUGH_EXACT_CODE = 20
+ROUGH_IN_NAMED_TIME = 2.5
+ROUGH_BY_ASSISTANT = -1.6
+ROUGH_BY_NAMED_AUTHOR = 1.5
+# What a passage is like counts in whole points, which are quicker to add up.
+ROUGH_POINT = 0.3
+POINTS_ABOUT_SELF = 2
+POINTS_ABOUT_LISTENER = -1
+POINTS_PREFERENCE = 1
+POINTS_INSTRUCTS = 4
+POINTS_TELLS_WHEN = 1
+POINTS_CONTINUES = -2
+POINTS_TINY = -4  # For fewer than TINY_CHARS characters.
+TINY_CHARS = 30
+POINTS_LONG = -1  # For each LONG_CHARS characters, at most twice.
+LONG_CHARS = 200
+
+# In both scores: the weight of a term that a follow-up borrows from the exchange before it, where its own have 1.
+BORROWED_TERM = 0.5
