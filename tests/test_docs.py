@@ -31,3 +31,11 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "contributing.md", "data-model.md"])
+def test_every_path_that_a_maintainers_page_names_exists(name):
+    paths = re.findall(r"`(\w+/[\w/.]*)`", (ROOT / "docs" / name).read_text())
+    package = ROOT / "layers/shared/threadkeep"
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists() and not any(package.rglob(path))] == []
