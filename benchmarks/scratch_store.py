@@ -17,6 +17,7 @@ from threadkeep.services import Services
 from threadkeep.store.migrate import migrate
 from threadkeep.store.postgres import Connection, Database, connect
 from threadkeep.store.recall import Wanted
+from threadkeep.store.store import Store
 from threadkeep.usecases.learning.embed import embed_batch
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.embedder import LocalEmbedder
@@ -42,7 +43,7 @@ def scratch_services(embedder: LocalEmbedder) -> Iterator[tuple[Services, Connec
             THREADKEEP_EMBEDDING_KEY=embedder.key,
         )
         services = Services()
-        services.db = Database(lambda: url)
+        services.store = Store(Database(lambda: url))
         assert services.embedder  # Built now, while the settings are this store's.
         migrate(url, services.embedding_label)
         with connect(url) as connection:

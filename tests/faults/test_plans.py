@@ -18,7 +18,7 @@ def rows_read(service, work):
     """By table."""
 
     def so_far():
-        for connection, _ in services().db._idle:
+        for connection, _ in services().store._db._idle:
             connection.execute("select pg_stat_force_next_flush()")
             connection.execute("select 1")
         return {row["relname"]: int(row["n"] or 0) for row in service.sql(_ROWS_READ)}

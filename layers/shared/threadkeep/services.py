@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from threadkeep.adapters.queue import Queue
     from threadkeep.domain.chat_model import ChatModel
     from threadkeep.domain.embedder import Embedder
-    from threadkeep.store.postgres import Database
     from threadkeep.store.store import Store
 
 
@@ -31,16 +30,11 @@ class Services:
         return self.embedding.label if self.embedding else None
 
     @cached_property
-    def db(self) -> "Database":
-        from threadkeep.store.postgres import Database
-
-        return Database(variables.DATABASE_URL.required)
-
-    @cached_property
     def store(self) -> "Store":
+        from threadkeep.store.postgres import Database
         from threadkeep.store.store import Store
 
-        return Store(self.db)
+        return Store(Database(variables.DATABASE_URL.required))
 
     @cached_property
     def cache(self) -> "Cache | None":
@@ -49,7 +43,7 @@ class Services:
             return None
         from threadkeep.adapters.cache import Cache
 
-        return Cache(url, token or "", namespace=self.db.identity())
+        return Cache(url, token or "", namespace=self.store.identity())
 
     @cached_property
     def jobs(self) -> "Queue":
@@ -81,5 +75,5 @@ class Services:
         return self.model
 
     def close(self) -> None:
-        if "db" in self.__dict__:
-            self.db.close()
+        if "store" in self.__dict__:
+            self.store.close()
