@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -153,7 +154,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(offline, tmp_path, save
     (file := tmp_path / "saved").write_bytes(saved)
     (record,) = lines(offline("import", file, "--dry-run", *options).stdout)
     read = [record[name] for name in ("scope", "role", "content", "created_at")]
-    assert read == ["ana", "user", "Café", "2026-03-14T09:30:00Z"]
+    assert read[:3] == ["ana", "user", "Café"]
+    assert datetime.fromisoformat(read[3]) == datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(

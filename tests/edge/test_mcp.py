@@ -124,7 +124,7 @@ def test_another_tenant_sees_nothing(service):
     [
         ({"text": "Likes tea"}, "scope: is required"),
         ({"scope": SCOPE, "text": "Likes tea", "pin": True}, "pin: is not a field"),
-        ({"scope": SCOPE, "text": "The token is ghp_" + "a1B2c3" * 6}, "text: it holds a key"),
+        ({"scope": SCOPE, "text": "The token is ghp_" + "a1B2c3" * 6}, "text: it holds a password"),
     ],
 )
 def test_a_wrong_call_tells_the_model_the_mend(service, arguments, start):

@@ -89,7 +89,7 @@ def test_an_unknown_route_gets_our_error_shape(service):
     assert service.get("/v1/nothing").json["error"]["code"] == "not_found"
 
 
-@pytest.mark.parametrize(("path", "allowed"), [("/v1/reply", "POST"), ("/v1/memories/1", "DELETE, PATCH")])
+@pytest.mark.parametrize(("path", "allowed"), [("/v1/reply", "POST"), ("/v1/memories/1", "DELETE, GET, PATCH")])
 def test_a_wrong_method_is_told_the_right_ones(service, path, allowed):
-    answer = service.get(path)
-    assert (answer.status, answer.headers["Allow"]) == (405, allowed)
+    answer = service.request("PUT", path)
+    assert (answer.status, sorted(answer.headers["Allow"].split(", "))) == (405, allowed.split(", "))

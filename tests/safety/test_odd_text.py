@@ -120,6 +120,8 @@ def plain_samples(schema, schemas):
             fields = {name: plain_samples(part, schemas) for name, part in properties.items() if name != "prefix"}
             most = max(map(len, fields.values()))
             return [{name: values[n % len(values)] for name, values in fields.items()} for n in range(most)]
+        case {"type": "object"}:
+            return [{}]
         case {"items": items}:
             return [[value] for value in plain_samples(items, schemas)]
     other = WELL_FORMED.get(schema.get("format"), "0" * 32)

@@ -36,8 +36,8 @@ def test_recall_shows_the_items_their_signals_the_budget_and_the_exact_prompt(se
 
 def test_what_is_recalled_can_be_forgotten_on_the_spot(service, tab):
     note(service, "Keeps bees")
-    store(service, "My bees swarmed")
-    tab.open("Recall").ask("bees")
+    store(service, "The hive swarmed")
+    tab.open("Recall").ask("bees hive")
     for action in ("Forget", "Delete"):
         tab.button(action, tab.recalled).click()
         tab.confirm(action)

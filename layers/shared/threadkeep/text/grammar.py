@@ -65,7 +65,9 @@ def is_one_clause(text: str) -> bool:
     if len(text.split(maxsplit=_MOST_STATEMENT_WORDS)) > _MOST_STATEMENT_WORDS:
         return False
     plain = _plain(text)
-    if len(re.findall(rf"(?ix) \b{_SUBJECT}\b", plain)) > 1 or re.search(_ASKS, plain) or re.search(_RUNS_ON, plain):
+    # In "cashews give me a rash", the verb is the statement's own.
+    rest = re.sub(rf"(?ix) ^(?:(?!{_SUBJECT}\b)[\w-]+\ )? \w+[^\Wsui]s\ (?:give|help|make)\ (?:me|us)\b", "", plain)
+    if len(re.findall(rf"(?ix) \b{_SUBJECT}\b", plain)) > 1 or re.search(_ASKS, rest) or re.search(_RUNS_ON, plain):
         return False
     return first_clause(text) == text
 
