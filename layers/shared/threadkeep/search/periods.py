@@ -6,9 +6,13 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
+from threadkeep.search.vocabulary import MONTHS, STOP_WORDS, WEEKDAYS
+from threadkeep.search.words import terms
+
+if TYPE_CHECKING:
+    from threadkeep.search.languages.translation import Translation
 
 Days = tuple[date, date]  # The first day, and the day after the last.
 
@@ -27,12 +31,18 @@ _SEASON = f"(?P<season>{'|'.join(_SEASON_STARTS)})"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)}|sept|{'|'.join(month[:3] for month in MONTHS)})\b\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_YEARS_AGO = {"this year": 0, "last year": 1, "year before last": 2}
+_ANY_YEAR = rf"(?P<year>(?:19|20)\d\d|{'|'.join(_YEARS_AGO)})"
 _BOTH_ENDS = re.compile(r"\b(?:between|from) (?P<start>.{3,25}?) (?:and|to|until|till|through) ")
 _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|said|told|earlier|\w{3,}(?<!e)ed)\b")
 # A quick test that spares most queries the patterns below.
 _MAY_NAME_A_TIME = re.compile(
     rf"\d|day|week|month|year|night|morning|noon|evening|ago|recently|lately|{_SEASON}"
     rf"|\b(?:{'|'.join(month[:3] for month in MONTHS)})"
+)
+# Without those that are words of the other languages too.
+_ONLY_ENGLISH = STOP_WORDS - set(
+    re.findall(r"\w+", "a also am an as be d do has he her in m me no on or re s so t was will")
 )
 
 
@@ -43,16 +53,38 @@ class Period(NamedTuple):
     end: float
 
 
-def named_periods(folded: str, now: datetime) -> list[Period]:
-    """Each reading of the times named, the likeliest first. Days begin at midnight in the zone of `now`."""
-    if not _MAY_NAME_A_TIME.search(folded):
-        return []
-    found = _stretch(folded, now) or _all_named(folded, now)
+def named_periods(folded: str, now: datetime, written: str = "") -> list[Period]:
+    """Each reading of the times named, the likeliest first. Days begin at midnight in the zone of `now`.
+
+    `written` is the text before folding, whose accents tell "¿qué cené hoy?" from a question about what to cook.
+    """
+    translation = _translated(folded, written or folded)
+    found = (translation and _read(translation.english, now)) or _read(folded, now)
     return [
         Period(*(datetime.combine(day, time(), now.tzinfo).timestamp() for day in days))
         for days in found
         if date(1970, 1, 2) < days[0] <= now.date()
     ]
+
+
+def foreign_time_terms(folded: str) -> set[str]:
+    """The terms that only name a time, in a language other than English."""
+    translation = _translated(folded, folded)
+    return terms(folded).keys() - terms(translation.rest).keys() if translation else set()
+
+
+def _translated(folded: str, written: str) -> "Translation | None":
+    words = re.findall(r"\w+", folded)
+    english = sum(word in _ONLY_ENGLISH for word in words)
+    if len(words) <= (6 * english if english > 1 else 3 * english) and max(folded, default="") < "\u3041":
+        return None  # Plainly English, which need not wait for the other languages to load.
+    from threadkeep.search.languages.translation import translate_times
+
+    return translate_times(folded, written)
+
+
+def _read(english: str, now: datetime) -> list[Days]:
+    return (_stretch(english, now) or _all_named(english, now)) if _MAY_NAME_A_TIME.search(english) else []
 
 
 def _all_named(folded: str, now: datetime) -> list[Days]:
@@ -116,10 +148,14 @@ def _numeric(match: re.Match[str], now: datetime) -> list[Days]:
 def _calendar(match: re.Match[str], now: datetime) -> list[Days]:
     named = match.groupdict()
     month = [name[:3] for name in MONTHS].index(named["month"][:3]) + 1
-    years = [int(named["year"])] if named.get("year") else range(now.year, now.year - YEARS_BACK, -1)
+    years = [_year_of(named["year"], now)] if named.get("year") else range(now.year, now.year - YEARS_BACK, -1)
     if named.get("day"):
         return [days for year in years for days in _day(year, month, int(named["day"]))]
     return [_month(year, month) for year in years]
+
+
+def _year_of(name: str, now: datetime) -> int:
+    return now.year - _YEARS_AGO[name] if name in _YEARS_AGO else int(name)
 
 
 def _day_of_month(match: re.Match[str], now: datetime) -> list[Days]:
@@ -131,7 +167,8 @@ def _day_of_month(match: re.Match[str], now: datetime) -> list[Days]:
 def _season(match: re.Match[str], now: datetime) -> list[Days]:
     start = (_SEASON_STARTS[match["season"]] + 6 * _is_southern(str(now.tzinfo)) - 1) % 12 + 1
     if named := match.groupdict().get("year"):
-        years = [int(named), int(named) - 1] if start == 12 else [int(named)]  # It may begin or end in that year.
+        year = _year_of(named, now)
+        years = [year, year - 1] if start == 12 else [year]  # It may begin or end in that year.
     else:
         years = [now.year - back for back in range(YEARS_BACK)]
     seasons = [(_month(year, start)[0], _month(year, start + 2)[1]) for year in years]
@@ -167,6 +204,12 @@ def _last_or_this(match: re.Match[str], now: datetime) -> list[Days]:
     return [(monday + DAY * (5 if match["unit"] == "weekend" else 0), monday + 7 * DAY)]
 
 
+def _day_of_week(match: re.Match[str], now: datetime) -> list[Days]:
+    weeks_back = 2 if "before" in match[0] else "last" in match[0]
+    day = now.date() + DAY * (WEEKDAYS.index(match["weekday"]) - now.weekday() - 7 * weeks_back)
+    return [(day, day + DAY)]
+
+
 def _one_day(match: re.Match[str], now: datetime) -> list[Days]:
     today = now.date()
     if weekday := match["weekday"]:
@@ -199,15 +242,17 @@ _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _READERS: list[tuple[str, Reader]] = [
     (r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d|\d\d?/\d\d?/\d\d", _numeric),
     (rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?!-)", lambda match, _: [_month(int(match["year"]), int(match["month"]))]),
-    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_ANY_YEAR})?", _calendar),
+    (rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_ANY_YEAR})?", _calendar),
+    (rf"{_MONTH},? (?:of )?{_ANY_YEAR}", _calendar),
     (rf"(?:in|during|last|since|from|of|early|late|mid)[ -]{_MONTH}", _calendar),
-    (rf"{_SEASON},? (?:of )?{_YEAR}", _season),
+    (rf"{_SEASON},? (?:of )?{_ANY_YEAR}", _season),
     (rf"last {_SEASON}", _season),
     (rf"(?:this|(?:in|over|during)(?: the)?) {_SEASON}", _if_looking_back(_season)),
     (rf"(?:in|during|of|from) {_YEAR}", _year),
     (rf"{_COUNT} (?P<unit>hour|minute)s? ago", _hours_ago),
+    (rf"{_WEEKDAY} (?:of )?(?:last week|week before last)", _day_of_week),
+    (rf"{_WEEKDAY} (?:of )?this week", _if_looking_back(_day_of_week)),
     (r"(?P<unit>weekend|week|month|year) (?P<which>before last)(?! \w+day)", _last_or_this),
     (r"(?P<which>over|at|on) the (?P<unit>weekend)(?! (?:of|before|after)\b)", _if_looking_back(_last_or_this)),
     (rf"{_COUNT} {_UNIT} ago", _counted),

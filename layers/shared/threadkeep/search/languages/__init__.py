@@ -1,0 +1,1 @@
+"""Names of times in languages other than English."""
