@@ -1,21 +1,21 @@
-"""all-MiniLM-L6-v2 behind OpenAI's embeddings protocol."""
+"""The embedding models of `threadkeep dev`, behind OpenAI's embeddings protocol."""
 
 import json
+import os
 import threading
 from base64 import b64encode
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from threadkeep_local.binaries import cache_folder
 from threadkeep_local.loopback import Request, Response, json_response
 from threadkeep_local.private_files import new_secret
 
-if TYPE_CHECKING:
-    from fastembed import TextEmbedding
-
-MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
+
+Embed = Callable[[list[str]], Iterable[Any]]
 
 
 def _error(status: int, message: str) -> Response:
@@ -33,8 +33,7 @@ def embeddings_response(asked: dict[str, Any], vectors: list[Any]) -> Response:
     return json_response(200, {"object": "list", "model": asked.get("model"), "data": data, "usage": usage})
 
 
-def _load() -> "TextEmbedding":
-    """Downloads the model on first use."""
+def _load_onnx(repository: str) -> Embed:
     import onnxruntime
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -42,31 +41,60 @@ def _load() -> "TextEmbedding":
 
     logger.disable("fastembed")  # Offline, it would print its errors again for every request.
     onnxruntime.disable_telemetry_events()
-    if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
+    if all(known["model"] != repository for known in TextEmbedding.list_supported_models()):
         TextEmbedding.add_custom_model(
-            MODEL,
+            repository,
             pooling=PoolingType.MEAN,
             normalization=True,
-            sources=ModelSource(hf=MODEL),
+            sources=ModelSource(hf=repository),
             dim=DIMENSIONS,
             model_file="onnx/model_quantized.onnx",
         )
-    return TextEmbedding(MODEL, cache_dir=str(cache_folder() / "models"), threads=1)
+    model = TextEmbedding(repository, cache_dir=str(cache_folder() / "models"), threads=1)
+    # One by one, because the quantized model scales by the whole batch, and a text's vector must not depend on its
+    # neighbours.
+    return lambda texts: model.embed(texts, batch_size=1)
+
+
+def _load_safetensors(repository: str) -> Embed:
+    # Read when NumPy is first imported. On a busy computer its threads spin, and make each text 20 times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from threadkeep_local.bert import Bert
+
+    model = Bert(repository, cache_folder() / "models")
+    return lambda texts: map(model.embed, texts)
+
+
+class LocalModel(NamedTuple):
+    repository: str
+    megabytes: int
+    load: Callable[[str], Embed]
+    """Downloads the model on first use."""
+
+
+# By their names in THREADKEEP_EMBEDDING_MODEL.
+LOCAL_MODELS = {
+    "local": LocalModel("Xenova/all-MiniLM-L6-v2", 23, _load_onnx),
+    "local-multilingual": LocalModel(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 480, _load_safetensors
+    ),
+}
 
 
 class LocalEmbedder:
-    def __init__(self) -> None:
+    def __init__(self, name: str = "local") -> None:
+        self._chosen = LOCAL_MODELS[name]
         self.key = new_secret()
-        self._model: Future[TextEmbedding] | None = None
+        self._model: Future[Embed] | None = None
         self._starting = threading.Lock()
         self._batch_turn = threading.Lock()
 
-    def start_loading(self) -> "Future[TextEmbedding]":
+    def start_loading(self) -> Future[Embed]:
         """Loads the model in the background, unless it is loaded or on its way."""
 
-        def load(model: "Future[TextEmbedding]") -> None:
+        def load(model: Future[Embed]) -> None:
             try:
-                model.set_result(_load())
+                model.set_result(self._chosen.load(self._chosen.repository))
             except Exception as error:  # fastembed passes on whatever its downloader raised.
                 model.set_exception(error)
 
@@ -78,11 +106,10 @@ class LocalEmbedder:
             return self._model
 
     def embed(self, texts: list[str]) -> list[Any]:
-        model = self.start_loading().result()
-        # Batches take turns on one core, which leaves the others to queries. Texts go one by one because the
-        # quantized model scales by the whole batch, and a text's vector must not depend on its neighbours.
+        embed = self.start_loading().result()
+        # Batches take turns on one core, which leaves the others to queries.
         with self._batch_turn if len(texts) > 1 else nullcontext():
-            return list(model.embed(texts, batch_size=1))
+            return list(embed(texts))
 
     def __call__(self, request: Request) -> Response:
         if not request.has_bearer(self.key):
@@ -99,5 +126,5 @@ class LocalEmbedder:
             return _error(400, f"dimensions must be {DIMENSIONS} for this model.")
         model = self.start_loading()
         if not model.done() or model.exception():
-            return _error(503, f"{MODEL} is not loaded yet.")
+            return _error(503, f"{self._chosen.repository} is not loaded yet.")
         return embeddings_response(asked, self.embed(texts))

@@ -12,7 +12,7 @@ from typing import Any
 from threadkeep_local.aws import LocalAws
 from threadkeep_local.background import run_background
 from threadkeep_local.binaries import install_servers
-from threadkeep_local.embedder import LocalEmbedder
+from threadkeep_local.embedder import LOCAL_MODELS, LocalEmbedder
 from threadkeep_local.errors import StackError
 from threadkeep_local.gateway import Gateway
 from threadkeep_local.loopback import HOST, LoopbackServer
@@ -84,7 +84,8 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
         keep_queues(queues, data / "queues")
 
         if embedder_loaded:
-            progress("Loading the embedding model (23 MB to download, the first time)")
+            megabytes = LOCAL_MODELS[settings["THREADKEEP_EMBEDDING_MODEL"]].megabytes
+            progress(f"Loading the embedding model ({megabytes} MB to download, the first time)")
             try:
                 embedder_loaded.result(EMBEDDER_WAIT_SECONDS)
             except Exception as error:  # fastembed passes on whatever its downloader raised.
@@ -138,9 +139,9 @@ def _own_settings(given: dict[str, str]) -> dict[str, str]:
 
 
 def _start_embedder(running: ExitStack, settings: dict[str, str]) -> Future[Any] | None:
-    if settings["THREADKEEP_EMBEDDING_MODEL"] != "local" or "THREADKEEP_EMBEDDING_URL" in settings:
+    if settings["THREADKEEP_EMBEDDING_MODEL"] not in LOCAL_MODELS or "THREADKEEP_EMBEDDING_URL" in settings:
         return None
-    embedder = LocalEmbedder()
+    embedder = LocalEmbedder(settings["THREADKEEP_EMBEDDING_MODEL"])
     settings["THREADKEEP_EMBEDDING_URL"] = f"{running.enter_context(LoopbackServer(embedder)).url}/v1"
     settings["THREADKEEP_EMBEDDING_KEY"] = embedder.key
     return embedder.start_loading()
