@@ -10,8 +10,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from tests.core.talk import note, recall, status, store
 from tests.harness.dev import Dev, eventually
+from tests.harness.talk import note, recall, status, store
 
 CASES = json.loads(Path(__file__).with_suffix(".json").read_text(encoding="utf-8"))
 

@@ -14,6 +14,9 @@ def retention_days() -> float | None:
     return min(variables.RETENTION_DAYS.value() or 0, _LONGEST_RETENTION_DAYS) or None
 
 
+LOCAL_EMBEDDING_MODELS = ("local", "local-multilingual")  # Only `threadkeep dev` serves these.
+
+
 @dataclass(frozen=True)
 class ModelSettings:
     """Which chat models are used, and how they are called."""

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from threadkeep.runtime.settings import EmbeddingSettings
 from threadkeep.search import traits
 from threadkeep.search.passages import abridged
-from threadkeep.search.periods import Period, named_periods
+from threadkeep.search.periods import Period, foreign_time_terms, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import is_code, is_foreign, is_keyword, term_id, terms
@@ -68,7 +68,8 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
     chosen = _best_terms(terms(text))
     folded = fold(abridged(text, EMBEDDED_BYTES))
     small_talk = is_small_talk(text)
-    periods = named_periods(folded, now.astimezone(zone))
+    periods = named_periods(folded, now.astimezone(zone), text)
+    time_terms = foreign_time_terms(folded) if periods else set()
     return Query(
         text=text,
         zone=zone,
@@ -76,7 +77,7 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
         keywords=sum(
-            (is_keyword(term, word) and not (periods and _is_calendar_word(word))) << n
+            (is_keyword(term, word) and not (periods and (term in time_terms or _is_calendar_word(word)))) << n
             for n, (term, word) in enumerate(chosen.items())
         ),
         periods=periods,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from threadkeep.api.findings import Verdict
 from threadkeep.errors import Misconfigured
 from threadkeep.runtime import settings, variables
+from threadkeep.runtime.settings import LOCAL_EMBEDDING_MODELS
 from threadkeep.services import Services
 
 _SHORTEST_ROOT_KEY = 24
@@ -14,7 +15,7 @@ _THIS_COMPUTER = re.compile(r"(//|@)(localhost|127\.[\d.]+|\[::1\])(:\d+)?(/|$)"
 
 def check_settings(services: Services, *, for_lambda: bool) -> Iterator[Verdict]:
     problems = [*_check_types(), *_check_root_key(for_lambda), *_check_addresses(for_lambda), *_check_choices()]
-    if for_lambda and variables.EMBEDDING_MODEL.value() == "local":
+    if for_lambda and variables.EMBEDDING_MODEL.value() in LOCAL_EMBEDDING_MODELS:
         problems.append(Verdict("fault", "The embedding model `local` exists only in dev. Name another, or `none`."))
     if problems:
         yield from problems

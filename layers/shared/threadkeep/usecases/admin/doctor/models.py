@@ -8,6 +8,7 @@ from threadkeep.domain.chat_model import ModelRequest
 from threadkeep.domain.time_budgets import DOCTOR_MODEL_SECONDS
 from threadkeep.errors import EmbeddingsUnavailable
 from threadkeep.runtime import settings, variables
+from threadkeep.runtime.settings import LOCAL_EMBEDDING_MODELS
 from threadkeep.services import Services
 
 _SCHEMA = {
@@ -49,7 +50,7 @@ def check_embeddings(services: Services) -> Iterator[Verdict]:
     chosen = services.embedding
     if chosen is None or services.embedder is None:
         yield Verdict("ok", "Off, so recall goes by words.")
-    elif chosen.model == "local" and not variables.EMBEDDING_URL.value():
+    elif chosen.model in LOCAL_EMBEDDING_MODELS and not variables.EMBEDDING_URL.value():
         yield Verdict("warning", "Not checked: only a running `threadkeep dev` serves the model `local`.")
     elif chosen.base_url == settings.OPENAI_URL and not chosen.key:
         yield Verdict("fault", f"{chosen.model} needs a key. Set OPENAI_API_KEY, or THREADKEEP_EMBEDDING_MODEL=none.")
