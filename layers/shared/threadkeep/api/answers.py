@@ -1,6 +1,6 @@
 """The public request and answer shapes, and so the source of the OpenAPI document."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -11,10 +11,14 @@ from threadkeep.api.fields import (
 
 Degraded = Literal["cache", "database", "embeddings"]
 
+MemoryType = Literal["fact", "event", "plan", "note"]
+_TYPE = "Events and plans have the `kind` fact, and are told apart by this."
+
 
 class Item(Shape):
     id: str
     kind: Literal["fact", "note", "message"]
+    type: MemoryType | None = Field(default=None, description=f"Null for a message. {_TYPE}")
     text: str
     created_at: datetime
     score: float
@@ -42,6 +46,7 @@ class Quote(Shape):
 class _Remembered(Shape):
     id: str
     kind: Literal["fact", "note"]
+    type: MemoryType = Field(default="fact", description=_TYPE)
     text: str
     author: str | None
     pinned: bool
@@ -58,6 +63,7 @@ class Memory(_Remembered):
     sources: list[str]
     quotes: list[Quote] = Field(description="The words that it came from, in up to 5 of its sources.")
     replaced_by: str | None
+    on: date | None = Field(default=None, description="An event's day.")
     never_true: bool = Field(False, description="An earlier version that was corrected, not one that ceased to hold.")
 
 

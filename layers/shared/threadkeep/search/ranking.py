@@ -34,6 +34,7 @@ class Scored(NamedTuple):
         return Item(
             id=candidate.id,
             kind="message" if not candidate.is_memory else "note" if candidate.traits & traits.NOTE else "fact",
+            type=traits.memory_type(candidate.traits),
             text=candidate.text,
             created_at=datetime.fromtimestamp(candidate.said_at, UTC),
             score=round(self.score, 2),

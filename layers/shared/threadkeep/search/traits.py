@@ -2,6 +2,7 @@
 
 import re
 
+from threadkeep.api.answers import MemoryType
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 
 # Bits of `passages.traits`, a smallint. They are stored, so none may change. SQL names them as `{{traits.NAME}}`.
@@ -18,6 +19,8 @@ NOTE = 512
 FACT = 1024
 BREAKS_OFF = 2048  # Not the last passage of its message.
 INSTRUCTS = 4096
+EVENT = 8192  # This or the next comes with FACT, and is set by `index_passages`.
+PLAN = 16384
 
 _SELF = re.compile(r"\b(?:i|im|ive|my|me|mine|we|our|yo|mi|je|mon|ich|meine?|eu|meu|я)\b|我|私|僕|ฉัน|ผม")
 _LISTENER = re.compile(r"\b(?:you|your|u|ur)\b")
@@ -48,3 +51,10 @@ def traits_of(text: str) -> int:
         | HAS_NAME * bool(_NAME.search(text))
         | HAS_NUMBER * bool(_NUMBER.search(lower))
     )
+
+
+def memory_type(traits: int) -> MemoryType | None:
+    """None for a passage of a message."""
+    if traits & NOTE:
+        return "note"
+    return "event" if traits & EVENT else "plan" if traits & PLAN else "fact" if traits & FACT else None

@@ -1,9 +1,19 @@
 -- What every change to a memory needs.
 
+-- The `type` that answers give.
+create or replace function memory_type(m memories) returns text
+language sql immutable as $$ select case m.kind when 'note' then 'note' else m.type end $$;
+
+-- The moment by which recall dates a memory: an event's day, or else when it was last said. At 10:30 in UTC it is that
+-- same day nearly everywhere.
+create or replace function memory_date(m memories) returns timestamptz
+language sql immutable as $$ select coalesce((m.happened_on + time '10:30') at time zone 'UTC', m.stated_at) $$;
+
 create or replace function memory_json(m memories) returns json
 language sql stable as $$
     select json_build_object(
-        'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
+        'id', m.id, 'kind', m.kind, 'type', memory_type(m), 'on', m.happened_on,
+        'text', m.text, 'author', m.author, 'pinned', m.pinned,
         'status', case when m.replaced then 'replaced' else 'current' end,
         'created_at', m.created_at, 'expires_at', m.expires_at, 'never_true', m.never_true,
         'replaced_by', (select id from memories where scope_id = m.scope_id and seq = m.replaced_by),
@@ -29,11 +39,11 @@ begin
     perform index_passages(m.scope_id, jsonb_build_array(jsonb_build_object('seq', m.seq, 'passages', m.passages)));
 end $$;
 
--- Moves a memory's passages to its date. Recall dates a memory by when it was last said.
+-- Moves a memory's passages to its date.
 create or replace function redate_memory(m memories) returns void
 language plpgsql set enable_seqscan = off as $$
 begin
-    update passages set said_at = m.stated_at where scope_id = m.scope_id and seq = m.seq and said_at <> m.stated_at;
+    update passages set said_at = memory_date(m) where scope_id = m.scope_id and seq = m.seq and said_at <> memory_date(m);
 end $$;
 
 -- Keeps a memory's wording from before a correction as its latest earlier version, with the same sources.

@@ -14,7 +14,7 @@ begin
         foreach v_kind in array array['note', 'fact'] loop
             v_seqs := v_seqs || array(
                 select seq from memories
-                where scope_id = p_scope_id and kind = v_kind and not pinned and not replaced
+                where scope_id = p_scope_id and kind = v_kind and type <> 'event' and not pinned and not replaced
                   and (expires_at is null or expires_at > now())
                 order by stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}});
         end loop;
@@ -24,7 +24,7 @@ begin
     end if;
     return (
         select json_build_object('pinned_count', cardinality(v_pinned), 'memories', json_agg(json_build_object(
-            'id', m.id, 'kind', m.kind, 'text', m.text, 'author', m.author, 'pinned', m.pinned,
+            'id', m.id, 'kind', m.kind, 'type', memory_type(m), 'text', m.text, 'author', m.author, 'pinned', m.pinned,
             'created_at', m.created_at, 'stated_at', m.stated_at, 'expires_at', m.expires_at) order by n))
         from unnest(v_seqs[:greatest({{limits.PROFILE_ENTRIES}}, least(100, cardinality(v_pinned)))])
                  with ordinality chosen (seq, n),

@@ -11,8 +11,10 @@ language sql stable as $$
     select id, author, content, created_at, case role when 'assistant' then {{traits.BY_ASSISTANT}} else 0 end, false
     from messages where scope_id = p_scope_id and seq = p_seq
     union all
-    select id::text collate "C", author, text, stated_at,
-           case kind when 'note' then {{traits.NOTE}} else {{traits.FACT}} end,
+    select id::text collate "C", author, text, memory_date(memories),
+           case when kind = 'note' then {{traits.NOTE}}
+                else {{traits.FACT}} | case type when 'event' then {{traits.EVENT}} when 'plan' then {{traits.PLAN}} else 0 end
+           end,
            coalesce(expires_at < now(), false)
     from memories where scope_id = p_scope_id and seq = p_seq
     limit 1
