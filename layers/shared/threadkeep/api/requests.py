@@ -64,9 +64,7 @@ class RecallRequest(Request):
     author: Name | None = Field(default=None, description="Who asks; `prompt` names them where several people speak.")
     also: Also | None = None
     timezone: Zone | None = None
-    max_tokens: Tokens = Field(
-        default=DEFAULT_RECALL_TOKENS, description="A ceiling: the query decides how much is used."
-    )
+    max_tokens: Tokens = Field(default=DEFAULT_RECALL_TOKENS, description="A ceiling; the query sets how much is used.")
     now: Moment | None = Field(
         default=None, description='The moment from which "last week" is counted and the prompt is dated.'
     )

@@ -2,6 +2,7 @@
 
 import traceback
 from functools import cache
+from typing import Literal
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
@@ -28,6 +29,8 @@ def log_failure(step: str, error: BaseException, **ids: object) -> None:
         logger().error(step, extra={"error": type(error).__name__, "stack": stack, **ids})
 
 
-def metric(name: str, value: float = 1, unit: MetricUnit = MetricUnit.Count) -> None:
-    with single_metric(name, unit, value, namespace="Threadkeep", default_dimensions={"service": _service()}):
+def metric(name: str, value: float = 1, unit: Literal["Count", "Seconds"] = "Count") -> None:
+    with single_metric(
+        name, MetricUnit(unit), value, namespace="Threadkeep", default_dimensions={"service": _service()}
+    ):
         pass

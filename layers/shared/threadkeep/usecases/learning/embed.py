@@ -1,5 +1,6 @@
 """Give vectors to the passages that lack one from the current model."""
 
+import json
 from typing import TYPE_CHECKING
 
 from threadkeep.domain.limits import EMBEDDING_BATCH
@@ -50,13 +51,9 @@ def _checked_vectors(embedder: "Embedder", texts: list[str], dimensions: int, de
 
 def _add_model(store: EmbeddingStore, embedder: "Embedder", label: str, deadline: Deadline) -> int:
     """Calibrates a model on its first use, and returns its dimensions."""
-    from pgvector import Vector
-
     from threadkeep.search.calibration import SENTENCES, calibrate
 
-    vectors = [
-        Vector.from_text(text).to_list() if text else [] for text in _vectors(embedder, list(SENTENCES), deadline)
-    ]
+    vectors = [json.loads(text) if text else [] for text in _vectors(embedder, list(SENTENCES), deadline)]
     if len(set(map(len, vectors))) != 1 or not vectors[0]:
         raise EmbeddingsUnavailable("The embedder refused plain sentences.")
     note_cutoff, deviation = calibrate(vectors)

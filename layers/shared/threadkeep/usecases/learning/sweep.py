@@ -1,7 +1,5 @@
 """Finish whatever a lost job, a failed purge or the passing of time has left."""
 
-from aws_lambda_powertools.metrics import MetricUnit
-
 from threadkeep.domain.jobs import CatchUpJob
 from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, SWEEP_EXPIRY_SECONDS, SWEEP_PURGE_SECONDS
 from threadkeep.runtime import settings
@@ -19,7 +17,7 @@ def sweep(services: Services) -> None:
         extraction=services.model is not None,
         embedding=services.embedding_label,
     )
-    metric("BacklogAgeSeconds", left.backlog_age_seconds, MetricUnit.Seconds)
+    metric("BacklogAgeSeconds", left.backlog_age_seconds, "Seconds")
     # One service being down must not keep the others waiting.
     outages = Outages()
     _purge(services, left.purges, outages)
