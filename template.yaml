@@ -59,6 +59,11 @@ Parameters:
     Default: ""
     AllowedPattern: "[0-9]*"
     Description: The most tokens that a reply's prompt may hold.
+  RecallTokens:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The most tokens that a reply recalls beside the profile.
   NoteCutoff:
     Type: String
     Default: ""
@@ -169,6 +174,7 @@ Globals:
         THREADKEEP_EMBEDDING_URL: !Ref EmbeddingUrl
         THREADKEEP_EMBEDDING_DIMENSIONS: !Ref EmbeddingDimensions
         THREADKEEP_PROMPT_TOKENS: !Ref PromptTokens
+        THREADKEEP_RECALL_TOKENS: !Ref RecallTokens
         THREADKEEP_NOTE_CUTOFF: !Ref NoteCutoff
         THREADKEEP_NOTE_WRITERS: !Ref NoteWriters
         THREADKEEP_COMMANDS: !Ref Commands

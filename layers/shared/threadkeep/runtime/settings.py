@@ -99,6 +99,10 @@ class BotSettings:
         return int(variables.PROMPT_TOKENS.value())
 
     @cached_property
+    def recall_tokens(self) -> int:
+        return int(variables.RECALL_TOKENS.value())
+
+    @cached_property
     def quiet_seconds(self) -> float:
         return float(variables.QUIET_SECONDS.value())
 

@@ -51,6 +51,7 @@ MAX_TOKENS_FIELD = text(
     "THREADKEEP_MAX_TOKENS_FIELD", "The request field that limits an answer's length", default="max_completion_tokens"
 )
 PROMPT_TOKENS = number("THREADKEEP_PROMPT_TOKENS", "The most that a reply's prompt may hold", default=30_000)
+RECALL_TOKENS = number("THREADKEEP_RECALL_TOKENS", "The most that a reply recalls beside the profile", default=3000)
 EMBEDDING_MODEL = text(
     "THREADKEEP_EMBEDDING_MODEL", "The embedding model; `none` turns embeddings off", default="text-embedding-3-small"
 )

@@ -43,6 +43,24 @@ class LinkedMemory(NamedTuple):
     quoted: int | None  # How many characters of the message it rests on.
 
 
+class Entry(NamedTuple):
+    """A fact, event or plan, current or earlier. The SQL sends the fields in this order."""
+
+    id: str
+    type: str
+    text: str
+    author: str | None
+    dated: float  # An event's day, or when it was last said.
+    first_said: float
+    outdated: bool
+    successor: str | None
+    novelty: float  # Its terms, each counted by how few other memories share it.
+    hits: int
+    similarity: int | None
+    source_hits: int
+    source_similarity: int | None
+
+
 class Statistics(NamedTuple):
     """How the query compares with the searched scopes as a whole."""
 
@@ -64,6 +82,7 @@ class SearchAnswer(NamedTuple):
     statistics: Statistics
     note_cutoff: float  # This and the next are the embedding model's `Calibration`, or 0 without one.
     model_deviation: float
+    timeline: list[Entry]  # Empty unless the query is a wide one.
     unembedded: int  # How many passages still wait for a vector.
 
 

@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from itertools import groupby
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import Item, ProfileEntry
+from threadkeep.domain.limits import SHORT_ANSWER_CHARS
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, LinkedMemory
 from threadkeep.search.found import Found
 from threadkeep.search.ranking import Scored
+from threadkeep.search.timeline import Placed
 from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
 from threadkeep.search.words import terms
 from threadkeep.text.cleaning import inert, size
@@ -22,6 +24,7 @@ _GAP = "…"
 # How many characters of a passage its memories may leave unquoted, and still be shown in its stead.
 _A_CLAUSE = 15
 _A_SENTENCE = 80
+_FEW_TERMS = 2
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+|\b\d{2,}\b")
 
 
@@ -48,13 +51,6 @@ class Selection:
     text: str = ""
 
 
-def select(
-    found: Found, ranked: Sequence[Scored], max_bytes: int, *, shown: Sequence[ProfileEntry], overflow: Overflow
-) -> Selection:
-    """The best that fits `max_bytes` when written out. `shown` stands before it, and costs nothing here."""
-    return _Budget(found, ranked, max_bytes, shown, overflow).fill()
-
-
 @dataclass
 class _Message:
     item: Item
@@ -62,37 +58,65 @@ class _Message:
     label: str
     passages: list[Candidate]
 
+    @property
+    def conversation(self) -> tuple[date, int]:
+        return self.day, self.passages[0].thread_id
 
-class _Budget:
-    """Is offered the candidates, best first, and takes each that fits and says something new."""
+
+class Budget:
+    """Is offered the candidates, best first, and takes each that fits and says something new.
+
+    `shown` stands before the selection, and costs nothing here.
+    """
 
     def __init__(
-        self, found: Found, ranked: Sequence[Scored], room: int, shown: Sequence[ProfileEntry], overflow: Overflow
+        self, found: Found, ranked: Sequence[Scored], shown: Sequence[ProfileEntry], overflow: Overflow
     ) -> None:
         self._found = found
         self._zone = found.query.zone
-        self._room = room + 1  # The last line needs no line break.
-        self._room_for_pins = room // 2
+        self._room = 1  # The last line needs no line break.
+        self._room_for_pins = 0
         self._waiting_pins: list[Scored] = []
         self._shown = {entry.id: entry for entry in shown}
         self._overflow = overflow
         self._taken: set[str] = set()
         self._items: list[Item] = []
-        self._memory_lines: dict[str, str] = {}
+        self._memory_lines: dict[str, tuple[float, str]] = {}  # With the time by which each is ordered.
+        self._told: set[str] = set()  # By the timeline.
+        self._passages = {scored.candidate.position: scored for scored in ranked if not scored.candidate.is_memory}
+        self._positions: dict[int, date] = {}
         self._messages: dict[tuple[int, str], _Message] = {}
         self._days: set[date] = set()
         self._said: set[tuple[date, str, str]] = set()
         self._source_is_shown: set[str] = set()
         self._notes = 0
+        self._more_notes: set[str] = set()
         self._ranked = ranked
         self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.is_memory}
 
-    def fill(self) -> Selection:
+    def take_timeline(self, timeline: Sequence[Placed], room: int) -> None:
+        """Takes the first entries that fit `room`, which `fill` then has less of."""
+        for placed in timeline:
+            memory = placed.candidate
+            if memory.id not in self._shown:
+                item, line = self._written(placed)
+                if (room := room - size(line) - 1) < 0:
+                    return
+                self._items.append(item)
+                self._taken.add(memory.id)
+                self._memory_lines[memory.id] = memory.said_at, line
+                self._room -= size(line) + 1
+            self._told.add(memory.id)
+
+    def fill(self, room: int) -> Selection:
+        """Takes the best that fit `room` when all is written out."""
+        self._room += room
+        self._room_for_pins = room // 2
         for scored in self._ranked:
             if scored.candidate.is_memory:
                 self._offer_memory(scored)
             elif len(scored.candidate.text) < self._room:
-                self._offer_message(scored)
+                self._offer_exchange(scored)
         self._room_for_pins = self._room
         for scored in self._waiting_pins.copy():
             self._offer_memory(scored)
@@ -100,16 +124,28 @@ class _Budget:
 
     def _selection(self) -> Selection:
         """Writes out what was taken, in the order in which it was said: memories, then messages under their day."""
-        lines = []
-        in_order = sorted(self._messages.values(), key=lambda m: (m.day, m.passages[0].said_at, m.passages[0].position))
-        for day, messages in groupby(in_order, key=lambda message: message.day):
-            lines.append(f"[{day}]")
-            for message in messages:
-                message.item.text = _joined(sorted(message.passages))
-                lines.append(f"{message.label}: {inert(message.item.text)}")
-        best_first = sorted(self._items, key=lambda item: -item.score)
-        oldest_first = sorted(self._memory_lines.items(), key=lambda line: self._memories[line[0]].candidate.said_at)
-        return Selection(best_first, "\n".join([*(line for _, line in oldest_first), *lines]))
+        lines = [line for _, line in sorted(self._memory_lines.values(), key=itemgetter(0))]
+        for message in self._messages.values():
+            message.passages.sort()
+        began: dict[tuple[date, int], float] = {}
+        for message in sorted(self._messages.values(), key=lambda message: message.passages[0].said_at):
+            began.setdefault(message.conversation, message.passages[0].said_at)
+        before = None
+        for message in sorted(self._messages.values(), key=lambda m: (m.day, began[m.conversation], m.passages[0])):
+            if before is None or before.day != message.day:
+                lines.append(f"[{message.day}]")
+            elif self._positions.get(message.passages[0].position - 1) != message.day:
+                lines.append(_GAP)
+            message.item.text = _joined(message.passages)
+            lines.append(f"{message.label}: {inert(message.item.text)}")
+            before = message
+        if self._more_notes and self._spend(len(more := f"({len(self._more_notes)} more notes match.)") + 1):
+            lines.append(more)
+        return Selection(sorted(self._items, key=lambda item: -item.score), "\n".join(lines))
+
+    def _written(self, scored: Scored | Placed) -> tuple[Item, str]:
+        item = scored.item(outdated=scored.candidate.expired)
+        return item, memory_line(item, self._zone) + " (outdated)" * scored.candidate.expired
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
@@ -117,12 +153,14 @@ class _Budget:
         if (is_pin and is_shown) or memory.id in self._taken or memory.id in self._source_is_shown:
             return
         is_capped = memory.traits & traits.NOTE > 0 and not is_pin and (is_shown or not self._overflow.notes)
-        if is_capped and (self._notes == MAX_NOTES or not self._found.is_related(memory)):
+        if is_capped and not self._found.is_related(memory):
+            return
+        if is_capped and self._notes == MAX_NOTES and not self._found.query.demand.wide:
+            self._more_notes.update({memory.id} - self._shown.keys())
             return
         if is_pin and not (self._overflow.pins or self._is_asked_about(memory)):
             return
-        item = scored.item(outdated=memory.expired)
-        line = memory_line(item, self._zone) + " (outdated)" * memory.expired
+        item, line = self._written(scored)
         if (cost := size(line) + 1) > self._room:
             return
         if is_pin and cost > self._room_for_pins:
@@ -132,17 +170,37 @@ class _Budget:
         self._taken.add(memory.id)
         self._notes += is_capped
         if not is_shown:
-            self._memory_lines[memory.id] = line
+            self._memory_lines[memory.id] = memory.said_at, line
             self._room -= cost
             self._room_for_pins -= cost * is_pin
 
     def _is_asked_about(self, memory: Candidate) -> bool:
         return memory.hits & self._found.query.keywords > 0 or self._found.is_related(memory, leeway=1)
 
+    def _offer_exchange(self, scored: Scored) -> None:
+        """A short answer and the bot's words before it mean little without each other."""
+        position = scored.candidate.position
+        is_bots = scored.candidate.traits & traits.BY_ASSISTANT
+        other = self._passages.get(position + 1 if is_bots else position - 1)
+        question, answer = (scored, other) if is_bots else (other, scored)
+        is_pair = (
+            question is not None
+            and answer is not None
+            and question.candidate.traits & traits.BY_ASSISTANT
+            and not answer.candidate.traits & traits.BY_ASSISTANT
+            and len(answer.candidate.text) <= SHORT_ANSWER_CHARS
+            and (question.candidate.traits & traits.ASKS or len(terms(answer.candidate.text)) <= _FEW_TERMS)
+        )
+        self._offer_message(scored)
+        if is_pair and other and position in self._positions:
+            self._offer_message(other)
+
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
         linked = self._found.linked_memories.get(passage.position, [])
-        if linked and self._stands_for(passage, linked):
+        if passage.position in self._positions:
+            return
+        if linked and (all(memory.id in self._told for memory in linked) or self._stands_for(passage, linked)):
             return
         day = datetime.fromtimestamp(passage.said_at, UTC).astimezone(self._zone).date()
         label = _speaker(passage) + _outdated_label(linked)
@@ -151,13 +209,18 @@ class _Budget:
         # Passages of one message share a line, unless only some are outdated.
         key = (passage.thread_id, f"{label} {passage.id}")
         cost = size(inert(_joined([passage]))) + (1 if key in self._messages else size(label) + 3)
-        if not self._spend(cost + _DAY_HEADING_BYTES * (day not in self._days)):
+        if day not in self._days:
+            cost += _DAY_HEADING_BYTES
+        elif day not in (self._positions.get(passage.position - 1), self._positions.get(passage.position + 1)):
+            cost += size(_GAP) + 1
+        if not self._spend(cost):
             return
         if key not in self._messages:
             self._items.append(scored.item(outdated=any(memory.outdated for memory in linked)))
             self._messages[key] = _Message(self._items[-1], day, label, [])
         self._messages[key].passages.append(passage)
         self._days.add(day)
+        self._positions[passage.position] = day
         self._said.add((day, label, passage.text))
         self._source_is_shown.update(memory.id for memory in linked)
 

@@ -3,7 +3,7 @@
 import re
 from calendar import monthrange
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
@@ -65,6 +65,14 @@ def named_periods(folded: str, now: datetime, written: str = "") -> list[Period]
         for days in found
         if date(1970, 1, 2) < days[0] <= now.date()
     ]
+
+
+def period_of_days(first: date | None, last: date | None, zone: tzinfo) -> Period:
+    """From the start of one day to the end of another. An end that is missing or implausible lies far off."""
+    earliest, latest = date(1900, 1, 1), date(2200, 1, 1)
+    start = min(max(first or earliest, earliest), latest)
+    end = max(min(last or latest, latest) + DAY, start)
+    return Period(*(datetime.combine(day, time(), zone).timestamp() for day in (start, end)))
 
 
 def foreign_time_terms(folded: str) -> set[str]:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.runtime.settings import EmbeddingSettings
 from threadkeep.search import traits
+from threadkeep.search.demand import Demand, demand_of
+from threadkeep.search.intent import read_intent
 from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, foreign_time_terms, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
@@ -50,6 +52,8 @@ class Query:
     follow_up: bool
     """Whether it makes sense only with the exchange before it."""
     small_talk: bool
+    demand: Demand
+    now: datetime
     beyond_the_model: bool
     """Whether its vector cannot be trusted: the local model finds any two texts that are not English alike."""
 
@@ -70,21 +74,30 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
     small_talk = is_small_talk(text)
     periods = named_periods(folded, now.astimezone(zone), text)
     time_terms = foreign_time_terms(folded) if periods else set()
+    keywords = sum(
+        (is_keyword(term, word) and not (periods and (term in time_terms or _is_calendar_word(word)))) << n
+        for n, (term, word) in enumerate(chosen.items())
+    )
+    follow_up = not small_talk and is_follow_up(folded, len(chosen))
+    demand = (
+        Demand()
+        if small_talk
+        else demand_of(read_intent(folded), names_a_time=bool(periods), has_keywords=keywords > 0)
+    )
     return Query(
         text=text,
         zone=zone,
         embedding=embedding,
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
-        keywords=sum(
-            (is_keyword(term, word) and not (periods and (term in time_terms or _is_calendar_word(word)))) << n
-            for n, (term, word) in enumerate(chosen.items())
-        ),
+        keywords=keywords,
         periods=periods,
         seeks=next((trait for trait, pattern in _SEEKS if re.search(pattern, folded)), 0),
         about_assistant=_ABOUT_ASSISTANT.search(folded) is not None,
-        follow_up=not small_talk and is_follow_up(folded, len(chosen)),
+        follow_up=follow_up,
         small_talk=small_talk,
+        demand=demand,
+        now=now,
         beyond_the_model=embedding is not None and embedding.model == "local" and is_foreign(folded),
     )
 

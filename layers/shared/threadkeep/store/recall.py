@@ -12,7 +12,7 @@ from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
 from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Profile, Snapshot
-from threadkeep.search.candidates import Candidate, LinkedMemory, SearchAnswer, Statistics, WindowCuts
+from threadkeep.search.candidates import Candidate, Entry, LinkedMemory, SearchAnswer, Statistics, WindowCuts
 from threadkeep.store.subject import Subject
 
 if TYPE_CHECKING:  # Functions that never recall should not load these at their cold start.
@@ -40,6 +40,7 @@ class RecallAnswer(NamedTuple):
     exchange: ExchangeState | None
     search: SearchAnswer
     window_cuts: WindowCuts
+    last_time: float | None  # When the last conversation began, if the query asks about it.
 
 
 class RecallStore(Subject):
@@ -75,6 +76,7 @@ class RecallStore(Subject):
             exchange=ExchangeState.model_validate(row["exchange"]) if row["exchange"] else None,
             search=_search_answer(row["found"]),
             window_cuts=WindowCuts(row["searched_beyond"] or 0, row["unlearned"] or {}),
+            last_time=row["last_time"],
         )
 
 
@@ -91,6 +93,10 @@ def _query_json(wanted: Wanted) -> Json:
         "follow_up": query.follow_up,
         "bytes": wanted.max_bytes,
     }
+    if query.demand.wide:
+        fields["overview"] = query.demand.overview
+    if query.demand.last_time:
+        fields["last_time_before"] = query.now.isoformat()
     if wanted.window:
         fields["window"] = wanted.window._asdict()
     if wanted.exact:
@@ -124,5 +130,6 @@ def _search_answer(found: Json) -> SearchAnswer:
         ),
         note_cutoff=model["note_cutoff"] or 0,
         model_deviation=model["deviation"] or 0,
+        timeline=list(map(Entry._make, result["timeline"] or ())),
         unembedded=found["unembedded"],
     )

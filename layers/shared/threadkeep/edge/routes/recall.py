@@ -1,5 +1,7 @@
 """The route that returns what matters for a message."""
 
+from dataclasses import replace
+
 from threadkeep.api.answers import Recalled
 from threadkeep.api.requests import RecallRequest
 from threadkeep.edge.caller import caller
@@ -15,4 +17,6 @@ def post_recall(body: RecallRequest) -> Recalled:
     conversation = caller().conversation(
         body.scope, write=False, thread=body.thread, author=body.author, also=body.also, timezone=body.timezone
     )
+    if body.now:
+        conversation = replace(conversation, accepted_at=body.now.replace(tzinfo=body.now.tzinfo or conversation.zone))
     return recall(services(), conversation, body.query, body.max_tokens)

@@ -1,11 +1,17 @@
 """Gather what a message should be answered with. Nothing here fails because a service is down."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 from threadkeep.api.answers import ChatMessage, Recalled
-from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
 from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.limits import BYTES_PER_TOKEN, PROFILE_BYTES, WINDOW_MESSAGE_BYTES
+from threadkeep.domain.limits import (
+    BYTES_PER_TOKEN,
+    LOOKUP_BYTES,
+    PROFILE_BYTES,
+    SEARCH_PAGE_BYTES,
+    WINDOW_MESSAGE_BYTES,
+)
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
@@ -14,8 +20,10 @@ from threadkeep.prompts.notices import forgetting_notice, with_notice
 from threadkeep.prompts.reply import build_prompt, window_limits, window_share
 from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.context import Overflow, Selection
+from threadkeep.search.demand import Demand
+from threadkeep.search.periods import period_of_days
 from threadkeep.search.query import Query, parse_query
-from threadkeep.search.results import Results
+from threadkeep.search.results import Results, bytes_wanted
 from threadkeep.services import Services
 from threadkeep.store.recall import Wanted
 from threadkeep.text.cleaning import cut
@@ -96,10 +104,13 @@ def gather(
     conversation: Conversation,
     masked_message: str,
     *,
-    max_tokens: int = DEFAULT_RECALL_TOKENS,
+    max_tokens: int | None = None,
     exchange: Exchange | None = None,
 ) -> Recollection:
-    """Embeds the message, then searches and reads the window and the profile in one round trip."""
+    """Embeds the message, then searches and reads the window and the profile in one round trip.
+
+    `max_tokens` is the ceiling of what is recalled, and by default that of a reply.
+    """
     outages, deadline = Outages(), conversation.deadline
     query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
     # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
@@ -108,14 +119,17 @@ def gather(
     cached = caching.finish_read(reading, outages)
 
     answer = None
-    recall_bytes, prompt_tokens = max_tokens * BYTES_PER_TOKEN, services.bot.prompt_tokens
+    recall_bytes, prompt_tokens = (
+        (max_tokens or services.bot.recall_tokens) * BYTES_PER_TOKEN,
+        services.bot.prompt_tokens,
+    )
     window = window_limits(
         masked_message, memory_bytes=PROFILE_BYTES + recall_bytes, max_bytes=prompt_tokens * BYTES_PER_TOKEN
     )
     with outages.tolerated("recall"):
         answer = services.store.recall.recall(
             conversation.scope,
-            Wanted(query, vector, max(max_tokens, DEFAULT_RECALL_TOKENS) * BYTES_PER_TOKEN, window),
+            Wanted(query, vector, max(bytes_wanted(query, recall_bytes), LOOKUP_BYTES), window),
             seconds=deadline.left(keep=STORING_SECONDS),
             also=conversation.also,
             thread=conversation.thread,
@@ -134,7 +148,9 @@ def gather(
         snapshot=snapshot,
         from_cache=fresh is None,
         profile=fit_profile(profiles, conversation.accepted_at, conversation.zone),
-        results=Results(query, answer.search, answer.window_cuts) if answer and not query.small_talk else None,
+        results=Results(query, answer.search, answer.window_cuts, answer.last_time)
+        if answer and not query.small_talk
+        else None,
         recall_bytes=recall_bytes,
         prompt_tokens=prompt_tokens,
         unembedded=answer.search.unembedded if answer else 0,
@@ -170,7 +186,7 @@ def recall_with_profile(
 
     With `max_tokens`, the whole text keeps within it.
     """
-    found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens or DEFAULT_RECALL_TOKENS)
+    found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens)
     profile, selection = found.context(pinned_only=False) if max_tokens else (found.profile, found.selection)
     return _written_out(profile, selection), profile.pinned_left_out, found.outages
 
@@ -180,9 +196,46 @@ def search_alone(
 ) -> tuple[Query, SearchAnswer]:
     """Searches this scope and no other, its windows included."""
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
+    query = replace(query, demand=Demand())
     vector = _embed(services, conversation, query, outages)
     seconds = conversation.deadline.left(keep=STORING_SECONDS)
     return query, services.store.recall.recall(conversation.scope, Wanted(query, vector), seconds=seconds).search
+
+
+@dataclass(frozen=True)
+class SearchPage:
+    text: str
+    has_more: bool
+    outages: Outages
+
+
+def search_memory(
+    services: Services, conversation: Conversation, text: str, *, since: date | None, until: date | None, page: int
+) -> SearchPage:
+    """One page, from 1, of a model's own search in the scopes that a recall reads. Both days are included."""
+    outages, zone = Outages(), conversation.zone
+    query = parse_query(mask_secrets(text), zone, conversation.accepted_at, services.embedding)
+    demand = Demand(wide=True, overview=query.demand.overview if query.keywords else 1)
+    query = replace(query, demand=demand, follow_up=False)
+    if since or until:
+        query = replace(query, periods=[period_of_days(since, until, zone)])
+    vector = _embed(services, conversation, query, outages)
+    with outages.tolerated("search memory"):
+        answer = services.store.recall.recall(
+            conversation.scope,
+            Wanted(query, vector, SEARCH_PAGE_BYTES * (page + 1)),
+            seconds=conversation.deadline.left(keep=STORING_SECONDS),
+            also=conversation.also,
+        )
+        results = Results(query, answer.search, answer.window_cuts)
+        if since or until:
+            results.keep_only_timely()
+        seen: set[str] = set()
+        for _ in range(page):
+            selection = results.select(SEARCH_PAGE_BYTES, shown=(), overflow=Overflow(), without=seen)
+            seen |= {item.id for item in selection.items}
+        return SearchPage(selection.text, bool(selection.items) and results.has_more(seen), outages)
+    return SearchPage("", False, outages)
 
 
 def _written_out(profile: Fitted, selection: Selection) -> str:

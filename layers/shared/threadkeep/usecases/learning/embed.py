@@ -53,7 +53,9 @@ def _add_model(store: EmbeddingStore, embedder: "Embedder", label: str, deadline
     """Calibrates a model on its first use, and returns its dimensions."""
     from threadkeep.search.calibration import SENTENCES, calibrate
 
-    vectors = [json.loads(text) if text else [] for text in _vectors(embedder, list(SENTENCES), deadline)]
+    vectors: list[list[float]] = [
+        json.loads(text) if text else [] for text in _vectors(embedder, list(SENTENCES), deadline)
+    ]
     if len(set(map(len, vectors))) != 1 or not vectors[0]:
         raise EmbeddingsUnavailable("The embedder refused plain sentences.")
     note_cutoff, deviation = calibrate(vectors)

@@ -13,6 +13,7 @@ declare
     v_share integer;
     v_shown_chars jsonb;
     v_unlearned json;
+    v_last_time tstzrange;
 begin
     select * into s from scopes where digest = p_scope;
     if p_thread is not null then
@@ -24,6 +25,10 @@ begin
     -- The notes in a personal scope's profile must not keep the others from being candidates.
     p_query := p_query || jsonb_build_object(
         'shown_chars', v_shown_chars, 'notes_in_profile', case when not s.shared then {{limits.PROFILE_ENTRIES}} end);
+    if p_query ? 'last_time_before' then
+        v_last_time := since_last_conversation(s.id, (p_query->>'last_time_before')::timestamptz);
+        p_query := p_query || jsonb_build_object('times', coalesce(multirange(v_last_time), '{}')::text);
+    end if;
     if p_also <> '[]' then
         select coalesce(array_agg(id order by n), '{}'), coalesce(json_agg(profile(id, true) order by n), '[]')
         into v_also, v_also_profiles
@@ -39,5 +44,6 @@ begin
     return json_build_object(
         'snapshot', v_snapshot, 'also', v_also_profiles, 'exchange', v_exchange,
         'searched_beyond', v_share, 'unlearned', v_unlearned,
+        'last_time', date_part('epoch', lower(v_last_time)),
         'found', search(s.id, v_also, v_window, p_query, p_vector));
 end $$;

@@ -25,6 +25,7 @@ declare
     v_last_text text;
     v_candidates json;
     v_pinned json;
+    v_timeline json;
 begin
     if p_window <> '{}' then
         v_skip := array(
@@ -48,11 +49,15 @@ begin
     end if;
     v_first := first_pass(
         p_scope_ids, v_skip, p_query, v_terms, v_last_text is not null, p_model, p_vector, v_context);
+    v_first.spots := v_first.spots || questions_before(v_first.spots);
     if p_vector is not null then
         v_like_best := blend(v_first.best, p_model, null);
     end if;
     if exists (select from memory_sources where scope_id = any(p_scope_ids)) then
         v_linked := drawn_from(v_first.spots, v_terms);
+    end if;
+    if p_query ? 'overview' then
+        v_timeline := timeline(p_scope_ids, p_query, (p_query->>'bytes')::integer / 30, p_model, p_vector);
     end if;
     -- Each candidate is a `Candidate` of search/candidates.py.
     select json_agg(json_build_array(
@@ -69,7 +74,7 @@ begin
     where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip);
     return json_build_object(
         'statistics', v_first.statistics, 'drawn_from', v_linked, 'last_text', v_last_text,
-        'candidates', v_candidates, 'pinned', v_pinned);
+        'candidates', v_candidates, 'pinned', v_pinned, 'timeline', v_timeline);
 end $$;
 
 -- Candidates from a scope (null if it does not exist) and those read beside it, leaving out what its window shows.

@@ -1,0 +1,31 @@
+"""Decide how much of memory a message calls for, and of what shape."""
+
+from typing import NamedTuple
+
+from threadkeep.search.intent import Intent
+
+# How sure the reading of a message must be. Wrong silence is the worse error, and a needless timeline costs little.
+_SELF_CONTAINED = 0.6
+_WIDE = 0.3
+_LAST_TIME = 0.4
+
+
+class Demand(NamedTuple):
+    """Without any of these, the message is a lookup: a few lines answer it."""
+
+    task: bool = False  # A sum or a translation, which nothing about the person could change.
+    general: bool = False  # It reads as a general question, unless the scope turns out to know its subject.
+    wide: bool = False  # Many short lines answer it: a count, a history, a period or a summary.
+    overview: float = 0  # From 0 to 1: how far it asks for what stands out, and not for one subject.
+    last_time: bool = False
+
+
+def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Demand:
+    if intent.task + intent.knowledge > _SELF_CONTAINED:
+        return Demand(task=intent.task > intent.knowledge, general=intent.task <= intent.knowledge)
+    last_time = intent.last_time > _LAST_TIME and not names_a_time
+    overview = intent.period + intent.summary + intent.last_time * names_a_time
+    wide = overview + intent.history + intent.count
+    if names_a_time and not has_keywords:
+        return Demand(wide=True, overview=1)
+    return Demand(wide=wide > _WIDE, overview=overview / max(wide, 1e-9), last_time=last_time)

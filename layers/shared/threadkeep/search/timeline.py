@@ -1,0 +1,103 @@
+"""Order a scope's facts, events and plans for a question that many of them answer together."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from math import log1p
+from typing import NamedTuple
+
+from threadkeep.api.answers import Item
+from threadkeep.search import traits
+from threadkeep.search.candidates import Candidate, Entry
+from threadkeep.search.found import Found
+
+# In standard deviations of meaning.
+_WORDS = 3.0
+_NOVELTY = 2.0
+_A_CHANGE = 1.0
+_IN_NAMED_TIME = 5.0
+_THROUGH_SOURCE = 0.85  # What a match of the message that it came from counts, where one of its own counts 1.
+_THROUGH_VERSION = 0.9
+_TRAITS = {"fact": traits.FACT, "event": traits.FACT | traits.EVENT, "plan": traits.FACT | traits.PLAN}
+
+
+class Placed(NamedTuple):
+    """An entry with its score and the parts of that score."""
+
+    score: float
+    signals: dict[str, float]
+    candidate: Candidate
+
+    def item(self, *, outdated: bool) -> Item:
+        memory = self.candidate
+        return Item(
+            id=memory.id,
+            kind="fact",
+            type=traits.memory_type(memory.traits),
+            text=memory.text,
+            created_at=datetime.fromtimestamp(memory.said_at, UTC),
+            score=round(self.score, 2),
+            author=memory.author,
+            signals={name: round(part, 2) for name, part in self.signals.items() if part}
+            | ({"outdated": 0} if outdated else {}),
+        )
+
+
+def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
+    """Best first. A value's versions rise together, and routine events sink below those that stand out."""
+    query = found.query
+    candidates = {entry.id: _candidate(entry) for entry in entries}
+    own = {entry.id: _relevance(found, entry, candidates[entry.id]) for entry in entries}
+    latest = _latest_versions(entries)
+    best_version: dict[str, float] = {}
+    for entry in entries:
+        best_version[latest[entry.id]] = max(best_version.get(latest[entry.id], own[entry.id]), own[entry.id])
+    changed = {latest[entry.id] for entry in entries if entry.successor}
+    overview = query.demand.overview
+
+    scored = []
+    for entry in entries:
+        value = latest[entry.id]
+        is_timely = any(start <= at < end for start, end in query.periods for at in (entry.dated, entry.first_said))
+        parts = {
+            "on_the_subject": max(own[entry.id], _THROUGH_VERSION * best_version[value]) * (1 - overview * 2 / 3),
+            "stands_out": _NOVELTY * log1p(entry.novelty) * (0.3 + 0.7 * overview),
+            "has_changed": _A_CHANGE * (value in changed),
+            "in_named_time": _IN_NAMED_TIME * is_timely,
+        }
+        scored.append(Placed(sum(parts.values()), parts, candidates[entry.id]))
+    return sorted(scored, key=lambda one: (one.score, one.candidate.said_at), reverse=True)
+
+
+def _candidate(entry: Entry) -> Candidate:
+    return Candidate(
+        position=-1,
+        id=entry.id,
+        author=entry.author,
+        said_at=entry.dated,
+        text=entry.text,
+        traits=_TRAITS[entry.type],
+        author_word=0,
+        hits=entry.hits,
+        similarity=entry.similarity,
+        similarity_to_best=None,
+        expired=entry.outdated,
+    )
+
+
+def _relevance(found: Found, entry: Entry, own: Candidate) -> float:
+    source = own._replace(hits=entry.source_hits, similarity=entry.source_similarity)
+    own_merit, source_merit = (found.meaning(one) + _WORDS * found.worth(one.hits) for one in (own, source))
+    return max(own_merit, _THROUGH_SOURCE * source_merit)
+
+
+def _latest_versions(entries: Sequence[Entry]) -> dict[str, str]:
+    """For each entry, the id of the last version of its value."""
+    successors = {entry.id: entry.successor for entry in entries}
+    latest: dict[str, str] = {}
+    for start in successors:
+        path = {start: None}
+        at = start
+        while at not in latest and (following := successors.get(at)) and following not in path:
+            path[at := following] = None
+        latest |= dict.fromkeys(path, latest.get(at, at))
+    return latest

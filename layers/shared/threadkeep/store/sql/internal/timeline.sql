@@ -1,0 +1,96 @@
+-- What a question about a stretch of time, a history or a count reads beside its candidates.
+
+-- The scopes' facts, events and plans with their earlier versions, each an `Entry` of search/candidates.py. Of more than
+-- p_wanted it gives those of the named times first, then by a rough mix of likeness to the query and novelty.
+create or replace function timeline(
+    p_scope_ids bigint[], p_query jsonb, p_wanted integer, p_model smallint, p_vector anyelement
+) returns json language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_terms constant integer[] := array(select jsonb_array_elements_text(p_query->'terms')::integer);
+    v_times constant tstzmultirange := p_query->>'times';
+    v_overview constant real := p_query->>'overview';
+begin
+    return (
+        with told as materialized (
+            select m.scope_id, m.seq, own.similarity,
+                   coalesce(own.terms, terms_given(jsonb_build_object('passages', m.passages))) as terms,
+                   memory_date(m) <@ v_times or m.created_at <@ v_times as timely
+            from memories m left join lateral (
+                select terms, similarity(p, p_model, p_vector) from passages p
+                where not m.replaced and p.scope_id = m.scope_id and p.seq = m.seq limit 1
+            ) own on true
+            where m.scope_id = any(p_scope_ids) and m.kind = 'fact' and not m.never_true
+        ), rated as (
+            -- A term adds less to a memory's novelty the more memories share it.
+            select scope_id, seq, sum(1::real / sharing) as novelty, max(similarity) as similarity, bool_or(timely) as timely,
+                   coalesce(bit_or(1::bigint << (array_position(v_terms, term) - 1)), 0) as hits,
+                   sum((term = any(v_terms))::integer / sqrt(sharing)) as words
+            from (select scope_id, seq, similarity, timely, term, count(*) over (partition by term) as sharing
+                  from told, unnest(terms) term) uses
+            group by scope_id, seq
+        )
+        select json_agg(json_build_array(
+            m.id, m.type, m.text, m.author, date_part('epoch', memory_date(m)), date_part('epoch', m.created_at),
+            m.replaced or coalesce(m.expires_at < now(), false), successor_of(m), best.novelty,
+            best.hits, ({{limits.SIMILARITY_SCALE}} * best.similarity)::integer,
+            coalesce(said.hits, 0), ({{limits.SIMILARITY_SCALE}} * said.similarity)::integer))
+        from (
+            select * from rated
+            order by timely desc, coalesce(similarity, 0.2) + sqrt(words) + v_overview * ln(1 + novelty) desc, seq desc
+            limit p_wanted
+        ) best, lateral (select * from memories where scope_id = best.scope_id and seq = best.seq limit 1) m, lateral (
+            -- People ask in the words that they used, and an earlier version has no vector of its own.
+            select bit_or(hits) as hits, max(similarity(p, p_model, p_vector)) as similarity
+            from (select message_seq from memory_sources where scope_id = m.scope_id and memory_seq = m.seq limit 3) link,
+                 lateral (select * from passages where scope_id = m.scope_id and seq = link.message_seq limit 3) p,
+                 term_hits(p.terms, v_terms)
+        ) said);
+end $$;
+
+-- The id of the version that followed this one, passing over those that were never true.
+create or replace function successor_of(m memories) returns uuid
+language plpgsql stable as $$
+begin
+    for step in 1..20 loop  -- An import can bring a circle of versions.
+        exit when m.replaced_by is null;
+        select * into m from memories where scope_id = m.scope_id and seq = m.replaced_by;
+        if not m.never_true then
+            return m.id;
+        end if;
+    end loop;
+    return null;
+end $$;
+
+-- From the start of the conversation before the one that is going on at p_now, until then. Null if there was none.
+create or replace function since_last_conversation(p_scope_id bigint, p_now timestamptz) returns tstzrange
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_said_at timestamptz;
+    v_start timestamptz := p_now;
+    v_pauses integer := 0;
+begin
+    for v_said_at in
+        select created_at from (
+            select created_at from messages
+            where scope_id = p_scope_id and learn and not forgotten and created_at <= p_now
+            order by place desc, seq desc limit 500
+        ) newest order by created_at desc
+    loop
+        v_pauses := v_pauses + (v_start - v_said_at > interval '{{limits.CONVERSATION_PAUSE_HOURS}} hours')::integer;
+        exit when v_pauses > 1;
+        v_start := v_said_at;
+    end loop;
+    return case when v_start < p_now then tstzrange(v_start, p_now) end;
+end $$;
+
+-- The bot's passages just before those of these that are a user's short answer.
+create or replace function questions_before(p_spots bigint[]) returns bigint[]
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return array(
+        select spot from passages
+        where has_trait(traits, {{traits.BY_ASSISTANT}}) and spot = any(array(
+            select spot - 1 from passages
+            where spot = any(p_spots) and spot > 0 and length <= {{limits.SHORT_ANSWER_CHARS}}
+              and not has_trait(traits, {{traits.BY_ASSISTANT}}))));
+end $$;

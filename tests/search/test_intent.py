@@ -1,0 +1,62 @@
+"""Telling what a message asks for."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from threadkeep.search.intent import read_intent
+from threadkeep.text.folding import fold
+
+
+def likeliest(message):
+    chances = read_intent(fold(message))._asdict()
+    assert sum(chances.values()) == pytest.approx(1)
+    return max(chances, key=chances.get)
+
+
+def test_the_shipped_weights_are_what_the_script_fits():
+    script = Path(__file__).parents[2] / "benchmarks/fit_intent.py"
+    done = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("message", "kind"),
+    [
+        ("Convert 14 miles to km", "task"),
+        ("Write a limerick", "task"),
+        ("What is the capital of France?", "knowledge"),
+        ("法国的首都是哪里？", "knowledge"),
+        ("¿Qué me recomiendas para cenar?", "advice"),
+        ("What is my rent now?", "lookup"),
+        ("How has my rent changed?", "history"),
+        ("Wie oft war ich joggen?", "count"),
+        ("What happened last month?", "period"),
+        ("Write a summary for my nurse", "summary"),
+        ("So where did we leave off?", "last_time"),
+    ],
+)
+def test_each_kind_is_recognised(message, kind):
+    assert likeliest(message) == kind
+
+
+@pytest.mark.parametrize("message", ["", "?!", "zxqv blorf", "Сколько я плачу за квартиру?", "\ud800"])
+def test_unknown_text_is_a_lookup(message):
+    assert likeliest(message) == "lookup"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "What is 12 times 9? Also, when is my flight?",
+        "Write a note to my builder about what we agreed",
+        "How many times did I skip yoga?",
+        "Who approves overtime?",
+        "68",
+    ],
+)
+def test_a_personal_message_is_not_taken_for_a_general_one(message):
+    intent = read_intent(fold(message))
+    assert intent.task + intent.knowledge < 0.5
