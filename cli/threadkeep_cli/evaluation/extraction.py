@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from threadkeep.api.fields import Moment, Request, Zone
 from threadkeep.domain.chat_model import ChatModel
 from threadkeep.errors import BadModelAnswer
-from threadkeep.prompts.extract import BatchMessage
+from threadkeep.prompts.extract import BatchMessage, KnownMemory
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
 
 BUILT_IN = Path(__file__).with_name("extraction_cases.yaml")
@@ -83,8 +83,9 @@ def load_cases(path: Path) -> list[Case]:
 
 def run_case(model: ChatModel, case: Case, focus: str | None) -> Outcome:
     batch = case.batch()
+    known = [KnownMemory(seq=0, text=text, stated_at=batch[0].created_at - timedelta(days=30)) for text in case.known]
     try:
-        proposed = propose_facts(model, case.known, batch, focus, _SECONDS_FOR_A_CASE)
+        proposed = propose_facts(model, known, batch, focus, _SECONDS_FOR_A_CASE)
     except BadModelAnswer as error:
         return Outcome(case.kind, case.name, [error.message], readable=False)
     facts = supported_facts(proposed, len(case.known), batch)

@@ -29,9 +29,11 @@ OFFER_MINUTES = 15
 EXTRACTION_MESSAGES = 40
 EXTRACTION_CHARS = 12_000  # Of the users' words. A longer message goes in parts.
 EXTRACTION_TOKENS = 4000  # Of its answer.
-# Its room for known facts grows with how much was said.
-KNOWN_BYTES_AT_LEAST = 800
-KNOWN_BYTES_AT_MOST = 4000
+BOT_MESSAGE_CHARS = 1500  # Enough for a plan or a recipe. Of a longer one, the start and the end are shown.
+EXTRACTION_BOT_BYTES = 12_000  # A batch ends where the bot's messages reach this.
+KNOWN_BYTES = 4000  # Of the memories that it is shown.
+KNOWN_STATES = 100  # Facts, plans and notes.
+KNOWN_EVENTS = 6  # Of the days just past, and a third as many from any time.
 
 # A passage's position holds its number within the thread in this many low bits, and the thread's id above them.
 # Stored positions depend on it, so it cannot change.

@@ -1,28 +1,32 @@
 """Batches of messages on their way to becoming memories."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from threadkeep.api.fields import Json
-from threadkeep.prompts.extract import BatchMessage
-from threadkeep.store.memories import memory_row
+from threadkeep.prompts.extract import BatchMessage, KnownMemory
+from threadkeep.store.memories import fingerprint, memory_row
 from threadkeep.store.subject import Subject
 
 
-class KnownMemory(NamedTuple):
-    seq: int
-    text: str
-
-
 class NewFact(NamedTuple):
+    """A fact, an event or a plan."""
+
+    type: str
     text: str
     author: str | None
     quote: str
     source_seqs: list[int]
-    replaced_seqs: list[int]
-    pinned: bool
+    proposal_seq: int | None
+    on: date | None
     expires_at: datetime | None
+    pinned: bool
+    importance: int | None
+    replaced_seqs: list[int]
+    corrected_seqs: list[int]
+    pin_passing_seqs: list[int]  # Of those two, the ones whose pin it takes over even if no owner set it.
+    follows: "NewFact | None"  # Its earlier value, stored just before it.
 
 
 class Batch:
@@ -36,12 +40,12 @@ class Batch:
         self.claim: Json = row["claim"]  # Goes back to the routines, which check that nothing has changed.
 
     def messages(self) -> list[BatchMessage]:
-        """In order. The first may be the bot's question that the batch answers."""
+        """In order, after those from before the batch that it needs to be understood."""
         return [BatchMessage.model_validate(message) for message in self._row["messages"]]
 
     def known_memories(self) -> list[KnownMemory]:
-        """What the scope already remembers about the same things."""
-        return [KnownMemory(memory["seq"], memory["text"]) for memory in self._row["known"]]
+        """What the scope already remembers that the messages might change or repeat, most related first."""
+        return [KnownMemory.model_validate(memory) for memory in self._row["known"]]
 
     @property
     def is_partial(self) -> bool:
@@ -63,7 +67,8 @@ class ExtractionStore(Subject):
 
     def commit_batch(self, batch: Batch, facts: Sequence[NewFact]) -> bool:
         """Stores the facts and takes the batch off the backlog. False if what they rest on has changed meanwhile."""
-        return bool(self._db.call("commit_batch", claim=batch.claim, facts=[_fact_row(fact) for fact in facts]))
+        claim = batch.claim | {"read_for_events": True}  # The first release commits through the same routine.
+        return bool(self._db.call("commit_batch", claim=claim, facts=[_fact_row(fact) for fact in facts]))
 
     def split_batch(self, batch: Batch, sizes: Sequence[int]) -> bool:
         """Halves a batch, given the length of each user's message in it. False if it cannot get smaller."""
@@ -76,10 +81,17 @@ class ExtractionStore(Subject):
 
 
 def _fact_row(fact: NewFact) -> Json:
-    return memory_row(fact.text, fact.author) | {
+    return memory_row(fact.text, fact.author, fact.on) | {
+        "type": fact.type,
         "quote": fact.quote,
         "sources": fact.source_seqs,
-        "pinned": fact.pinned,
-        "replaces": fact.replaced_seqs,
+        "proposal": fact.proposal_seq,
+        "on": fact.on and fact.on.isoformat(),
         "expires_at": fact.expires_at,
+        "pinned": fact.pinned,
+        "importance": fact.importance,
+        "replaces": fact.replaced_seqs,
+        "corrects": fact.corrected_seqs,
+        "takes_pin_of": fact.pin_passing_seqs,
+        "follows": fact.follows and fingerprint(fact.follows.text, fact.follows.author),
     }

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 from threadkeep.api.answers import Memory
 from threadkeep.api.fields import Json
@@ -45,30 +45,36 @@ class MemoriesStore(Subject):
         *,
         text: str | None,
         author: str | None,
+        on: date | None,
         pinned: bool | None,
         at: datetime,
         seconds: float,
     ) -> UpdatedMemory:
-        """Changes a memory's text, its pin or both; None leaves either as it is. `author` is the memory's own."""
+        """Changes a memory's text, its pin or both; None leaves either as it is. `author` and `on` are its own."""
         row = self._db.call(
             "update_memory",
             seconds=seconds,
             scope=scope.digest,
             id=memory_id,
-            correction=None if text is None else memory_row(text, author),
+            correction=None if text is None else memory_row(text, author, on),
             pinned=pinned,
             at=at,
         )
         return UpdatedMemory(row["scope_id"], Memory.model_validate(row["memory"]), row["purge"])
 
 
-def memory_row(text: str, author: str | None) -> Json:
-    """A memory's text as the routines take it, with its passages and fingerprint. One fingerprint is one memory."""
+def memory_row(text: str, author: str | None, on: date | None = None) -> Json:
+    """A memory's text as the routines take it, with its passages and fingerprint. Only an event has `on`."""
+    return {"text": text, "fingerprint": fingerprint(text, author, on), "passages": memory_passages(text, author)}
+
+
+def fingerprint(text: str, author: str | None, on: date | None = None) -> str:
+    """What makes two memories one: the same words, and for events the same day."""
     folded = normalise(text).rstrip(" .!。")
     # "I am on call" says something else from another person.
     speaker = author if author and _FIRST_PERSON.search(folded) else ""
-    fingerprint = hashlib.sha256(f"{speaker}\n{folded}".encode()).hexdigest()[:32]
-    return {"text": text, "fingerprint": fingerprint, "passages": memory_passages(text, author)}
+    day = f"\n{on}" if on else ""
+    return hashlib.sha256(f"{speaker}\n{folded}{day}".encode()).hexdigest()[:32]
 
 
 def _note_row(note: Note) -> Json:

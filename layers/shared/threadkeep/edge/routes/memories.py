@@ -59,7 +59,7 @@ def patch_memory(id: str, body: MemoryChange, query: Annotated[MemoryQuery, Quer
         raise InvalidInput("scope: the body and the query name different scopes. Send it once.")
     scope, memory = history.find_memory(services(), caller().access, id, body.scope or query.scope, write=True)
     conversation = caller().manage(scope.name, write=True, author=memory.author)
-    return change_memory(services(), conversation, memory.id, body)
+    return change_memory(services(), conversation, memory.id, body, memory.on)
 
 
 @router.delete("/v1/memories/<id>", summary="Forget a memory", status_code=204)

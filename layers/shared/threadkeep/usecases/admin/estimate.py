@@ -6,13 +6,13 @@ import math
 from threadkeep.api.records import ExtractionEstimate
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import (
+    BOT_MESSAGE_CHARS,
     BYTES_PER_TOKEN,
     EXTRACTION_CHARS,
     EXTRACTION_MESSAGES,
-    KNOWN_BYTES_AT_LEAST,
-    KNOWN_BYTES_AT_MOST,
+    KNOWN_BYTES,
 )
-from threadkeep.prompts.extract import ASSISTANT_CHARS, INSTRUCTIONS, SCHEMA
+from threadkeep.prompts.extract import INSTRUCTIONS, SCHEMA
 from threadkeep.runtime import variables
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.services import Services
@@ -23,14 +23,14 @@ _LABEL_BYTES = 12  # What the prompt adds to each message.
 def estimate_extraction(services: Services, conversation: Conversation) -> ExtractionEstimate:
     """Counts calls and tokens, assuming a full list of known facts, and answers as long as what the users said."""
     threads = services.store.transfer.held_history(
-        conversation.scope, assistant_chars=ASSISTANT_CHARS, seconds=conversation.deadline.left()
+        conversation.scope, assistant_chars=BOT_MESSAGE_CHARS, seconds=conversation.deadline.left()
     )
     messages = sum(thread.messages for thread in threads)
     said = sum(thread.user_bytes for thread in threads)
     answered = sum(thread.assistant_bytes for thread in threads)
     calls = sum(math.ceil(max(t.messages / EXTRACTION_MESSAGES, t.user_bytes / EXTRACTION_CHARS)) for t in threads)
     fixed = len(INSTRUCTIONS) + len(json.dumps(SCHEMA)) + len(services.bot.extract_focus or "")
-    known = min(calls * KNOWN_BYTES_AT_MOST, calls * KNOWN_BYTES_AT_LEAST + said)
+    known = calls * KNOWN_BYTES
     tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)
     tokens_out = math.ceil(said / BYTES_PER_TOKEN)
     model = ModelSettings.load().extract_model

@@ -1,5 +1,7 @@
 """Correct, pin or unpin a memory."""
 
+from datetime import date
+
 from threadkeep.api.answers import Memory
 from threadkeep.api.requests import MemoryChange
 from threadkeep.domain.conversation import Conversation
@@ -9,8 +11,10 @@ from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
 
 
-def change_memory(services: Services, conversation: Conversation, memory_id: str, change: MemoryChange) -> Memory:
-    """Applies the change and returns the memory as it now is. The conversation's author must be the memory's."""
+def change_memory(
+    services: Services, conversation: Conversation, memory_id: str, change: MemoryChange, on: date | None = None
+) -> Memory:
+    """Applies the change and returns the memory as it now is. `on` and the conversation's author must be its own."""
     if change.text is not None:
         refuse_secret(change.text)
     updated = services.store.memories.update_memory(
@@ -18,6 +22,7 @@ def change_memory(services: Services, conversation: Conversation, memory_id: str
         memory_id,
         text=None if change.text is None else change.text.strip(),
         author=conversation.author,
+        on=on,
         pinned=change.pinned,
         at=conversation.accepted_at,
         seconds=conversation.deadline.left(),

@@ -1,15 +1,17 @@
-"""Distil one batch of a scope's due messages into facts. No connection or lock is held across the model call."""
+"""Distil one batch of a scope's due messages into memories. No connection or lock is held across the model call."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
-from threadkeep.domain.limits import EXTRACTION_CHARS, EXTRACTION_MESSAGES, KNOWN_BYTES_AT_LEAST, KNOWN_BYTES_AT_MOST
+from threadkeep.domain.limits import EXTRACTION_CHARS, EXTRACTION_MESSAGES, KNOWN_BYTES
 from threadkeep.domain.time_budgets import EXTRACTION_LEASE_SECONDS, EXTRACTION_SECONDS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, ThreadkeepError
-from threadkeep.prompts.extract import BatchMessage
+from threadkeep.prompts.extract import BatchMessage, KnownMemory, known_line
 from threadkeep.runtime.telemetry import logger
+from threadkeep.search.needs import is_about_health
 from threadkeep.services import Services
-from threadkeep.store.extraction import Batch, KnownMemory, NewFact
+from threadkeep.store.extraction import Batch, NewFact
 from threadkeep.text.cleaning import size
 from threadkeep.text.parts import cut_part
 from threadkeep.usecases.learning.facts import Fact, propose_facts, supported_facts
@@ -52,19 +54,18 @@ def extract_batch(services: Services, scope_id: int) -> bool:
 
 def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Batch) -> None:
     messages = _with_clean_cut(batch)
-    said = sum(size(message.content) for message in messages if message.role == "user")
-    known = _within(batch.known_memories(), min(KNOWN_BYTES_AT_MOST, KNOWN_BYTES_AT_LEAST + said))
-    texts = [memory.text for memory in known]
+    known = _within(batch.known_memories(), messages[-1].zone)
+    focus, any_said = services.bot.extract_focus, any(message.is_quotable for message in messages)
     try:
-        proposed = propose_facts(model, texts, messages, services.bot.extract_focus, EXTRACTION_SECONDS) if said else []
+        proposed = propose_facts(model, known, messages, focus, EXTRACTION_SECONDS) if any_said else []
     except (AnswerCutOff, ContextOverflow):
-        sizes = [len(message.content) for message in messages if message.role == "user"]
+        sizes = [len(message.content) for message in messages if message.is_quotable]
         if not services.store.extraction.split_batch(batch, sizes):
             raise
         logger().info("split", extra={"scope_id": scope_id, "messages": len(messages)})
         return
     facts = supported_facts(proposed, len(known), messages)
-    committed = services.store.extraction.commit_batch(batch, [_to_store(fact, known) for fact in facts])
+    committed = services.store.extraction.commit_batch(batch, _to_store(facts, known))
     counts = {"messages": len(messages), "proposed": len(proposed), "kept": len(facts)}
     logger().info("extracted", extra={"scope_id": scope_id, "committed": committed, **counts})
 
@@ -80,23 +81,40 @@ def _with_clean_cut(batch: Batch) -> list[BatchMessage]:
     return [*question, part.model_copy(update={"content": part.content[:end]})]
 
 
-def _within(related: Sequence[KnownMemory], room: int) -> list[KnownMemory]:
-    """The memories that fit in `room` bytes. The first is kept whatever its size."""
+def _within(related: Sequence[KnownMemory], zone: ZoneInfo) -> list[KnownMemory]:
+    """The memories that fit the prompt. The first is kept whatever its size."""
     known: list[KnownMemory] = []
+    room = KNOWN_BYTES
     for memory in related:
-        if size(memory.text) <= room or not known:
+        if (cost := size(known_line(memory, zone))) <= room or not known:
             known.append(memory)
-            room -= size(memory.text)
+            room -= cost
     return known
 
 
-def _to_store(fact: Fact, known: Sequence[KnownMemory]) -> NewFact:
-    return NewFact(
-        text=fact.text,
-        author=fact.sources[-1].author,
-        quote=fact.quote,
-        source_seqs=[source.seq for source in fact.sources],
-        replaced_seqs=[known[index].seq for index in fact.replaces],
-        pinned=fact.pinned,
-        expires_at=fact.expires_at,
-    )
+def _to_store(facts: Sequence[Fact], known: Sequence[KnownMemory]) -> list[NewFact]:
+    stored: dict[Fact, NewFact] = {}
+    for fact in facts:
+        ended = [known[index] for index in fact.replaces + fact.corrects]
+        stored[fact] = NewFact(
+            type=fact.type,
+            text=fact.text,
+            author=fact.sources[-1].author,
+            quote=fact.quote,
+            source_seqs=[source.seq for source in fact.sources],
+            proposal_seq=fact.proposal.seq if fact.proposal else None,
+            on=fact.on,
+            expires_at=fact.expires_at,
+            pinned=bool(fact.pinned),
+            importance=fact.importance,
+            replaced_seqs=[known[index].seq for index in fact.replaces],
+            corrected_seqs=[known[index].seq for index in fact.corrects],
+            pin_passing_seqs=[old.seq for old in ended if fact.pinned is None or _may_be_owners_pin(old)],
+            follows=stored[fact.follows] if fact.follows else None,
+        )
+    return list(stored.values())
+
+
+def _may_be_owners_pin(memory: KnownMemory) -> bool:
+    """Whether nobody recorded who pinned it, and it is no matter of health, which is pinned without being asked."""
+    return memory.pinned and memory.pinned_by is None and not is_about_health(memory.text)

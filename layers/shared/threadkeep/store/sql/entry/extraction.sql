@@ -12,6 +12,8 @@ declare
     v_chars integer;
     v_part integer;
     v_seqs bigint[];
+    v_goes_on boolean;
+    v_bot_chars integer;
 begin
     select * into s from scopes where id = p_scope_id and digest is not null for no key update;
     if not found or s.extracting_until > now() then
@@ -28,14 +30,27 @@ begin
     v_size := case when v_first.attempts < 2 then p_messages when v_first.attempts = 2 then 4 else 1 end;
     v_chars := least(p_chars, v_first.batch_chars);
     v_part := greatest(v_chars, smallest_part());
+    -- A model that keeps failing may have no room for the bot's words.
+    v_bot_chars := case when v_first.attempts < 3 then {{limits.BOT_MESSAGE_CHARS}} else smallest_part() end;
     v_seqs := array(
         select seq from (
-            select b.seq, sum(length(coalesce(b.remainder, m.content)) - b.done_chars)
-                          filter (where m.role = 'user') over (order by b.seq) as chars
-            from (select * from backlog where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id
+            select b.seq,
+                   sum(length(coalesce(b.remainder, m.content)) - b.done_chars) filter (where m.role = 'user') over so_far
+                       as chars,
+                   sum(octet_length(left(m.content, v_bot_chars))) filter (where m.role <> 'user') over so_far as bot_bytes
+            from (select * from backlog
+                  where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id and rereading = v_first.rereading
                   order by seq limit v_size) b
             join messages m using (scope_id, seq)
-        ) batch where seq = v_first.seq or coalesce(chars, 0) <= v_chars);
+            window so_far as (order by b.seq)
+        ) batch
+        where seq = v_first.seq or coalesce(chars, 0) <= v_chars and coalesce(bot_bytes, 0) <= {{limits.EXTRACTION_BOT_BYTES}}
+        order by seq);
+    select role = 'user' and length(coalesce(v_first.remainder, content)) > v_first.done_chars + v_part into v_goes_on
+    from messages where scope_id = s.id and seq = v_first.seq;
+    if v_first.attempts < 2 and not v_goes_on then
+        v_seqs := v_seqs || make_answer_due(s.id, v_seqs[cardinality(v_seqs)], v_first.rereading);
+    end if;
 
     update scopes set extracting_until = clock_timestamp() + make_interval(secs => p_lease_seconds)
     where id = s.id returning * into s;
@@ -45,17 +60,22 @@ begin
             'memories_version', s.memories_version, 'seqs', v_seqs, 'done_chars', v_first.done_chars,
             'rows', batch_hash(s.id, v_seqs), 'part', v_part,
             -- Set if the message goes on after this part. The worker moves it to the start of a sentence.
-            'resume_at', (select v_first.done_chars + v_part - least(300, v_part / 3) from messages
-                          where scope_id = s.id and seq = v_first.seq and role = 'user'
-                            and length(coalesce(v_first.remainder, content)) > v_first.done_chars + v_part)),
+            'resume_at', case when v_goes_on then v_first.done_chars + v_part - least(300, v_part / 3) end,
+            'rereading', v_first.rereading),
         'messages', (
             select json_agg(json_build_object(
                 'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
+                'read_for', shown.read_for,
                 'opening', case when b.done_chars > 0 then left(words, least(b.done_chars, 120)) end,
-                'content', case m.role when 'user' then substr(words, coalesce(b.done_chars, 0) + 1, v_part)
-                                       else right(words, 1000) end) order by m.place, m.seq)
-            from messages m left join backlog b using (scope_id, seq), coalesce(b.remainder, m.content) words
-            where m.scope_id = s.id and m.seq = any(v_seqs || question_before(s.id, v_first.seq))),
+                'content', case when m.role = 'user' and b.seq is not null then substr(words, b.done_chars + 1, v_part)
+                                when m.role = 'user' then start_and_end(words, least(v_part, v_bot_chars))
+                                else start_and_end(words, v_bot_chars) end) order by m.place, m.seq)
+            from (select unnest(v_seqs), case when v_first.rereading then 'events' else 'everything' end
+                  union all
+                  select * from lead_up_to(s.id, v_first.seq) before where before.seq <> all(v_seqs)) shown (seq, read_for)
+            cross join lateral (select * from messages where scope_id = s.id and seq = shown.seq limit 1) m
+            left join lateral (select * from backlog where scope_id = s.id and seq = m.seq limit 1) b on true,
+            coalesce(b.remainder, m.content) words),
         'known', related_memories(s.id, v_seqs));
 end $$;
 
@@ -76,13 +96,15 @@ begin
     end if;
 
     for v_fact in select jsonb_array_elements(p_facts) loop
-        perform store_fact(s, v_fact);
+        perform store_fact(s, v_fact || jsonb_build_object('rereading', p_claim->'rereading'));
     end loop;
     if p_facts <> '[]' then
         perform memories_changed(s.id);
     end if;
     if p_claim->>'resume_at' is null then
         delete from backlog where scope_id = s.id and seq = any(v_seqs);
+        update messages set read_for_events = true
+        where scope_id = s.id and seq = any(v_seqs) and role = 'user' and p_claim ? 'read_for_events';
     else
         -- Past a dense stretch the parts grow again.
         update backlog

@@ -39,6 +39,9 @@ begin
         text = case known.kind when 'note' then known.text else excluded.text end,
         passages = case known.kind when 'note' then known.passages else excluded.passages end
     returning * into m;
+    if p_turn is null and (p_note->>'pinned')::boolean then
+        update memories set pinned_by = 'owner' where scope_id = s.id and seq = m.seq;
+    end if;
     perform index_memory(m);
     if v_source is not null then
         insert into memory_sources values (s.id, m.seq, v_source, p_note->>'text') on conflict do nothing;
@@ -74,6 +77,8 @@ begin
         perform refuse(404, 'id: no memory has this id. List them with GET /v1/memories.');
     elsif m.replaced then
         perform refuse(409, 'id: this memory was replaced and is history. Change the current one.');
+    elsif p_pinned and m.type = 'event' then
+        perform refuse(409, 'pinned: an event cannot be pinned. Save what should always be known as a pinned note.');
     end if;
     if v_fingerprint <> m.fingerprint then
         v_twin := (select id from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced);
@@ -86,7 +91,7 @@ begin
     end if;
     update memories
     set text = coalesce(p_correction->>'text', text), passages = coalesce(p_correction->'passages', passages),
-        pinned = coalesce(p_pinned, pinned)
+        pinned = coalesce(p_pinned, pinned), pinned_by = case when p_pinned then 'owner' else pinned_by end
     where scope_id = s.id and seq = m.seq returning * into m;
     if p_correction is not null then
         perform index_memory(m);

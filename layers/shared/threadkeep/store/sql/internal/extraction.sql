@@ -12,17 +12,66 @@ language sql stable as $$
     from backlog where scope_id = p_scope_id and seq = any(p_seqs) and state::text = 'due'
 $$;
 
--- The bot's message just before a batch: "yes, since 2019" means nothing without it.
-create or replace function question_before(p_scope_id bigint, p_seq bigint) returns bigint[]
-language sql stable as $$
-    select array(
-        select earlier.seq from messages first, lateral (
-            select * from messages where thread_id = first.thread_id and (place, seq) < (first.place, first.seq)
-            order by place desc, seq desc limit 1
-        ) earlier
-        where first.scope_id = p_scope_id and first.seq = p_seq and first.role = 'user'
-          and earlier.role = 'assistant' and earlier.learn and not earlier.forgotten)
+-- A text in at most about this many characters. Its substance tends to come first, and its question last.
+create or replace function start_and_end(p_text text, p_chars integer) returns text
+language sql immutable as $$
+    select case when length(p_text) <= p_chars then p_text
+                else left(p_text, p_chars - greatest(p_chars / 5, 120)) || ' … ' || right(p_text, greatest(p_chars / 5, 120)) end
 $$;
+
+-- Makes the bot's messages that come right after this one due, and returns them: a request is read with its answer.
+create or replace function make_answer_due(p_scope_id bigint, p_seq bigint, p_rereading boolean) returns bigint[]
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_answer bigint[] := '{}';
+    m messages;
+begin
+    for m in
+        select later.* from messages asked, lateral (
+            select * from messages where thread_id = asked.thread_id and (place, seq) > (asked.place, asked.seq)
+            order by place, seq limit 3
+        ) later
+        where asked.scope_id = p_scope_id and asked.seq = p_seq
+    loop
+        exit when m.role = 'user' or m.seq < p_seq;
+        update backlog set state = 'due', since = case state when 'due' then since else now() end
+        where scope_id = p_scope_id and seq = m.seq and state::text in ('waiting', 'due') and rereading = p_rereading;
+        exit when not found;
+        v_answer := v_answer || m.seq;
+    end loop;
+    return v_answer;
+end $$;
+
+-- The messages before a batch without which its first one means nothing, and what each is read for.
+create or replace function lead_up_to(p_scope_id bigint, p_seq bigint) returns table (seq bigint, read_for text)
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    v_first messages := (select m from messages m where m.scope_id = p_scope_id and m.seq = p_seq);
+    v_before messages[] := '{}';  -- The nearest first.
+    m messages;
+begin
+    for m in
+        select * from messages e where e.thread_id = v_first.thread_id and (e.place, e.seq) < (v_first.place, v_first.seq)
+        order by e.place desc, e.seq desc limit 3
+    loop
+        -- A user's message that is still on the backlog was set aside, or is not to be read yet.
+        exit when m.forgotten or not m.learn
+            or m.role = 'user' and exists (select from backlog b where b.scope_id = p_scope_id and b.seq = m.seq);
+        v_before := v_before || m;
+    end loop;
+    if v_first.role = 'assistant' then
+        -- The request was read before its answer came.
+        return query select v_before[1].seq, 'events' where v_before[1].role = 'user';
+    elsif v_before[1].role = 'assistant' then
+        -- The question or proposal, also where it came in parts, or a query about it and a shorter answer lie between.
+        return query
+        select e.seq, 'context' from unnest(v_before[:case
+            when v_before[3].role = 'assistant' and v_before[3].created_at > v_first.created_at - interval '12 hours'
+                and length(v_before[3].content) > greatest(length(v_before[1].content), 60) then 3
+            when v_before[2].role = 'assistant' then 2
+            else 1 end]) e;
+    end if;
+end $$;
 
 -- Ends a batch's lease, unless another worker has taken it over.
 create or replace function release_claim(p_claim jsonb) returns void

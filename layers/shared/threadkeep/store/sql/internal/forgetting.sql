@@ -92,7 +92,11 @@ begin
     perform drop_memories(p_scope_id, array(
         select seq from memories m
         where scope_id = p_scope_id and seq = any(v_learned) and not standalone
-          and not exists (select from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)));
+          -- A plan does not outlive its acceptance, though the bot's proposal is a source too.
+          and not exists (
+              select from memory_sources link, lateral (
+                  select role from messages where scope_id = p_scope_id and seq = link.message_seq limit 1) source
+              where link.scope_id = p_scope_id and link.memory_seq = m.seq and (source.role = 'user' or m.type <> 'plan'))));
 end $$;
 
 -- As if the messages had never been sent: their answers are hidden, and what they replaced is current again.
@@ -116,6 +120,7 @@ begin
                                        where scope_id = s.id and fingerprint = m.fingerprint and not replaced)
         where scope_id = s.id and seq = m.seq returning * into m;
         if not m.replaced then
+            update memories set never_true = false where scope_id = s.id and seq = m.seq and never_true;
             perform index_memory(m);
         end if;
     end loop;
