@@ -5,7 +5,18 @@ from typing import Annotated
 import typer
 
 from threadkeep import __version__
-from threadkeep_cli import connect, demo, dev, evaluate, keys, memory_commands, operations, secrets, transfer_commands
+from threadkeep_cli import (
+    connect,
+    demo,
+    dev,
+    evaluate,
+    keys,
+    listing_commands,
+    memory_commands,
+    operations,
+    secrets,
+    transfer_commands,
+)
 
 app = typer.Typer(
     help="Long-term memory for chatbots.",
@@ -17,6 +28,7 @@ app.command()(dev.dev)
 app.command()(demo.demo)
 app.command()(connect.connect)
 app.add_typer(memory_commands.app)
+app.add_typer(listing_commands.app)
 app.add_typer(transfer_commands.app)
 app.add_typer(operations.app)
 app.add_typer(evaluate.app)

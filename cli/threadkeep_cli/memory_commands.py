@@ -1,4 +1,4 @@
-"""Talk to a scope, and see, add and remove what it remembers."""
+"""Talk to a scope, add to and remove from what it remembers, and see its messages."""
 
 import sys
 from collections.abc import Iterator
@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from threadkeep_cli.connection import connected, fail
-from threadkeep_cli.options import AsJson, Author, Scope, Yes, confirm, is_typed
-from threadkeep_cli.output import counted, one_line, print_entry, print_json, printable, totals
+from threadkeep_cli.options import AsJson, Author, Limit, Scope, Yes, confirm, is_typed
+from threadkeep_cli.output import counted, label, marks, one_line, print_entry, print_json, printable, totals
 
 if TYPE_CHECKING:
     from threadkeep import Client
     from threadkeep.api.answers import Item, Reply
 
 app = typer.Typer()
-
-Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="How many of the newest. 0 is all.")]
 
 
 @app.command()
@@ -37,7 +35,7 @@ def chat(
                 typer.echo(answer.model_dump_json(ensure_ascii=True))
                 continue
             for item in answer.items:
-                typer.secho(f"  recalled {_label(item)}: {one_line(item.text)[:200]}", dim=True)
+                typer.secho(f"  recalled {label(item)}: {one_line(item.text)[:200]}", dim=True)
             if answer.reply:
                 typer.echo(f"{typer.style('bot>', bold=True)} {printable(answer.reply)}")
             else:
@@ -137,7 +135,7 @@ def forget(
 
 def _pick(items: list["Item"]) -> list["Item"]:
     for number, item in enumerate(items, 1):
-        print_entry(f"{number}. {_label(item)} {item.id}", item.text)
+        print_entry(f"{number}. {label(item)} {item.id}", item.text)
     if items and not is_typed():
         fail("Nothing was forgotten. Choose with --id.")
     by_number = {str(number): item for number, item in enumerate(items, 1)}
@@ -147,26 +145,6 @@ def _pick(items: list["Item"]) -> list["Item"]:
         if by_number.keys() >= set(words):
             return [by_number[word] for word in words]
     return []
-
-
-@app.command()
-def memories(
-    scope: Scope,
-    with_replaced: Annotated[bool, typer.Option("--all", help="Also those that were replaced.")] = False,
-    limit: Limit = 0,
-    as_json: AsJson = False,
-) -> None:
-    """List a scope's facts and notes, newest first."""
-    with connected() as client:
-        found = list(islice(client.memories(scope, status="all" if with_replaced else "current"), limit or None))
-    if as_json:
-        print_json(found)
-        return
-    for memory in found:
-        marks = _marks(pinned=memory.pinned, replaced=memory.status == "replaced")
-        print_entry(f"{_label(memory)}{marks} {memory.id}", memory.text)
-    if not found:
-        typer.echo("This scope has no memories.", err=True)
 
 
 @app.command()
@@ -183,7 +161,7 @@ def history(
         print_json(found)
         return
     for message in found:
-        who = f"{message.author or message.role} in {message.thread}{_marks(forgotten=message.forgotten)}"
+        who = f"{message.author or message.role} in {message.thread}{marks(forgotten=message.forgotten)}"
         print_entry(f"{message.created_at:%Y-%m-%d %H:%M} {who} {message.id}", message.content)
     if not found:
         typer.echo("There are no messages here.", err=True)
@@ -203,7 +181,7 @@ def status(
     failure, age = found.last_failure, found.backlog_age_seconds
     rows = {
         "Service": client.url,
-        "Stored": totals(found.messages, found.memories),
+        "Stored": totals(found.messages, found.memories, found.events),
         "To embed": counted(found.unembedded, "passage"),
         "To extract": counted(found.unextracted, "message") + (f"; work has waited {age:,.0f} s" if age else ""),
         "Set aside": found.failed and counted(found.failed, "message"),
@@ -224,20 +202,13 @@ def erase(
     """Delete a scope with all that it holds."""
     with connected() as client:
         held = client.status(scope)
-        confirm(one_line(f"Erase {scope} at {client.url}, with its {totals(held.messages, held.memories)}?"), yes)
+        holdings = totals(held.messages, held.memories, held.events)
+        confirm(one_line(f"Erase {scope} at {client.url}, with its {holdings}?"), yes)
         erased = client.erase(scope)
     if as_json:
         print_json(erased)
     else:
         typer.echo(f"Erased {totals(erased.messages, erased.memories)}.")
-
-
-def _label(entry: Any) -> str:
-    return one_line(f"{entry.created_at:%Y-%m-%d} {entry.kind}" + (f" by {entry.author}" if entry.author else ""))
-
-
-def _marks(**marks: bool) -> str:
-    return "".join(f", {name}" for name, is_set in marks.items() if is_set)
 
 
 def _warn(degraded: list[Any]) -> None:

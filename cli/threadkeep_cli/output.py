@@ -5,8 +5,13 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import date
+from typing import TYPE_CHECKING
 
 import typer
+
+if TYPE_CHECKING:
+    from threadkeep.api.answers import Item, Memory
 
 # Control characters, and the marks that reorder what stands around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -24,8 +29,22 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def totals(messages: int, memories: int) -> str:
-    return f"{counted(messages, 'message')} and {counted(memories, 'memory', 'memories')}"
+def totals(messages: int, memories: int, events: int = 0) -> str:
+    said, kept = counted(messages, "message"), counted(memories, "memory", "memories")
+    return f"{said}, {kept} and {counted(events, 'event')}" if events else f"{said} and {kept}"
+
+
+def day_of(entry: "Memory | Item") -> date:
+    """An event's own day, or else the day on which the entry was first said."""
+    return getattr(entry, "on", None) or entry.created_at.date()
+
+
+def label(entry: "Memory | Item") -> str:
+    return one_line(f"{day_of(entry)} {entry.type or entry.kind}" + (f" by {entry.author}" if entry.author else ""))
+
+
+def marks(**named: bool) -> str:
+    return "".join(f", {name.replace('_', ' ')}" for name, is_set in named.items() if is_set)
 
 
 def print_json(value: object) -> None:
@@ -34,9 +53,9 @@ def print_json(value: object) -> None:
     typer.echo(json.dumps(to_jsonable_python(value), indent=2))
 
 
-def print_entry(label: str, text: str, *, err: bool = False) -> None:
+def print_entry(heading: str, text: str, *, err: bool = False) -> None:
     """Every line of the text is indented, so that none can pose as another entry."""
-    typer.echo(typer.style(one_line(label), dim=True), err=err)
+    typer.echo(typer.style(one_line(heading), dim=True), err=err)
     typer.echo(textwrap.indent(printable(text), "  "), err=err)
 
 

@@ -56,7 +56,7 @@ def export(
         raise typer.BadParameter("--resume and --json need a file.")
     with connected() as client:
         held = None if prefix else client.status(scope)
-        with progress("Exporting", held.messages + held.memories if held else None) as advance:
+        with progress("Exporting", held.messages + held.memories + held.events if held else None) as advance:
             if piped:
                 counts = export_to_stdout(client, scope, prefix, advance)
             else:

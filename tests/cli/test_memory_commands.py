@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from tests.harness import talk
+from tests.harness.records import course, event, memory, plan, put
 from tests.harness.talk import CLOSED_PORT, SCOPE
 from threadkeep_local.loopback import LoopbackServer, json_response
 from threadkeep_local.running import RunningDev, announce
@@ -110,3 +111,20 @@ def test_starting_the_command_line_loads_no_heavy_library():
     code = "import sys, threadkeep_cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "urllib3", "boto3", "psycopg", "openai"} & set(loaded)
+
+
+def test_memories_are_filtered_and_shown_by_day_and_as_versions(run, service):
+    weights = course(memory("Weighs 82 kg", "2026-09-01T08:00:00Z"), memory("Weighs 80 kg", "2026-10-20T08:00:00Z"))
+    put(service, *weights, event(f"Ran {HOSTILE}", "2026-10-03"), plan("Walks daily"))
+    assert "2026-10-03 event" in run("memories", "-s", SCOPE, "--type", "event", "--before", "2026-10-04").stdout
+    assert [each["text"] for each in run.json("memories", "-s", SCOPE, "--type", "plan")] == ["Walks daily"]
+
+    shown = run("timeline", "-s", SCOPE).stdout
+    assert "2026-09-01\n  fact  Weighs 82 kg (since changed)\n2026-10-03\n  event Ran" in shown and "\x1b" not in shown
+    assert "2026-10-20\n  fact  Weighs 80 kg\n  plan  Walks daily\n" in shown
+    assert len(run.json("timeline", "-s", SCOPE, "--since", "2026-10-04")) == 2
+    assert "since" in run("timeline", "-s", SCOPE, "--since", "May", code=1).stderr
+
+    found = run.json("versions", "-s", SCOPE, weights[1]["id"])
+    assert [each["text"] for each in found] == ["Weighs 82 kg", "Weighs 80 kg"]
+    run("versions", "-s", "user:43", weights[1]["id"], code=1)

@@ -7,6 +7,7 @@ from tests.harness.holders import call_tool
 
 USER = {"role": "user", "content": "What do you know of my animals?"}
 QUERY = "my animals"
+FILTER = {"kind": "note", "type": ["note", "event"], "since": "2001-01-01", "before": "2100-01-01"}
 
 # These take no key, and have no way to stored data.
 OPEN = {"GET /health", "GET /openapi.json", "GET /console"}
@@ -47,7 +48,18 @@ ROUTES = {
         caller.post("/v1/recall", scope=scope, query=QUERY, thread="main"),
         caller.post("/v1/recall", scope=scope, query=QUERY, also=[them.scope]),
     ],
-    "GET /v1/memories": lambda caller, scope, them: pages(caller, "/v1/memories", them, scope=scope, status="all"),
+    "GET /v1/memories": lambda caller, scope, them: [
+        *pages(caller, "/v1/memories", them, scope=scope, status="all"),
+        caller.get("/v1/memories", scope=scope, **FILTER),
+    ],
+    "GET /v1/changes": lambda caller, scope, them: [
+        *pages(caller, "/v1/changes", them, scope=scope),
+        caller.get("/v1/changes", scope=scope, since="2001-01-01"),
+    ],
+    "GET /v1/memories/{id}/history": lambda caller, scope, them: [
+        caller.get(f"/v1/memories/{them.memory}/history"),
+        caller.get(f"/v1/memories/{them.memory}/history", scope=scope),
+    ],
     "GET /v1/messages": lambda caller, scope, them: [
         *pages(caller, "/v1/messages", them, scope=scope),
         caller.get("/v1/messages", scope=scope, thread="main"),
@@ -109,7 +121,13 @@ def tool(name, *calls):
 
 TOOLS = {
     "recall": tool("recall", lambda them: {"query": QUERY}, lambda them: {"query": QUERY, "also": [them.scope]}),
-    "list_memories": tool("list_memories", lambda them: {}, lambda them: {"cursor": them.cursors["/v1/memories"]}),
+    "list_memories": tool(
+        "list_memories",
+        lambda them: {},
+        lambda them: {"cursor": them.cursors["/v1/memories"]},
+        lambda them: FILTER,
+        lambda them: {"history_of": them.memory},
+    ),
     "remember": tool("remember", lambda them: {"text": "Planted by a tool."}),
     "forget": tool("forget", lambda them: {"query": QUERY}, lambda them: {"ids": [them.memory, them.message]}),
 }

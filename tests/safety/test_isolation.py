@@ -41,6 +41,7 @@ def settle(service, scope):
     note(service, "Comes first in a list of scopes.", scope="!")
     paths = {
         "/v1/memories": scope,
+        "/v1/changes": scope,
         "/v1/messages": scope,
         "/v1/threads": scope,
         "/v1/export": scope,

@@ -10,6 +10,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Candidates",
+    "Change",
+    "ChangePage",
     "ChatMessage",
     "Client",
     "CommandResult",
@@ -41,6 +43,8 @@ __all__ = [
 if TYPE_CHECKING:
     from threadkeep.api.answers import (
         Candidates,
+        Change,
+        ChangePage,
         ChatMessage,
         CommandResult,
         ErasedCounts,

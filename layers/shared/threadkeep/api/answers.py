@@ -13,6 +13,7 @@ Degraded = Literal["cache", "database", "embeddings"]
 
 MemoryType = Literal["fact", "event", "plan", "note"]
 _TYPE = "Events and plans have the `kind` fact, and are told apart by this."
+_STANDING = "Current facts, plans and notes."
 
 
 class Item(Shape):
@@ -115,6 +116,20 @@ class MemoryPage(Shape):
     cursor: str | None
 
 
+class Change(Shape):
+    id: str = Field(description="The memory's.")
+    at: datetime
+    removed: bool = Field(description="It was forgotten or deleted, or it aged out.")
+    memory: Memory | None = Field(description="As it is now. Null if it was removed.")
+
+
+class ChangePage(Shape):
+    reset: bool = Field(description="Empty your copy first: the scope was erased, or is newer than where you were.")
+    changes: list[Change]
+    cursor: str | None
+    resume: str = Field(description="Send it as `cursor` later, for what changes after this page.")
+
+
 class MessagePage(Shape):
     messages: list[Message]
     cursor: str | None
@@ -125,7 +140,8 @@ class ScopeInfo(Shape):
     shared: bool
     learn: bool
     messages: int
-    memories: int
+    memories: int = Field(description=_STANDING)
+    events: int = 0
     created_at: datetime
 
 
@@ -154,7 +170,8 @@ class Failure(Shape):
 
 class Status(Shape):
     messages: int
-    memories: int
+    memories: int = Field(description=_STANDING)
+    events: int = 0
     unembedded: int
     unextracted: int
     failed: int = Field(description="Of the unextracted, those set aside after repeated failures.")

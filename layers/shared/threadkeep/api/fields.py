@@ -1,6 +1,6 @@
 """The kinds of field that requests are made of, with their limits."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -71,6 +71,10 @@ def _iso_time(value: Any) -> datetime:
     return moment
 
 
+def _in_utc_unless_said(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
 MadeStorable = BeforeValidator(_made_storable)
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
 Prefix = Annotated[str, Field(max_length=MAX_NAME_CHARS), BeforeValidator(_exact)]
@@ -79,6 +83,7 @@ Text = Annotated[Content, AfterValidator(_not_blank)]
 NoteText = Annotated[str, Field(min_length=1, max_length=MAX_NOTE_CHARS), MadeStorable, AfterValidator(_not_blank)]
 Zone = Annotated[str, Field(max_length=64, examples=["Europe/Lisbon"]), AfterValidator(_known_zone)]
 Moment = Annotated[datetime, BeforeValidator(_iso_time)]
+Instant = Annotated[Moment, AfterValidator(_in_utc_unless_said)]
 Flag = Annotated[bool, Field(strict=True)]
 PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
 Tokens = Annotated[int, Field(ge=1, le=32_000, strict=True)]

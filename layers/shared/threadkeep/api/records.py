@@ -1,8 +1,8 @@
 """The export format, and the shapes of the routes that carry it. What version 1 once accepted it must always accept."""
 
-from datetime import datetime
+from datetime import date, datetime
 from operator import not_
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, model_validator
@@ -42,7 +42,7 @@ def _not_a_number(value: Any) -> Any:
     return value
 
 
-def _plausible(moment: datetime) -> datetime:
+def _plausible(moment: date) -> date:
     if not 1899 <= moment.year <= 2201:
         raise ValueError("must lie between the years 1900 and 2200")
     return moment
@@ -55,6 +55,7 @@ def _known_version(version: int) -> int:
 
 
 Time = Annotated[AwareDatetime, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
+Day = Annotated[date, BeforeValidator(_not_a_number), AfterValidator(_plausible)]
 Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
 MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), MadeStorable]
 
@@ -117,11 +118,27 @@ class MemoryRecord(Request):
     expires_at: Time | None = None
     sources: list[Source] = []  # noqa: RUF012
     never_true: Flag = Field(False, exclude_if=not_, description="An earlier version that was corrected.")
+    memory_type: Literal["event", "plan"] | None = Field(
+        None, exclude_if=not_, description="For a memory of the kind fact that is an event or a plan."
+    )
+    on: Day | None = Field(None, exclude_if=not_, description="An event's day. Without it, that of `created_at`.")
+
+    @model_validator(mode="after")
+    def _fields_agree(self) -> Self:
+        if self.memory_type and self.kind != "fact":
+            raise ValueError("memory_type: events and plans have the kind fact")
+        if self.on and self.memory_type != "event":
+            raise ValueError("on: only an event has a day; set memory_type to event")
+        if self.memory_type == "event" and not self.on:
+            if not (said_at := self.created_at or self.stated_at):
+                raise ValueError("on: an event needs its day; add it")
+            self.on = said_at.date()
+        return self
 
 
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
-ADDED_FIELDS = ("never_true",)
+ADDED_FIELDS = ("never_true", "memory_type", "on")
 Additions = Annotated[dict[str, Json], Field(description="More fields of the page's memories, by their ids.")]
 
 

@@ -1,13 +1,16 @@
 """The bodies and queries that the API takes."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
+from threadkeep.api.answers import MemoryType
 from threadkeep.api.fields import (
     MAX_BATCH,
     Content,
     Flag,
+    Instant,
     Moment,
     Name,
     NoteText,
@@ -121,9 +124,35 @@ class PageQuery(Request):
     cursor: str | None = Field(default=None, max_length=4000)
 
 
-class MemoriesQuery(PageQuery):
+class MemoryFilter(Request):
+    status: Literal["current", "all"] = Field(default="current", description="`all` adds earlier versions.")
+    kind: Literal["fact", "note"] | None = Field(default=None, description="Events and plans have the kind fact.")
+    type: list[MemoryType] = Field(default=[], max_length=4, description="Any of these.")
+    since: Instant | None = Field(
+        default=None,
+        description="A day or a time. An event counts by its day, and others by when they were first said.",
+    )
+    before: Instant | None = Field(default=None, description="The first day or time that is left out.")
+
+    @field_validator("before")
+    @classmethod
+    def _after_since(cls, before: datetime | None, given: ValidationInfo) -> datetime | None:
+        if before and (since := given.data.get("since")) and before <= since:
+            raise ValueError("must be later than `since`; for one day, give the day after it")
+        return before
+
+
+class MemoriesQuery(MemoryFilter, PageQuery):
     scope: Name
-    status: Literal["current", "all"] = "current"
+
+
+class VersionsQuery(PageQuery, MemoryQuery):
+    pass
+
+
+class ChangesQuery(PageQuery):
+    scope: Name
+    since: Instant | None = Field(None, description="Without it, from the start. A `cursor` takes its place.")
 
 
 class MessagesQuery(PageQuery):

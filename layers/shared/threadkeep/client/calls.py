@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
 from threadkeep.api.answers import (
     Candidates,
+    ChangePage,
     CommandResult,
     ErasedCounts,
     Flushed,
     Health,
     Item,
     Memory,
+    MemoryType,
     Message,
     Recalled,
     Reply,
@@ -79,10 +81,11 @@ class Client:
         timezone: str | None = None,
         system: str | None = None,
         commands: bool | None = None,
+        store: bool | None = None,
     ) -> Reply:
-        """Answers a message with the service's model, and stores both."""
+        """Answers a message with the service's model, and stores both unless `store` is false."""
         where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
-        how = {"learn": learn, "system": system, "commands": commands}
+        how = {"learn": learn, "system": system, "commands": commands, "store": store}
         return self._post(Reply, "/v1/reply", **where, **how, message=message, id=id or new_id())
 
     def append(
@@ -110,10 +113,11 @@ class Client:
         also: Sequence[str] | None = None,
         timezone: str | None = None,
         max_tokens: int | None = None,
+        now: datetime | None = None,
     ) -> Recalled:
         """What matters for a message, as `context` to paste and as a ready `prompt`."""
         where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
-        return self._post(Recalled, "/v1/recall", **where, query=query, max_tokens=max_tokens)
+        return self._post(Recalled, "/v1/recall", **where, query=query, max_tokens=max_tokens, now=now)
 
     def command(
         self,
@@ -133,9 +137,35 @@ class Client:
         """Saves a note, or returns the one that already says this."""
         return self._post(Memory, "/v1/memories", scope=scope, text=text, author=author, pinned=pinned)
 
-    def memories(self, scope: str, *, status: Literal["current", "all"] = "current") -> Iterator[Memory]:
-        """Facts and notes, newest first. Pages are fetched as you iterate."""
-        return self._walk(Memory, "memories", scope=scope, status=status)
+    def memories(
+        self,
+        scope: str,
+        *,
+        status: Literal["current", "all"] = "current",
+        kind: Literal["fact", "note"] | None = None,
+        type: MemoryType | Sequence[MemoryType] = (),
+        since: date | str | None = None,
+        before: date | str | None = None,
+    ) -> Iterator[Memory]:
+        """Facts, events, plans and notes, newest first. Pages are fetched as you iterate.
+
+        `since` and `before` are days or times. An event counts by its day, and others by when they were first said.
+        """
+        types = type if isinstance(type, str) else ",".join(type)
+        period = {"since": _iso(since), "before": _iso(before)}
+        return self._walk(Memory, "memories", scope=scope, status=status, kind=kind, type=types or None, **period)
+
+    def memory_history(self, id: str, *, scope: str | None = None) -> list[Memory]:
+        """All versions of a memory, oldest first. The id may be that of any of them."""
+        pages = self._pages(f"{_memory_path(id)}/history", {"scope": scope})
+        return [Memory.model_validate(version) for page in pages for version in page["memories"]]
+
+    def changes(
+        self, scope: str, *, since: date | str | None = None, cursor: str | None = None
+    ) -> Iterator[ChangePage]:
+        """The pages of what was added, changed or removed. The last one's `resume` is the next call's `cursor`."""
+        pages = self._pages("/v1/changes", {"scope": scope, "since": _iso(since)}, cursor)
+        return map(ChangePage.model_validate, pages)
 
     def memory(self, id: str, *, scope: str | None = None) -> Memory:
         """One memory. With `scope`, here and in the next two calls, another scope's memory is not found."""
@@ -275,6 +305,10 @@ class Client:
 
 def _memory_path(id: str) -> str:
     return f"/v1/memories/{quote(id, safe='')}"
+
+
+def _iso(moment: date | str | None) -> str | None:
+    return moment.isoformat() if isinstance(moment, date) else moment
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

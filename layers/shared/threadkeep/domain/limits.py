@@ -22,6 +22,7 @@ CONVERSATION_PAUSE_HOURS = 3  # A longer silence ends a conversation.
 
 # What commands show, and for how long it can be picked from.
 LISTED_MEMORIES = 30
+LISTED_EVENTS = 5  # Of those, and only where facts, plans and notes leave room.
 MENU_ENTRIES = 10  # Memories, and as many messages.
 OFFER_MINUTES = 15
 

@@ -1,13 +1,18 @@
-"""Pages of a scope's messages, memories and threads, and one memory by its id."""
+"""Pages of a scope's messages, memories, changes and threads, and one memory with its versions."""
 
+from datetime import timedelta
 from typing import NamedTuple
 
-from threadkeep.api.answers import Memory, Message, ThreadInfo
+from threadkeep.api.answers import Change, Memory, Message, ThreadInfo
+from threadkeep.api.fields import Json
+from threadkeep.api.requests import MemoryFilter
 from threadkeep.domain.conversation import Scope
 from threadkeep.store.pages import END, Page, read_page
 from threadkeep.store.subject import Subject
 
 MessagePosition = tuple[int, int]  # Its place in history, then its number in the scope.
+ChangePosition = tuple[int, int]  # The scope's version, which is a time in microseconds, then the memory's number.
+NO_CHANGES = (0, 0)
 
 
 class FoundMemory(NamedTuple):
@@ -15,20 +20,45 @@ class FoundMemory(NamedTuple):
     memory: Memory
 
 
+class Changes(NamedTuple):
+    page: Page[Change, ChangePosition]
+    reset: bool  # What changed after the position asked for is not known, so the page begins at the start.
+    reached: ChangePosition
+
+
 class HistoryStore(Subject):
     def list_memories(
-        self, scope: Scope, *, limit: int, seconds: float, with_replaced: bool = False, before: int | None = None
+        self, scope: Scope, wanted: MemoryFilter, *, limit: int, seconds: float, before: int | None = None
     ) -> Page[Memory, int]:
         """Newest first."""
         rows = self._db.call(
             "list_memories",
             seconds=seconds,
             scope=scope.digest,
-            all=with_replaced,
+            filter=_filter_row(wanted),
             before=END if before is None else before,
             limit=limit + 1,
         )
         return read_page(rows, limit, Memory.model_validate)
+
+    def list_versions(
+        self, scope: Scope, memory_id: str, *, skip: int, limit: int, seconds: float
+    ) -> Page[Memory, int] | None:
+        """All versions of a memory, oldest first. None if the scope does not have it. The id must be a UUID."""
+        rows = self._db.call(
+            "list_versions", seconds=seconds, scope=scope.digest, id=memory_id, skip=skip, limit=limit + 1
+        )
+        return None if rows is None else read_page(rows, limit, Memory.model_validate)
+
+    def list_changes(self, scope: Scope, *, after: ChangePosition, limit: int, seconds: float) -> Changes:
+        """Each memory that changed or went after the position, once, in the order of their last changes."""
+        version, seq = after
+        answer = self._db.call(
+            "list_changes", seconds=seconds, scope=scope.digest, version=version, seq=seq, limit=limit + 1
+        )
+        rows = answer["changes"]
+        reached = tuple(rows[:limit][-1]["position"]) if rows else NO_CHANGES if answer["reset"] else after
+        return Changes(read_page(rows, limit, Change.model_validate), answer["reset"], reached)
 
     def list_messages(
         self, scope: Scope, thread: str | None, *, before: MessagePosition | None, limit: int, seconds: float
@@ -49,3 +79,12 @@ class HistoryStore(Subject):
         """Looks in all of the tenant's scopes. The id must be a UUID."""
         found = self._db.call("find_memory", tenant=tenant, id=memory_id)
         return None if found is None else FoundMemory(found["scope"], Memory.model_validate(found["memory"]))
+
+
+def _filter_row(wanted: MemoryFilter) -> Json:
+    """The filter as the routine takes it. Its days are those that the period touches, by the offsets of its ends."""
+    return wanted.model_dump(include={"status", "kind", "since", "before"}) | {
+        "types": wanted.type,
+        "first_day": wanted.since and wanted.since.date(),
+        "last_day": wanted.before and (wanted.before - timedelta.resolution).date(),
+    }

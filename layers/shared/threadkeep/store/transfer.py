@@ -134,7 +134,7 @@ def _imported_memory_row(memory: MemoryRecord, at: datetime) -> Json:
         "said_at": _earliest(memory.created_at, memory.stated_at),
         "stated_at": min(memory.stated_at or created_at, at),
     }
-    return memory.model_dump() | memory_row(memory.text, memory.author) | dates
+    return memory.model_dump() | memory_row(memory.text, memory.author, memory.on) | dates
 
 
 def _earliest(*times: datetime | None) -> datetime | None:

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 
 from threadkeep.api.answers import Degraded, Item, Memory, MemoryPage
 from threadkeep.api.fields import Flag, Json, Name, NoteText, PageSize, Request, Shape, Text, Tokens, Zone
-from threadkeep.api.requests import Also, MemoriesQuery
+from threadkeep.api.requests import Also, MemoriesQuery, MemoryFilter
 from threadkeep.edge.caller import caller
 from threadkeep.edge.http_errors import invalid_fields
 from threadkeep.errors import Forbidden, InvalidInput
@@ -38,7 +38,10 @@ class RememberArguments(Arguments):
     pinned: Flag = Field(False, description="Only for what must be in every prompt, such as an allergy.")
 
 
-class ListArguments(Arguments):
+class ListArguments(Arguments, MemoryFilter):
+    history_of: Name | None = Field(
+        None, description="A memory's id. Lists all its versions instead, oldest first, and takes no filter."
+    )
     limit: PageSize = 50
     cursor: str | None = Field(None, max_length=4000, description="From the previous page.")
 
@@ -74,8 +77,13 @@ def _remember(scope: str, given: RememberArguments) -> Memory:
 
 
 def _list_memories(scope: str, given: ListArguments) -> MemoryPage:
-    query = MemoriesQuery(scope=scope, limit=given.limit, cursor=given.cursor)
-    return history.list_memories(services(), caller().manage(scope, write=False), query)
+    conversation = caller().manage(scope, write=False)
+    query = MemoriesQuery(scope=scope, **given.model_dump(exclude={"scope", "history_of"}))
+    if given.history_of is None:
+        return history.list_memories(services(), conversation, query)
+    if given.kind or given.type or given.since or given.before:
+        raise InvalidInput("history_of: lists every version. Leave out `kind`, `type`, `since` and `before`.")
+    return history.list_versions(services(), conversation, given.history_of, query)
 
 
 def _forget(scope: str, given: ForgetArguments) -> Forgotten:
@@ -112,7 +120,11 @@ TOOLS = {
         writes=True,
     ),
     "list_memories": Tool(
-        "List the saved facts and notes, newest first, with their ids.", ListArguments, MemoryPage, _list_memories
+        "List facts, events, plans and notes, newest first, with their ids. Filter by type and time to see what "
+        "happened in a period, or give `history_of` to see how a value changed.",
+        ListArguments,
+        MemoryPage,
+        _list_memories,
     ),
     "forget": Tool(
         "Forget in two steps: call with `query` to list candidates, then with the `ids` of those that the user means. "

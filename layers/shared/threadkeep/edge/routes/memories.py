@@ -5,10 +5,19 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from threadkeep.api.answers import Candidates, CommandResult, Memory, MemoryPage
+from threadkeep.api.answers import Candidates, ChangePage, CommandResult, Memory, MemoryPage
 from threadkeep.api.fields import MAX_BATCH
 from threadkeep.api.ids import new_id
-from threadkeep.api.requests import CommandRequest, ForgetRequest, MemoriesQuery, MemoryChange, MemoryQuery, NoteRequest
+from threadkeep.api.requests import (
+    ChangesQuery,
+    CommandRequest,
+    ForgetRequest,
+    MemoriesQuery,
+    MemoryChange,
+    MemoryQuery,
+    NoteRequest,
+    VersionsQuery,
+)
 from threadkeep.domain.offers import Choice
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
@@ -41,7 +50,7 @@ def post_memory(body: NoteRequest) -> Memory:
     return notes.save_note(services(), conversation, body.text, body.pinned)
 
 
-@router.get("/v1/memories", summary="List facts and notes, newest first")
+@router.get("/v1/memories", summary="List facts, events, plans and notes, newest first")
 def get_memories(query: Annotated[MemoriesQuery, Query()]) -> MemoryPage:
     return history.list_memories(services(), caller().manage(query.scope, write=False), query)
 
@@ -49,6 +58,17 @@ def get_memories(query: Annotated[MemoriesQuery, Query()]) -> MemoryPage:
 @router.get("/v1/memories/<id>", summary="Read one memory")
 def get_memory(id: str, query: Annotated[MemoryQuery, Query()]) -> Memory:
     return history.find_memory(services(), caller().access, id, query.scope, write=False)[1]
+
+
+@router.get("/v1/memories/<id>/history", summary="List all versions of a memory, oldest first")
+def get_memory_history(id: str, query: Annotated[VersionsQuery, Query()]) -> MemoryPage:
+    scope, memory = history.find_memory(services(), caller().access, id, query.scope, write=False)
+    return history.list_versions(services(), caller().manage(scope.name, write=False), memory.id, query)
+
+
+@router.get("/v1/changes", summary="List the memories that were added, changed or removed since a moment")
+def get_changes(query: Annotated[ChangesQuery, Query()]) -> ChangePage:
+    return history.list_changes(services(), caller().manage(query.scope, write=False), query)
 
 
 @router.patch("/v1/memories/<id>", summary="Correct or pin a memory")

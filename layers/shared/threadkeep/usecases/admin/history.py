@@ -1,30 +1,62 @@
-"""Page through a scope's memories, messages and threads, or find one memory."""
+"""Page through a scope's memories, changes, messages and threads, or find one memory and its versions."""
 
 import uuid
+from datetime import UTC, datetime, timedelta
 
-from threadkeep.api.answers import Memory, MemoryPage, MessagePage, ThreadPage
-from threadkeep.api.requests import MemoriesQuery, MessagesQuery, PageQuery
+from threadkeep.api.answers import ChangePage, Memory, MemoryPage, MessagePage, ThreadPage
+from threadkeep.api.requests import ChangesQuery, MemoriesQuery, MessagesQuery, PageQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
-from threadkeep.store.history import MessagePosition
+from threadkeep.store.history import NO_CHANGES, ChangePosition, MessagePosition
 from threadkeep.usecases.admin.paging import NAME_CURSORS, Cursors, Serial
 
 _MEMORY_CURSORS = Cursors[int](Serial)
 _MESSAGE_CURSORS = Cursors[MessagePosition](tuple[Serial, Serial])
+_CHANGE_CURSORS = Cursors[ChangePosition](tuple[Serial, Serial])
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_NO_SUCH_MEMORY = "id: no memory has this id. List them with GET /v1/memories."
 
 
 def list_memories(services: Services, conversation: Conversation, query: MemoriesQuery) -> MemoryPage:
     page = services.store.history.list_memories(
         conversation.scope,
-        with_replaced=query.status == "all",
+        query,
         before=_MEMORY_CURSORS.decode(query.cursor),
         limit=query.limit,
         seconds=conversation.deadline.left(keep=QUEUE_SECONDS),
     )
     return MemoryPage(memories=page.rows, cursor=_MEMORY_CURSORS.encode(page.continues_from))
+
+
+def list_versions(services: Services, conversation: Conversation, memory_id: str, query: PageQuery) -> MemoryPage:
+    """A memory's history, oldest first. The id may be that of any of its versions."""
+    page = services.store.history.list_versions(
+        conversation.scope,
+        _as_uuid(memory_id),
+        skip=_MEMORY_CURSORS.decode(query.cursor) or 0,
+        limit=query.limit,
+        seconds=conversation.deadline.left(),
+    )
+    if page is None:
+        raise NotFound(_NO_SUCH_MEMORY)
+    return MemoryPage(memories=page.rows, cursor=_MEMORY_CURSORS.encode(page.continues_from))
+
+
+def list_changes(services: Services, conversation: Conversation, query: ChangesQuery) -> ChangePage:
+    """What a copy of the scope's memories needs to catch up."""
+    start = (max(0, (query.since - _EPOCH) // timedelta.resolution), 0) if query.since else NO_CHANGES
+    found = services.store.history.list_changes(
+        conversation.scope,
+        after=_CHANGE_CURSORS.decode(query.cursor) or start,
+        limit=query.limit,
+        seconds=conversation.deadline.left(),
+    )
+    resume = _CHANGE_CURSORS.encode(found.reached)
+    cursor = resume if found.page.continues_from else None
+    return ChangePage(reset=found.reset, changes=found.page.rows, cursor=cursor, resume=resume)
 
 
 def list_messages(services: Services, conversation: Conversation, query: MessagesQuery) -> MessagePage:
@@ -54,12 +86,14 @@ def find_memory(
     """A memory and its scope. One that the key does not reach, or that is not in the `scope` named, is not found."""
     if write:
         access.require_write()
-    missing = NotFound("id: no memory has this id. List them with GET /v1/memories.")
-    try:
-        memory_id = str(uuid.UUID(memory_id))
-    except ValueError:
-        raise missing from None
-    found = services.store.history.find_memory(access.tenant, memory_id)
+    found = services.store.history.find_memory(access.tenant, _as_uuid(memory_id))
     if found is None or not access.allows(found.scope_name) or scope not in (None, found.scope_name):
-        raise missing
+        raise NotFound(_NO_SUCH_MEMORY)
     return access.scope(found.scope_name, write=write), found.memory
+
+
+def _as_uuid(memory_id: str) -> str:
+    try:
+        return str(uuid.UUID(memory_id))
+    except ValueError:
+        raise NotFound(_NO_SUCH_MEMORY) from None

@@ -2,7 +2,7 @@
 
 import base64
 from functools import cached_property
-from typing import Annotated, Any, Generic
+from typing import Annotated, Any, Generic, overload
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
@@ -24,6 +24,10 @@ class Cursors(Generic[Position]):
     def _adapter(self) -> TypeAdapter[Position]:
         return TypeAdapter(self._shape)
 
+    @overload
+    def encode(self, position: Position) -> str: ...
+    @overload
+    def encode(self, position: Position | None) -> str | None: ...
     def encode(self, position: Position | None) -> str | None:
         return None if position is None else base64.urlsafe_b64encode(to_json(position)).decode().rstrip("=")
 

@@ -70,4 +70,5 @@ def _numbered(entries: Sequence[Memory | Item], zone: ZoneInfo) -> list[str]:
 def _entry(entry: Memory | Item, zone: ZoneInfo) -> str:
     text = " ".join(entry.text.split())
     shown = text if len(text) <= _LINE_CHARS else text[:_LINE_CHARS] + "…"
-    return f"{shown} ({entry.kind}, {entry.created_at.astimezone(zone):%Y-%m-%d})"
+    day = (isinstance(entry, Memory) and entry.on) or entry.created_at.astimezone(zone)
+    return f"{shown} ({entry.type or entry.kind}, {day:%Y-%m-%d})"

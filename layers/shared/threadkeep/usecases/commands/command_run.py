@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.limits import LISTED_MEMORIES
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.domain.turns import IdConflict, Turn
@@ -23,6 +22,7 @@ from threadkeep.text.commands import (
 from threadkeep.usecases.commands import answers, erasing
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
 from threadkeep.usecases.commands.incoming import Incoming, exchange_state
+from threadkeep.usecases.commands.listing import what_is_remembered
 from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.commands.past_answers import repeated_outcome
 from threadkeep.usecases.commands.reminders import NoteRequest, save_or_queue
@@ -100,10 +100,8 @@ class CommandRun:
         return self._outcome(answers.NOTE_QUEUED, Kind.NOTE_QUEUED)
 
     def _list(self) -> CommandOutcome:
-        memories, continues_from = self.services.store.history.list_memories(
-            self.conversation.scope, limit=LISTED_MEMORIES, seconds=self.conversation.deadline.left(keep=QUEUE_SECONDS)
-        )
-        text = answers.memory_list(memories, continues_from is not None, self.conversation.zone)
+        memories, has_more = what_is_remembered(self.services, self.conversation)
+        text = answers.memory_list(memories, has_more, self.conversation.zone)
         choices = [Choice(kind=memory.kind, id=memory.id) for memory in memories]
         return self._record(text, Kind.LIST, Offer(action="list", choices=choices) if choices else None)
 

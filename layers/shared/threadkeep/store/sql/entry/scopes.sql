@@ -27,11 +27,15 @@ create or replace function status(p_tenant text, p_name text, p_prefix text, p_e
 returns json language plpgsql stable set enable_seqscan = off as $$
 declare
     v_ids bigint[] := array(select id from scopes_of(p_tenant, p_name, p_prefix));
+    v_memories bigint;
+    v_events bigint;
 begin
+    select count(*) filter (where memory_type(m) <> 'event'), count(*) filter (where memory_type(m) = 'event')
+    into v_memories, v_events from memories m where scope_id = any(v_ids) and not replaced;
     return (
         select json_build_object(
             'messages', (select coalesce(sum(message_count), 0) from scopes where id = any(v_ids)),
-            'memories', (select count(*) from memories where scope_id = any(v_ids) and not replaced),
+            'memories', v_memories, 'events', v_events,
             'unembedded', count_unembedded(v_ids, p_embedding),
             'unextracted', count(*) filter (where state <> 'held'),
             'failed', count(*) filter (where state = 'failed'),

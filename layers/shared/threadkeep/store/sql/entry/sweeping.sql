@@ -71,6 +71,7 @@ language plpgsql as $$
 declare
     v_cutoff timestamptz := now() - make_interval(secs => p_days * 86400);
     s scopes;
+    v_without_successor bigint[];
 begin
     s := lock_scope((
         select digest from (
@@ -86,11 +87,17 @@ begin
         return false;
     end if;
 
+    v_without_successor := array(
+        select seq from memories where scope_id = s.id and replaced and replaced_by is null);
     perform drop_memories(s.id, array(
-        select seq from memories where scope_id = s.id and stated_at < v_cutoff limit 500));
+        select seq from memories where scope_id = s.id and stated_at < v_cutoff order by stated_at limit 500));
     perform drop_messages(s.id, array(
         select seq from messages
         where scope_id = s.id and least(created_at, to_timestamp(place / 1000000)) < v_cutoff limit 2000));
+    -- A history goes with its latest version. Left alone, it would end on a value that no longer held.
+    perform drop_memories(s.id, versions_of(s.id, array(
+        select seq from memories where scope_id = s.id and replaced and replaced_by is null
+        except select unnest(v_without_successor))));
     perform require_purge(s);
 
     -- A scope's name may itself say who someone is, so an emptied scope goes too. Only work older than the cutoff is

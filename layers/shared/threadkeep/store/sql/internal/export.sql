@@ -62,6 +62,7 @@ begin
         record := json_build_object(
             'type', 'memory', 'scope', s.name, 'id', f.id, 'kind', f.kind, 'text', f.text, 'author', f.author,
             'pinned', f.pinned, 'standalone', f.standalone, 'never_true', f.never_true,
+            'memory_type', nullif(memory_type(f), f.kind), 'on', case memory_type(f) when 'event' then f.happened_on end,
             'status', case when f.replaced then 'replaced' else 'current' end,
             'replaced_by', (select id from memories where scope_id = s.id and seq = f.replaced_by),
             'created_at', f.created_at, 'stated_at', f.stated_at, 'expires_at', f.expires_at,

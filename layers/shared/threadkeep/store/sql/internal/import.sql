@@ -150,7 +150,8 @@ begin
         if m.fingerprint <> v_fingerprint then  -- It was corrected, here or there. The later wording holds.
             update memories
             set text = p_memory->>'text', fingerprint = v_fingerprint, passages = p_memory->'passages',
-                standalone = true, stated_at = v_stated_at
+                standalone = true, stated_at = v_stated_at,
+                type = coalesce(p_memory->>'memory_type', 'fact'), happened_on = (p_memory->>'on')::date
             where scope_id = s.id and seq = m.seq and stated_at < v_stated_at and isfinite(p_since) and not replaced
               and not exists (select from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced)
             returning * into m;
@@ -181,11 +182,12 @@ begin
         m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
             insert into memories (scope_id, seq, id, kind, text, fingerprint, passages, author, pinned, standalone,
-                                  replaced, never_true, created_at, stated_at, expires_at)
+                                  replaced, never_true, created_at, stated_at, expires_at, type, happened_on)
             values (s.id, next_seq(s.id), coalesce(m.id, gen_random_uuid()), p_memory->>'kind', p_memory->>'text',
                     v_fingerprint, p_memory->'passages', p_memory->>'author', (p_memory->>'pinned')::boolean,
                     (p_memory->>'standalone')::boolean, v_replaced, v_replaced and p_memory ? 'never_true',
-                    (p_memory->>'created_at')::timestamptz, v_stated_at, (p_memory->>'expires_at')::timestamptz)
+                    (p_memory->>'created_at')::timestamptz, v_stated_at, (p_memory->>'expires_at')::timestamptz,
+                    coalesce(p_memory->>'memory_type', 'fact'), (p_memory->>'on')::date)
             on conflict (id) do nothing returning * into m;
         end loop;
         if not v_replaced then

@@ -54,8 +54,9 @@ create or replace function scope_json(s scopes) returns json
 language sql stable as $$
     select json_build_object(
         'scope', s.name, 'shared', s.shared, 'learn', coalesce(s.learn, not s.shared), 'messages', s.message_count,
-        'memories', (select count(*) from memories m where m.scope_id = s.id and not m.replaced),
-        'created_at', s.created_at)
+        'memories', count(*) filter (where memory_type(m) <> 'event'),
+        'events', count(*) filter (where memory_type(m) = 'event'), 'created_at', s.created_at)
+    from memories m where m.scope_id = s.id and not m.replaced
 $$;
 
 -- A tenant's scopes: the one named, or all that start with the prefix. No character is a wildcard.

@@ -6,13 +6,20 @@ language plpgsql stable as $$ begin return status(p_tenant, p_name, p_prefix, tr
 create or replace function sweep(p_quiet_seconds double precision, p_embedding text) returns json
 language plpgsql as $$ begin return sweep(p_quiet_seconds, true, p_embedding); end $$;
 
--- export_page without `never_true`, a field that the first release refuses in a record.
+create or replace function list_memories(p_scope bytea, p_all boolean, p_before bigint, p_limit integer) returns json
+language plpgsql stable as $$
+begin
+    return list_memories(
+        p_scope, jsonb_build_object('status', case when p_all then 'all' else 'current' end), p_before, p_limit);
+end $$;
+
+-- export_page without the fields that the first release refuses in a record.
 create or replace function export_records(
     p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
 ) returns json language plpgsql stable as $$
 begin
     return (
-        select coalesce(json_agg(entry::jsonb #- '{row,never_true}' order by n), '[]')
+        select coalesce(json_agg(entry::jsonb #- '{row,never_true}' #- '{row,memory_type}' #- '{row,on}' order by n), '[]')
         from json_array_elements(export_page(p_tenant, p_name, p_prefix, p_after, p_limit, p_bytes))
              with ordinality page (entry, n));
 end $$;
