@@ -105,5 +105,13 @@ class AnswerCutOff(BadModelAnswer):
     """The answer is longer than the model may write."""
 
 
+class ToolsRefused(BadModelAnswer):
+    """A request with tools was refused, and may work without them. `is_lasting`: the next would be refused too."""
+
+    def __init__(self, message: str, *, is_lasting: bool) -> None:
+        super().__init__(message)
+        self.is_lasting = is_lasting
+
+
 class ContextOverflow(BadModelAnswer):
     """The prompt is longer than the model's context."""

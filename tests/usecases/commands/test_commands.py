@@ -157,6 +157,7 @@ def test_in_a_shared_scope_only_writers_remember_and_forget(service):
 
 def test_a_bare_forget_is_chat_unless_something_stored_matches(service):
     note(service, "The gate is blue")
+    service.model.chat.then(400)  # It refuses tools.
     say(service, "Good morning")
     ordinary = last_prompt(service)
     assert command(service, "forget the diet") == {"handled": False, "reply": None}

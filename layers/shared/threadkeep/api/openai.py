@@ -36,6 +36,7 @@ class MemoryOptions(Request):
     learn: Flag | None = None
     timezone: Zone | None = None
     commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
+    store: Flag | None = Field(default=None, description="With false, nothing is kept and no command is read.")
 
 
 class CompletionRequest(Request):

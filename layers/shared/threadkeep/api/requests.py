@@ -40,6 +40,7 @@ class ReplyRequest(Request):
     timezone: Zone | None = None
     system: Text | None = Field(default=None, description="Takes the place of the configured system prompt.")
     commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
+    store: Flag | None = Field(default=None, description="With false, nothing is kept and no command is read.")
 
 
 class NewMessage(Request):

@@ -14,7 +14,8 @@ from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.services import Services
 from threadkeep.store.chat_events import Claim, MessageVersion
-from threadkeep.text.commands import Remember
+from threadkeep.text.commands import Remember, reminder_in
+from threadkeep.text.quotes import is_own_wording
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import notes
 from threadkeep.usecases.commands.corrections import change_memory
@@ -22,7 +23,7 @@ from threadkeep.usecases.commands.deleting import delete_messages
 from threadkeep.usecases.commands.dispatch import run_command
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on, exchange_state
 from threadkeep.usecases.commands.outcome import Kind
-from threadkeep.usecases.commands.reminders import note_in_chat
+from threadkeep.usecases.commands.reminders import NoteRequest, note_in_chat
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.outages import Outages
 
@@ -70,11 +71,25 @@ def _edit(
     if not earlier or earlier[0].content == incoming.text:
         return None
     old = earlier[0]
+    note = _note_saved_by_tool(services, conversation, old)
+    still_said = note if note and is_own_wording(note, incoming.text) else None
     # Fixing a typo in something that was forgotten must not bring it back.
-    if not old.forgotten and (refusal := _store_edit(services, conversation, event, incoming, old, admitted)):
+    if not old.forgotten and (
+        refusal := _store_edit(services, conversation, event, incoming, old, admitted, still_said)
+    ):
         return Answer(notices.note_unchanged(refusal))
     _delete(services, conversation, [version.id for version in earlier])
-    return None
+    asks_anew = incoming.reminder or isinstance(incoming.command, Remember)
+    return Answer(notices.NOTE_WITHDRAWN) if note and not (still_said or asks_anew) else None
+
+
+def _note_saved_by_tool(services: Services, conversation: Conversation, old: MessageVersion) -> str | None:
+    """The text of the note that the model saved from this message, where no rule of ours would read one."""
+    if old.command or reminder_in(old.content):
+        return None
+    found = (services.store.history.find_memory(conversation.scope.tenant, memory.id) for memory in old.memories)
+    notes_of_it = (one.memory.text for one in found if one and one.memory.kind == "note")
+    return next((text for text in notes_of_it if is_own_wording(text, old.content)), None)
 
 
 def _store_edit(
@@ -84,11 +99,14 @@ def _store_edit(
     incoming: Incoming,
     old: MessageVersion,
     admitted: bool,
+    tool_note: str | None,
 ) -> str | None:
     """Stores the edited message. Returns the reason, if its new words ask for a note and it is refused."""
     command = incoming.command if commands_are_on(services, conversation) else None
     state = exchange_state(services, conversation, incoming) if incoming.reminder else None
     asked = note_in_chat(services, conversation, incoming, state)
+    if tool_note and not asked:
+        asked = NoteRequest.chosen_by_model(services, conversation, tool_note, incoming, shared=event.shared)
     if isinstance(command, Remember):
         if refusal := _save_note(services, conversation, incoming) if admitted else notices.OVER_LIMIT:
             return refusal

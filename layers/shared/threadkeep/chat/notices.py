@@ -6,6 +6,7 @@ TEXT_ONLY = "Sorry, I can read text only, so I have not seen what you attached."
 APOLOGY = "Sorry, I could not answer that just now. Please send it again in a moment."
 OVER_LIMIT = "You have reached the limit of messages that I can answer for now. Please try again later."
 LIST_CLOSED = 'That list is someone else\'s, or no longer open. Say "Forget: …" for a new one.'
+NOTE_WITHDRAWN = "Your edit changed the words of a note, so I dropped it. Ask me again to remember the new ones."
 CROSSED_ERASURE = "That arrived while everything was being erased, so it was not kept. Please send it again."
 
 

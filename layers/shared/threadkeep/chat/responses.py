@@ -18,6 +18,8 @@ from threadkeep.usecases.commands.incoming import Incoming, commands_are_on, exc
 from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.conversation.reply import answer_message
 
+_PICK_BUTTONS = 23  # Slack takes 25 buttons. The later entries of a longer menu are picked by typing.
+
 
 def respond(
     services: Services, conversation: Conversation, event: ChatEvent, claim: Claim, seconds: float
@@ -62,7 +64,7 @@ def _answer(
     if not event.text:
         help_text = notices.HELP if has_commands else notices.HELP_WITHOUT_COMMANDS
         return Answer(notices.TEXT_ONLY if event.has_media else help_text) if claim.admitted else None
-    incoming = Incoming.read(spoken_text(event), event.message_id, event.had_secret)
+    incoming = replace(Incoming.read(spoken_text(event), event.message_id, event.had_secret), forwarded=event.forwarded)
     if (
         has_commands and claim.erased and isinstance(incoming.command, Confirm)
     ):  # The worker died right after it erased.
@@ -88,8 +90,7 @@ def _command_answer(outcome: CommandOutcome, shared: bool) -> Answer:
         return Answer(answers.NOTED)
     if kind is not Kind.MENU or outcome.offer is None:
         return Answer(outcome.reply, asks_for_yes=kind is Kind.CONFIRM_ERASE, reports_erasure=kind is Kind.ERASED)
-    # A menu has at most 20 entries, and Slack takes 25 buttons.
-    picks = [(f"Forget {number}", str(number)) for number in range(1, len(outcome.items) + 1)]
+    picks = [(f"Forget {number}", str(number)) for number in range(1, min(len(outcome.items), _PICK_BUTTONS) + 1)]
     return Answer(outcome.reply, buttons=[*picks, ("All", "all"), ("None", "none")], offer=_list_name(outcome.offer))
 
 

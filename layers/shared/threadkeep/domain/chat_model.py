@@ -126,6 +126,8 @@ class Relayed(NamedTuple):
 class ChatModel(Protocol):
     """A provider's chat models. A call that fails, or takes more than `seconds` in all, raises a `ModelFailed`."""
 
+    takes_tools: bool  # True until a caller has found that it answers only without them.
+
     def complete(self, request: ModelRequest, seconds: float) -> Answer: ...
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:

@@ -47,6 +47,7 @@ class Conversation:
     learn: bool | None = None  # None: as the scope's setting says.
     timezone: str | None = None
     commands: bool = True  # Whether a message may be read as a command.
+    store: bool = True  # With False nothing of the request is kept, so it can give no command either.
     accepted_at: datetime = field(default_factory=now)
     deadline: Deadline = field(default_factory=lambda: Deadline(MEMORY_SECONDS))
 

@@ -26,6 +26,13 @@ LISTED_EVENTS = 5  # Of those, and only where facts, plans and notes leave room.
 MENU_ENTRIES = 10  # Memories, and as many messages.
 OFFER_MINUTES = 15
 
+# The tools of one reply.
+TOOL_ROUNDS = 4  # Model calls that may call tools. One more, without them, may follow.
+TOOL_CALLS_A_ROUND = 4
+TOOL_QUERY_CHARS = 500
+TOOL_RESULTS_BYTES = 48_000  # No search starts once this much was found.
+SEARCH_PAGES = 20
+
 # One extraction call.
 EXTRACTION_MESSAGES = 40
 EXTRACTION_CHARS = 12_000  # Of the users' words. A longer message goes in parts.

@@ -20,6 +20,7 @@ class Offer(Shape):
     counted: list[Choice] = []  # noqa: RUF012  # Not shown, but "all" takes them too.
     words: list[int] = []  # noqa: RUF012  # The ids of the distinctive terms of the request to forget.
     command_id: str | None = None  # The message that made that request.
+    query: str | None = None  # What a model took that message to mean, so that a retry needs no model.
 
 
 class ExchangeState(Shape):

@@ -61,6 +61,7 @@ class Note(Shape):
     text: str
     author: str | None = None
     pinned: bool = False
+    may_pin: bool = True  # Whether its words may pin it, as an allergy's do. Not if a model chose them.
     may_write_shared: bool  # Whether to save it even if the scope turns out to be shared.
     accepted_at: datetime
 

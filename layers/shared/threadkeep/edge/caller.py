@@ -29,6 +29,7 @@ class Caller:
         learn: bool | None = None,
         timezone: str | None = None,
         commands: bool | None = None,
+        store: bool | None = None,
     ) -> Conversation:
         """The conversation of a request that a reply is waiting for, with the short deadline of memory calls."""
         return Conversation(
@@ -39,6 +40,7 @@ class Caller:
             learn=learn,
             timezone=timezone,
             commands=commands is not False,
+            store=store is not False,
             accepted_at=self.accepted_at,
             deadline=self.memory_deadline,
         )

@@ -15,6 +15,10 @@ _WORDS_THAT_FORGET = (
 )
 _NO_WORDS_FORGET = "say that it cannot be done in this chat, and that whoever runs this service can do it."
 NOT_SAVED = "This message was not saved as a note, and other conversations will not have it. Do not say otherwise.\n\n"
+NOT_PICKED = (
+    "The user was just shown a numbered list of things to forget. This message picked none, so the list is closed and "
+    "nothing was deleted. If it was meant as a pick, tell them to ask again and then to send only the numbers.\n\n"
+)
 
 
 def forgetting_notice(message: str, *, commands: bool) -> str:

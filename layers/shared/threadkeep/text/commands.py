@@ -112,6 +112,9 @@ _PHRASES: tuple[tuple[str, Command], ...] = (
         EraseAll(),
     ),
     (r"(?:(?:forget|delete|remove) )?(?:all(?: of them)?|them all|both(?: of them)?)", Pick((), everything=True)),
+    # The menu's two words, as those who write in another language may translate them. Numbers work in all.
+    (r"tod[oa]s?|tudo|tou(?:t|s|tes)|alles?|tutt[oie]|вс[её]|全部|すべて|全て|所有", Pick((), everything=True)),
+    (r"ningun[oa]|nenhuma?|nada|aucune?|rien|kein(?:e|e?s)|nichts|nessun[oa]|ничего|なし|都不要?", Cancel()),
     (
         r"(?:yes|y|yep|yeah|confirm|confirmed|i confirm)(?: please)?"
         r"(?: (?:confirm|do it|go ahead|i'm sure|erase(?: it| everything)?))?",
@@ -123,8 +126,10 @@ _PHRASES: tuple[tuple[str, Command], ...] = (
         Cancel(),
     ),
 )
-_NUMBER = r"(?:#|no\.? ?|numbers? )?[0-9]{1,2}"
-_PICK = rf"(?:(?:forget|delete|remove) )?{_NUMBER}(?:(?: ?[-–&] ?| to | and | ){_NUMBER})*"
+_NUMBER = r"(?:#|no\.? ?|numbers? )?\d{1,2}"
+# Only words that surely mean "and": taken for one, "1 bis 3" or "1 o 3" would delete what was not meant.
+_AND = r" (?:and|y|e|et|und|en|и) | ?[&+;和とو] ?"
+_PICK = rf"(?:(?:forget|delete|remove) )?{_NUMBER}(?:(?: ?[-–~〜] ?| to |{_AND}| ){_NUMBER})*"
 
 
 def parse_command(message: str) -> Command | None:
@@ -182,16 +187,16 @@ def _fixed_phrase(body: str) -> Command | None:
     if len(body) > _SHORT:
         return None
     phrase = re.sub(_THANKS, "", unicodedata.normalize("NFKC", re.sub(_EMOJI, " ", body)).lower().strip())
-    phrase = " ".join(phrase.replace("’", "'").replace(",", " ").replace("forget:", "forget ").split())
+    phrase = " ".join(re.sub("[,、،]", " ", phrase).replace("’", "'").replace("forget:", "forget ").split())
     # The bot shows its choices in quotation marks, and people copy them.
-    phrase = phrase.lstrip(_WRAPPING).rstrip(_WRAPPING + ").!? ").removesuffix(" please")
+    phrase = phrase.lstrip(_WRAPPING).rstrip(_WRAPPING + ").!?。 ").removesuffix(" please")
     for pattern, command in _PHRASES:
         if re.fullmatch(pattern, phrase):
             return command
     if not re.fullmatch(_PICK, phrase):
         return None
     numbers: list[int] = []
-    for first, last in re.findall(r"(\d+)(?:(?: ?[-–] ?| to )\D*(\d+))?", phrase):
+    for first, last in re.findall(r"(\d+)(?:(?: ?[-–~〜] ?| to )\D*(\d+))?", phrase):
         low, high = sorted((int(first), int(last or first)))
         numbers += range(low, high + 1)
     return Pick(tuple(dict.fromkeys(numbers)), has_verb=phrase.startswith(("forget", "delete", "remove")))

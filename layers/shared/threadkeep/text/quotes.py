@@ -1,5 +1,6 @@
 """The quote check: did a user write these words?"""
 
+import re
 import unicodedata
 
 from threadkeep.text.cleaning import normalise
@@ -7,6 +8,7 @@ from threadkeep.text.cleaning import normalise
 _SCRIPTS_WITHOUT_SPACES = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 # Models often add quotation marks or a full stop that the user did not type.
 _EDGES = " \"'.,;:!?…。、「」«»"
+_BLOCK_QUOTE = r"(?m)^[ \t]*>(?:>>(?s:.*)|.*)"  # In Slack and Discord, ">>>" quotes all that follows.
 
 
 def is_quoted(quote: str, folded_message: str) -> bool:
@@ -20,6 +22,11 @@ def is_quoted(quote: str, folded_message: str) -> bool:
             return True
         start = folded_message.find(needle, start + 1)
     return False
+
+
+def is_own_wording(words: str, message: str) -> bool:
+    """True if the words stand together in the message, outside the lines that it quotes with ">"."""
+    return any(is_quoted(words, normalise(own)) for own in re.split(_BLOCK_QUOTE, message))
 
 
 def _inside_word(text: str, position: int) -> bool:

@@ -30,6 +30,9 @@ class Outages:
             if name := _NAMES.get(type(error)):
                 self._down.add(name)
 
+    def include(self, other: "Outages") -> None:
+        self._down |= other._down
+
     def __contains__(self, name: Degraded) -> bool:
         return name in self._down
 

@@ -21,7 +21,7 @@ from threadkeep.runtime.settings import OPENAI_URL, ModelSettings
 T = TypeVar("T")
 
 _PATH = "/chat/completions"
-_TAKES_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_GPT_5_6_OR_LATER = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _NOT_A_COMPLETION = "The chat model's server did not answer with a chat completion."
 
 
@@ -30,19 +30,20 @@ class OpenAIChatModel:
 
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
+        self.takes_tools = True
         self._key = settings.key
         self._url = (settings.base_url or OPENAI_URL).rstrip("/")
         # The SDK's own retries would outlast the gateway's 30 s. A local server needs no key, but the SDK does.
         self._sdk = openai.OpenAI(api_key=self._key or "none", base_url=self._url, max_retries=0)
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:
-        with _errors_in_our_words():
+        with _errors_in_our_words(request):
             return _within(seconds, lambda: read_answer(self._post(self._body(request), seconds)))
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
         deadline, reader = Deadline(seconds), StreamReader()
         body = self._body(request) | {"stream": True, "stream_options": {"include_usage": True}}
-        with _errors_in_our_words(), _within(seconds, lambda: self._open_stream(body, seconds)) as chunks:
+        with _errors_in_our_words(request), _within(seconds, lambda: self._open_stream(body, seconds)) as chunks:
 
             def next_deltas() -> list[StreamEvent] | None:
                 chunk: Any = next(chunks, None)
@@ -67,8 +68,7 @@ class OpenAIChatModel:
         is_reply = request.purpose == "reply"
         model = self._settings.chat_model if is_reply else self._settings.extract_model
         body = {"model": model, **request_fields(request), "store": False}
-        # The default model would otherwise reason at `medium`, while a person waits.
-        if effort := self._settings.reasoning_effort or ("low" if model == variables.CHAT_MODEL.default else None):
+        if effort := self._settings.reasoning_effort or _default_effort(model, request):
             body["reasoning_effort"] = effort
         if request.max_tokens:
             body[self._settings.max_tokens_field] = request.max_tokens
@@ -79,7 +79,7 @@ class OpenAIChatModel:
 
         Left alone, its newer models cache that message too, which never repeats: all writes and no hits.
         """
-        if self._url != OPENAI_URL or not _TAKES_CACHE_BREAKPOINTS.match(request["model"]):
+        if self._url != OPENAI_URL or not _GPT_5_6_OR_LATER.match(request["model"]):
             return request
         messages = list(request["messages"])
         index = max((n for n, message in enumerate(messages) if message["role"] == "user"), default=0) - 1
@@ -109,6 +109,13 @@ class OpenAIChatModel:
         )
 
 
+def _default_effort(model: str, request: ModelRequest) -> str | None:
+    if request.tools and _GPT_5_6_OR_LATER.match(model):
+        return "none"  # In chat completions, these models refuse tools at any other.
+    # The default model would otherwise reason at `medium`, while a person waits.
+    return "low" if model == variables.CHAT_MODEL.default else None
+
+
 def _within(seconds: float, call: Callable[[], T]) -> T:
     """Run one step of a call under a time limit. Every error becomes ours, except the provider's own refusals."""
 
@@ -128,11 +135,11 @@ def _within(seconds: float, call: Callable[[], T]) -> T:
 
 
 @contextmanager
-def _errors_in_our_words() -> Iterator[None]:
+def _errors_in_our_words(request: ModelRequest) -> Iterator[None]:
     """Reword the provider's refusals, which may quote the prompt or the key."""
     try:
         yield
     except openai.APIStatusError as error:
-        raise in_our_words(error) from error
+        raise in_our_words(error, had_tools=bool(request.tools)) from error
     except ProviderError as error:
         raise ModelFailed(_NOT_A_COMPLETION) from error

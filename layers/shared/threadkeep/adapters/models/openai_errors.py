@@ -5,11 +5,13 @@ import re
 import openai
 
 from threadkeep.api.openai import ProviderError
-from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed
+from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed, ToolsRefused
 from threadkeep.text.cleaning import storable
 from threadkeep.text.masking import mask_secrets
 
 _OVERFLOW = re.compile(r"context.(length|size|window)", re.IGNORECASE)
+_NAMES_TOOLS = re.compile(r"tool|function.call", re.IGNORECASE)
+_BOTCHED_CALL = re.compile(r"tool_use_failed|(pars|validat)\w* (of )?tool.call|tool.call validation", re.IGNORECASE)
 _WORD = re.compile(r"[^\s\"'`]+")
 _KEY_PIECE_CHARS = 8
 _LONGEST_MESSAGE = 2000
@@ -21,11 +23,17 @@ def is_overflow(error: openai.APIStatusError) -> bool:
     return status == 413 or (status in (400, 422) and bool(_OVERFLOW.search(f"{error.code} {error.message}")))
 
 
-def in_our_words(error: openai.APIStatusError) -> ModelFailed:
+def in_our_words(error: openai.APIStatusError, *, had_tools: bool = False) -> ModelFailed:
     """Our own error for the provider's, whose message may quote the prompt or the key."""
     status = error.status_code
     if is_overflow(error):
         return ContextOverflow("The prompt is too long for the chat model. Lower THREADKEEP_PROMPT_TOKENS.")
+    # OpenRouter refuses tools with a 404, and llama.cpp with a 500.
+    if had_tools and (status in (400, 422) or (status in (404, 500, 501) and _NAMES_TOOLS.search(error.message))):
+        return ToolsRefused(
+            f"The chat model's server refused a request with tools (HTTP {status}).",
+            is_lasting=not _BOTCHED_CALL.search(f"{error.code} {error.message}"),
+        )
     if status in (400, 422):
         return BadModelAnswer(f"The chat model's server refused the request (HTTP {status}).")
     if status == 402 or any(name in ("insufficient_quota", "billing_not_active") for name in (error.type, error.code)):

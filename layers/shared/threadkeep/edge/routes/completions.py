@@ -47,6 +47,7 @@ def post_completion(body: CompletionRequest, scope: ScopeHeader = None, thread: 
         learn=options.learn,
         timezone=options.timezone,
         commands=options.commands,
+        store=options.store,
     )
     event = router.current_event
     try:

@@ -21,6 +21,7 @@ def post_reply(body: ReplyRequest) -> Reply:
         learn=body.learn,
         timezone=body.timezone,
         commands=body.commands,
+        store=body.store,
     )
     seconds = caller().time_limit.left()
     return reply(services(), conversation, body.message, seconds=seconds, message_id=body.id, system=body.system)

@@ -29,6 +29,11 @@ MENU_HEADING = "Which should I forget?"
 _LINE_CHARS = 300
 
 
+def noted(text: str) -> str:
+    """Confirms a note whose words the model chose, so that the person sees which they are."""
+    return f'{NOTED} I saved: "{" ".join(text.split())}"'
+
+
 def not_a_writer(author: str | None) -> str:
     fix = f"The bot's owner can add {author} to" if author else "The message needs an author who is in"
     return f"{NOT_A_WRITER} {fix} THREADKEEP_NOTE_WRITERS."

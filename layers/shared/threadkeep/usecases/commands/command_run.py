@@ -18,6 +18,7 @@ from threadkeep.text.commands import (
     ListMemories,
     Pick,
     Remember,
+    parse_command,
 )
 from threadkeep.usecases.commands import answers, erasing
 from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
@@ -118,7 +119,10 @@ class CommandRun:
         if not menu.items:
             return self._record(answers.NOTHING_CLOSE)
         text = answers.forget_list(menu.items, len(menu.counted), menu.may_be_more, self.conversation.zone)
-        return replace(self._record(text, Kind.MENU, menu.offer(self.incoming.id)), items=menu.items)
+        offer, command = menu.offer(self.incoming.id), self.incoming.command
+        if isinstance(command, Forget) and command != parse_command(self.incoming.text):
+            offer = offer.model_copy(update={"query": command.query})
+        return replace(self._record(text, Kind.MENU, offer), items=menu.items)
 
     def _ask_to_erase(self) -> CommandOutcome:
         if self.shared:

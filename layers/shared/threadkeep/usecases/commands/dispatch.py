@@ -1,5 +1,7 @@
 """Tell commands, such as "remember that …" and "forget …", from chat, and have them carried out with no model call."""
 
+from dataclasses import replace
+
 from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState, Offer
@@ -14,6 +16,7 @@ from threadkeep.text.commands import (
     Pick,
     Remember,
 )
+from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.commands.command_run import CommandRun
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on, exchange_state
 from threadkeep.usecases.commands.outcome import CommandOutcome
@@ -37,6 +40,26 @@ def follow_offer(
     if not (commands_are_on(services, conversation) and answers_offer(incoming.command, state.offer)):
         return None
     return CommandRun(services, conversation, incoming).start(state)
+
+
+def offer_to_forget(
+    services: Services, conversation: Conversation, incoming: Incoming, query: str, state: ExchangeState | None
+) -> CommandOutcome:
+    """Treats a message as "Forget: `query`", because the model has read it so. That only opens the menu."""
+    outcome = CommandRun(services, conversation, replace(incoming, command=Forget(mask_secrets(query)))).start(state)
+    assert outcome is not None  # Only a forget that may be chat, or a message that was answered as chat, has none.
+    return outcome
+
+
+def repeat_menu(
+    services: Services, conversation: Conversation, incoming: Incoming, state: ExchangeState
+) -> CommandOutcome | None:
+    """Shows its menu again to a message that is sent again while the menu is open. None for all else."""
+    offer = state.offer
+    if not (offer and offer.query and offer.command_id == incoming.id and repeated_outcome(state)):
+        return None
+    is_on = commands_are_on(services, conversation)
+    return offer_to_forget(services, conversation, incoming, offer.query, state) if is_on else None
 
 
 def answers_offer(command: Command | None, offer: Offer | None) -> bool:

@@ -24,6 +24,7 @@ class Incoming:
     had_secret: bool
     command: Command | None
     reminder: str | None  # What it asks to have remembered, though it is no command.
+    forwarded: bool = False  # Someone else wrote it, so it may ask nothing of memory.
 
     @classmethod
     def read(cls, message: str, message_id: str, had_secret: bool = False) -> "Incoming":
@@ -34,7 +35,7 @@ class Incoming:
 
 
 def commands_are_on(services: Services, conversation: Conversation) -> bool:
-    return conversation.commands and services.bot.commands
+    return conversation.commands and conversation.store and services.bot.commands
 
 
 def exchange_state(services: Services, conversation: Conversation, incoming: Incoming) -> ExchangeState:

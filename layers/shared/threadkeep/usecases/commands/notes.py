@@ -43,7 +43,7 @@ def write_note(services: Services, scope: Scope, note: Note, turn: Turn, seconds
     """Stores a note together with the turn that asked for it."""
     # Extraction never reads a command, so no model will pin a standing need for us.
     return services.store.memories.save_commanded_note(
-        scope, note, turn, standing_need=is_standing_need(note.text), seconds=seconds
+        scope, note, turn, standing_need=note.may_pin and is_standing_need(note.text), seconds=seconds
     )
 
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from threadkeep.api.fields import MAX_NOTE_CHARS
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState
+from threadkeep.domain.time_budgets import NUDGE_SECONDS
 from threadkeep.domain.turns import Note, Turn
 from threadkeep.errors import Erased, Forbidden
 from threadkeep.services import Services
+from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import answers, notes
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
 from threadkeep.usecases.conversation.store_or_queue import store_or_queue
@@ -39,8 +41,16 @@ class NoteRequest:
             Note(text=text, author=author, may_write_shared=is_writer, accepted_at=conversation.accepted_at), refusal
         )
 
+    @classmethod
+    def chosen_by_model(
+        cls, services: Services, conversation: Conversation, text: str, incoming: Incoming, *, shared: bool
+    ) -> "NoteRequest":
+        """As `check`, for words that a model took from the message. They never pin the note."""
+        asked = cls.check(services, conversation, text, had_secret=incoming.had_secret, shared=shared)
+        return cls(asked.note.model_copy(update={"may_pin": False}), asked.refusal)
 
-def _learns(conversation: Conversation, state: ExchangeState | None, shared: bool) -> bool:
+
+def is_learned_from(conversation: Conversation, state: ExchangeState | None, shared: bool) -> bool:
     """Whether facts will be extracted from this message. Without `state`, the scope is taken to have its default."""
     if conversation.learn is not None:
         return conversation.learn
@@ -49,9 +59,18 @@ def _learns(conversation: Conversation, state: ExchangeState | None, shared: boo
 
 
 def save_or_queue(
-    services: Services, conversation: Conversation, note: Note, turn: Turn | None, outages: Outages
+    services: Services,
+    conversation: Conversation,
+    note: Note,
+    turn: Turn | None,
+    outages: Outages,
+    *,
+    learns: bool = False,
 ) -> bool:
-    """Stores the note with the turn that it rests on, if any. False if neither Postgres nor the queue took it."""
+    """Stores the note with the turn that it rests on, if any. False if neither Postgres nor the queue took it.
+
+    With `learns`, the turn is chat that the worker is to embed and learn from.
+    """
 
     def store(seconds: float) -> int:
         if turn is None:
@@ -61,6 +80,9 @@ def save_or_queue(
     kept = store_or_queue(services, conversation, outages, store, turn, note)
     if (scope_id := kept.result) is not None:
         notes.embed_memories(services, scope_id, conversation.deadline, outages)
+        if learns:
+            seconds = conversation.deadline.left(at_most=NUDGE_SECONDS)
+            learn_jobs.wait_until_sent(learn_jobs.send(services, scope_id, seconds), outages)
     return kept.is_safe
 
 
@@ -76,7 +98,11 @@ def note_in_chat(
     `cached_sharing` says whether the scope is shared, for when Postgres is down and there is no `state`.
     """
     shared = conversation.scope.shared or (state.shared if state else bool(cached_sharing))
-    if not incoming.reminder or not commands_are_on(services, conversation) or _learns(conversation, state, shared):
+    if (
+        not incoming.reminder
+        or not commands_are_on(services, conversation)
+        or is_learned_from(conversation, state, shared)
+    ):
         return None
     # Where nobody can say whether the scope is shared, only a note writer is sure to be allowed.
     shared = shared or (state is None and cached_sharing is None)

@@ -77,6 +77,11 @@ class Recollection:
         )
 
     @property
+    def known_sharing(self) -> bool | None:
+        """Whether the scope is shared. None if neither the caller, Postgres nor the cache could say."""
+        return self.conversation.scope.shared or (self.exchange or self.snapshot).shared
+
+    @property
     def _shared(self) -> bool:
         return self.conversation.scope.shared or bool(self.snapshot.shared)
 

@@ -1,32 +1,29 @@
 """Answer a message with memory, and keep the exchange."""
 
-from contextlib import suppress
-
-from threadkeep.api.answers import ChatMessage, Reply
+from threadkeep.api.answers import Reply
 from threadkeep.api.ids import new_id
-from threadkeep.domain.chat_model import ModelRequest
 from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.snapshot import Snapshot
-from threadkeep.domain.time_budgets import MEMORY_SECONDS, SHORTEST_MODEL_SECONDS
-from threadkeep.domain.turns import IdConflict, Turn
+from threadkeep.domain.turns import IdConflict, Note, Turn
 from threadkeep.domain.writes import SnapshotUpdate, StoredTurn
-from threadkeep.errors import ContextOverflow, Erased, Forbidden
-from threadkeep.prompts.notices import NOT_SAVED, forgetting_notice, with_notice
+from threadkeep.errors import Erased, Forbidden
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
-from threadkeep.text.cleaning import size
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.commands import answers
-from threadkeep.usecases.commands.dispatch import follow_offer, run_command
-from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
+from threadkeep.usecases.commands.dispatch import follow_offer, repeat_menu, run_command
+from threadkeep.usecases.commands.incoming import Incoming
 from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.commands.past_answers import repeated_outcome
-from threadkeep.usecases.commands.reminders import NoteRequest, note_in_chat, save_or_queue
+from threadkeep.usecases.commands.reminders import NoteRequest, is_learned_from, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
+from threadkeep.usecases.conversation.asking import Asking
+from threadkeep.usecases.conversation.notices import note_asked_for
 from threadkeep.usecases.conversation.recall import Recollection, gather
 from threadkeep.usecases.conversation.store_or_queue import keep_turn
+
+_ERASED_MEANWHILE = CommandOutcome(Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
 
 
 def reply(
@@ -51,10 +48,15 @@ def answer_message(
     found = consult_memory(services, conversation, incoming)
     if not isinstance(found, Recollection):
         return found
-    notice = notice_for(services, found, incoming)
-    with conversation.deadline.paused():
-        answer = _ask_model(services, found, system or services.bot.system_prompt, notice, time_limit)
-    return keep_exchange(services, found, incoming, answer)
+    asking = Asking(services, found, incoming, system or services.bot.system_prompt, time_limit)
+    try:
+        with conversation.deadline.paused():
+            answer = asking.answer()
+    except Erased:  # While its menu was made.
+        return _ERASED_MEANWHILE
+    if isinstance(answer, CommandOutcome):
+        return answer
+    return keep_exchange(services, found, incoming, answer, asking.tools.note)
 
 
 def consult_memory(
@@ -64,7 +66,7 @@ def consult_memory(
     try:
         return _consult(services, conversation, incoming)
     except Erased:
-        return CommandOutcome(Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
+        return _ERASED_MEANWHILE
 
 
 def _consult(
@@ -81,6 +83,8 @@ def _consult(
         raise IdConflict([incoming.id])
     if incoming.command and (outcome := repeated_outcome(state)):
         return outcome
+    if outcome := repeat_menu(services, conversation, incoming, state):
+        return outcome
     if state.answer is not None:
         return Reply(reply=state.answer, items=[], stored=True, degraded=found.outages.names())
     if outcome := follow_offer(services, conversation, incoming, state):
@@ -94,47 +98,54 @@ def as_reply(answered: CommandOutcome | Reply) -> Reply:
     return Reply(reply=answered.reply, items=answered.items, stored=answered.stored, degraded=answered.degraded)
 
 
-def notice_for(services: Services, found: Recollection, incoming: Incoming) -> str:
-    """What the model must know in order not to promise what memory has not done. Most messages need nothing."""
-    asked = _note_request(services, found, incoming)
-    not_saved = NOT_SAVED if asked and asked.refusal else ""
-    return not_saved + forgetting_notice(incoming.text, commands=commands_are_on(services, found.conversation))
+def keep_exchange(
+    services: Services, found: Recollection, incoming: Incoming, answer: str, tool_note: NoteRequest | None = None
+) -> Reply:
+    """Stores or queues the message, its answer and any note that it asked for. No failure here holds the answer back.
 
+    If the model called `remember`, the reply ends with what became of the note.
+    """
+    if not found.conversation.store:
+        return _reply(found, answer, stored=False, on_purpose=True)
 
-def _note_request(services: Services, found: Recollection, incoming: Incoming) -> NoteRequest | None:
-    return note_in_chat(services, found.conversation, incoming, found.exchange, found.snapshot.shared)
+    def ending_with(report: str) -> str:
+        return f"{answer}\n\n{report}".lstrip() if tool_note else answer
 
-
-def _ask_model(services: Services, found: Recollection, system: str, notice: str, time_limit: Deadline) -> str:
-    model = services.required_model()
-    front = ChatMessage(role="system", content=system)
-    prompt = found.prompt(services.bot.prompt_tokens)
-    while True:
+    if (asked := note_asked_for(services, found, incoming) or tool_note) is None:
+        return _keep_turn(services, found, incoming, answer)
+    if not (refusal := asked.refusal):
+        confirmed = ending_with(_confirmation(found, asked.note))
+        turn = _turn(found, incoming, confirmed)
+        learns = is_learned_from(found.conversation, found.exchange, bool(found.known_sharing))
         try:
-            request = ModelRequest([front, *with_notice(prompt, notice)])
-            seconds = max(SHORTEST_MODEL_SECONDS, time_limit.left(keep=MEMORY_SECONDS))
-            return model.complete(request, seconds).reply_text()
-        except ContextOverflow:
-            # The model's context is smaller than our setting says; a long message must not block its thread.
-            shorter = found.prompt(sum(size(message.content) for message in prompt) // BYTES_PER_TOKEN // 3)
-            if shorter == prompt:
-                raise
-            prompt = shorter
+            is_safe = save_or_queue(services, found.conversation, asked.note, turn, found.outages, learns=learns)
+            return _reply(found, confirmed if is_safe else ending_with(answers.OUT_OF_REACH), is_safe)
+        except Erased:
+            refusal = answers.ERASED_MEANWHILE
+        except Forbidden:  # The scope was marked shared meanwhile.
+            refusal = answers.not_a_writer(found.conversation.author)
+    return _keep_turn(services, found, incoming, ending_with(refusal))
 
 
-def keep_exchange(services: Services, found: Recollection, incoming: Incoming, answer: str) -> Reply:
-    """Stores or queues the message and its answer. No failure here holds the answer back."""
+def _confirmation(found: Recollection, note: Note) -> str:
+    """While nobody can say whether the scope is shared, only a note writer's note is sure to be saved."""
+    is_sure = note.may_write_shared or found.known_sharing is False
+    return answers.noted(note.text) if is_sure else answers.NOTE_QUEUED
+
+
+def _turn(found: Recollection, incoming: Incoming, answer: str) -> Turn:
+    turn = turns.exchange_turn(found.conversation, incoming.id, found.message, answer)
+    return turn.model_copy(update={"answered_from": found.snapshot.version})
+
+
+def _keep_turn(services: Services, found: Recollection, incoming: Incoming, answer: str) -> Reply:
     conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
-    turn = turns.exchange_turn(conversation, incoming.id, found.message, answer)
-    turn = turn.model_copy(update={"answered_from": found.snapshot.version})
-    if (asked := _note_request(services, found, incoming)) and not asked.refusal:
-        with suppress(Erased, Forbidden):  # The scope was erased or shared meanwhile; the turn alone is tried below.
-            return _reply(found, answer, save_or_queue(services, conversation, asked.note, turn, outages))
+    turn = _turn(found, incoming, answer)
     try:
         kept = keep_turn(services, conversation, turn, outages, known_version=found.snapshot.version)
     except Erased as error:  # While the model was answering.
         log_failure("store turn", error)
-        return _reply(found, answer, stored=False, erased=True)
+        return _reply(found, answer, stored=False, on_purpose=True)
 
     stored = kept.result
     sending = learn_jobs.send_if_needed(services, stored.work, deadline) if stored else None
@@ -147,9 +158,9 @@ def keep_exchange(services: Services, found: Recollection, incoming: Incoming, a
     return _reply(found, answer, kept.is_safe)
 
 
-def _reply(found: Recollection, answer: str, stored: bool, erased: bool = False) -> Reply:
+def _reply(found: Recollection, answer: str, stored: bool, on_purpose: bool = False) -> Reply:
     outages = found.outages
-    if outages.names() or not (stored or erased):
+    if outages.names() or not (stored or on_purpose):
         metric("DegradedReplies")
     return Reply(
         reply=answer,

@@ -22,8 +22,9 @@ from threadkeep.store.attempts import Attempt
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
 from threadkeep.usecases.commands.reminders import save_note_in_chat
 from threadkeep.usecases.conversation import turns
+from threadkeep.usecases.conversation.notices import notice_for
 from threadkeep.usecases.conversation.recall import Recollection, gather
-from threadkeep.usecases.conversation.reply import as_reply, consult_memory, keep_exchange, notice_for
+from threadkeep.usecases.conversation.reply import as_reply, consult_memory, keep_exchange
 from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.proxy.transcript import Transcript, command_indexes, is_final_answer
 
@@ -51,8 +52,9 @@ def complete(
     """Answer a chat completion request and store its turn. `request` is what the provider would get without memory."""
     time_limit = Deadline(seconds)
     request = request | {"model": request.get("model") or ModelSettings.load().chat_model}
+    had_commands = commands_are_on(services, replace(conversation, store=True))  # Earlier turns may have been kept.
     with conversation.deadline.paused():  # Masking a long history must not use up memory's time.
-        transcript = Transcript.read(request["messages"], commands=commands_are_on(services, conversation))
+        transcript = Transcript.read(request["messages"], commands=had_commands)
     if not transcript.unanswered:  # The model is to go on with its own answer, or to speak first.
         found = gather(services, conversation, "".join(transcript.answered[-1:]))
         relayed = _ask_model(services, found, request, transcript, time_limit, notice="", repeats_last=False)
@@ -71,7 +73,7 @@ def complete(
     regenerates = news.regenerates and message_id is None
     notice = notice_for(services, consulted, incoming)
     relayed = _ask_model(services, consulted, request, transcript, time_limit, notice=notice, repeats_last=regenerates)
-    if regenerates or not is_final_answer(relayed.message):
+    if regenerates or not conversation.store or not is_final_answer(relayed.message):
         return _with_report(relayed.completion, regenerates, consulted.outages.names())
 
     earlier = {_digest(f"{incoming.id}\n{n}\n{text}")[:32]: text for n, text in enumerate(news.earlier)}
@@ -95,6 +97,8 @@ def _wants_structure(request: Json) -> bool:
 def _find_new_messages(
     services: Services, conversation: Conversation, request: Json, transcript: Transcript, is_retry: bool
 ) -> _NewMessages:
+    if not conversation.store:  # Not even the attempt is recorded.
+        return _NewMessages(new_id(), earlier=[], regenerates=False)
     *earlier, last = transcript.unanswered
     before = [*transcript.answered, *earlier][-1:]
     attempt = Attempt(message_id=new_id())
