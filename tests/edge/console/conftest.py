@@ -58,8 +58,8 @@ def new_tab(browser, service):
     """Every test also fails on a script error, a policy violation or a request to another host."""
     tabs = []
 
-    def open_tab(**options):
-        context = browser.new_context(base_url=service.url, locale="en-US", timezone_id="UTC", **options)
+    def open_tab(timezone_id="UTC", **options):
+        context = browser.new_context(base_url=service.url, locale="en-US", timezone_id=timezone_id, **options)
         tabs.append(Tab(context.new_page(), service))
         return tabs[-1]
 

@@ -1,5 +1,6 @@
 """A made-up nutrition coach's users, stored through the API."""
 
+from tests.harness.records import course, event, memory, plan, put
 from tests.harness.talk import bot, fact, flush, note, number_of, ok, store
 
 SCOPE = "user:maya"
@@ -77,6 +78,22 @@ def tell(service):
         service.model.extract.then(extracted)
         flush(service, SCOPE)
     ok(service.post("/v1/commands", scope=SCOPE, message="Remember that I want recipes in grams, never cups"))
+
+
+def add_months(service):
+    """Weigh-ins with one typo among them, a plan that was revised, and events."""
+    weights = {"09-14": 72.4, "10-01": 71.9, "10-19": 70.8, "11-06": 71.1, "11-24": 69.9, "12-10": 69.3, "12-30": 68.6}
+    weighed = [memory(f"Weighs {kg} kg", f"2026-{day}T07:00:00Z") for day, kg in weights.items()]
+    weighed.insert(-1, memory("Weighs 86.6 kg", "2026-12-30T06:59:00Z", never_true=True))
+    targets = {"10-03": "1,900 kcal and 80 g", "12-28": "2,100 kcal and 90 g"}
+    agreed = [plan(f"Agreed on {aim} of protein a day", at=f"2026-{day}T20:20:00Z") for day, aim in targets.items()]
+    happened = {
+        "2026-10-25": "Ran her first 10K, in 58 minutes",
+        "2026-12-20": "Asked for a lentil soup, and got one with cumin",
+        "2026-12-30": "Ran 16 km, her longest so far",
+    }
+    events = [event(text, day, at=f"{day}T19:00:00Z") for day, text in happened.items()]
+    put(service, *course(*weighed), *course(*agreed), *events, scope=SCOPE)
 
 
 def add_neighbours(service):

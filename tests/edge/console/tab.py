@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from tests.harness.dev import eventually
 from tests.harness.talk import SCOPE
 
-VIEWS = ("Memories", "History", "Recall", "Chat", "Status")
+VIEWS = ("Memories", "Timeline", "History", "Recall", "Chat", "Status")
 COUNT_CALLS = Path(__file__).with_name("count_calls.js")
 
 

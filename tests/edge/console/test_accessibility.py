@@ -15,6 +15,7 @@ SCREENS = {"desktop": {"width": 1280, "height": 790}, "phone": {"width": 375, "h
 def test_every_view_fits_the_screen_and_is_legible_in_light_and_dark(service, new_tab, tmp_path, screen):
     """Also leaves a picture of each in `tmp_path`."""
     story.tell(service)
+    story.add_months(service)
     story.add_neighbours(service)
     tab = new_tab(viewport=SCREENS[screen], device_scale_factor=1.5).open(scope=None)
     page = tab.page

@@ -54,7 +54,7 @@ def test_a_read_only_key_sees_everything_and_is_offered_no_change(service, tab):
     tab.page.reload()
     expect(tab.cards).to_contain_text("Keeps bees")
     expect(tab.page.get_by_text("Read-only key", exact=True)).to_be_visible()
-    expect(tab.views).to_have_text(["Memories", "History", "Recall", "Status"])
+    expect(tab.views).to_have_text(["Memories", "Timeline", "History", "Recall", "Status"])
     expect(controls).to_have_count(0)
     tab.visit("History")
     expect(tab.messages).to_contain_text("My bees swarmed")

@@ -82,6 +82,7 @@ def test_an_export_brings_back_types_days_corrections_and_a_plans_sources(servic
         {"type": "message", "id": "yes", "role": "user", "content": "Deal."},
     ]
     agreed = plan("Agreed on 1,550 kcal", standalone=False, sources=[{"id": "offer"}, {"id": "yes", "quote": "Deal"}])
+    agreed |= {"importance": 3, "pinned": True, "pinned_by": "owner"}
     put(service, *said, agreed, event("Ran 5 km", "2026-10-01"), event("Ran 5 km", "2026-10-08"), *weights())
 
     def held(scope):
@@ -97,6 +98,8 @@ def test_an_export_brings_back_types_days_corrections_and_a_plans_sources(servic
     assert held("by-http") == held("by-client") == held(SCOPE)
     assert [row[1:3] for row in held(SCOPE)[4:]] == [["event", "2026-10-08"], ["event", "2026-10-01"], ["plan", None]]
     assert held(SCOPE)[-1][-1] == ["offer", "yes"]
+    rated = service.sql("select importance, pinned_by from memories where type = 'plan'")
+    assert rated == [{"importance": 3, "pinned_by": "owner"}] * 3
     assert ok(service.post("/v1/import", **page))["memories"] == 0
 
     for wrong in (plan("Walks", kind="note"), memory("Rows", on="2026-10-01"), event("Ran", None, at=None)):

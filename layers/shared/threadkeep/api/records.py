@@ -122,6 +122,8 @@ class MemoryRecord(Request):
         None, exclude_if=not_, description="For a memory of the kind fact that is an event or a plan."
     )
     on: Day | None = Field(None, exclude_if=not_, description="An event's day. Without it, that of `created_at`.")
+    importance: int | None = Field(None, ge=1, le=3, exclude_if=not_, description="As the model rated it.")
+    pinned_by: Literal["owner", "model"] | None = Field(None, exclude_if=not_)
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:
@@ -138,7 +140,7 @@ class MemoryRecord(Request):
 
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
-ADDED_FIELDS = ("never_true", "memory_type", "on")
+ADDED_FIELDS = ("never_true", "memory_type", "on", "importance", "pinned_by")
 Additions = Annotated[dict[str, Json], Field(description="More fields of the page's memories, by their ids.")]
 
 

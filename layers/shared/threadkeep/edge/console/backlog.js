@@ -47,7 +47,11 @@ export async function backlogPanel(scope, signal) {
       element,
       h(
         "dl.tiles",
-        tile("Memories", status.memories, "current facts and notes"),
+        tile(
+          "Memories",
+          status.memories,
+          status.events ? `and ${count(status.events, "event")}` : "current facts, plans and notes",
+        ),
         tile(
           "Messages",
           status.messages,

@@ -60,7 +60,7 @@ export function addNote(scope) {
 export function correctMemory(memory) {
   const text = noteInput(memory.text);
   return ask({
-    title: `Correct this ${memory.kind}`,
+    title: `Correct this ${memory.type}`,
     body: [
       field("Text", text),
       h("p.hint", "The old wording stays as an earlier version, marked as never true."),
@@ -75,7 +75,7 @@ export function forgetMemory(memory) {
   const versions = memory.status === "replaced" ? "" : " with its earlier versions";
   const effect = `It is deleted${versions}. The messages that say it stay in History, hidden from every prompt.`;
   return ask({
-    title: `Forget this ${memory.kind}?`,
+    title: `Forget this ${memory.type}?`,
     body: [h("blockquote", storedText(memory.text)), h("p.hint", effect)],
     action: "Forget",
     style: "danger",

@@ -16,6 +16,7 @@ const ICONS = {
   recall: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14ZM16 16l4 4",
   send: "M12 19V5M6 11l6-6 6 6",
   status: "M3 12h4l3-7 4 14 3-7h4",
+  timeline: "M4 6h16v14H4ZM4 11h16M8 4v4M16 4v4",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
 };
 
@@ -52,12 +53,13 @@ export function focusOn(element) {
   element.focus({ preventScroll: true });
 }
 
-export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(SVG, tag));
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.classList.add("icon");
-  path.setAttribute("d", ICONS[name]);
-  svg.append(path);
-  return svg;
+/** As `h`, for an element of a drawing. */
+export function drawn(tag, attributes, ...children) {
+  const element = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...present(children));
+  return element;
 }
+
+export const icon = (name) =>
+  drawn("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, drawn("path", { d: ICONS[name] }));

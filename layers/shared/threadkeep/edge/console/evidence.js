@@ -57,7 +57,7 @@ export function recalledList({ items, profile = [] }, action = () => null) {
       "li.card",
       h(
         "div.meta",
-        badge(item.kind, item.kind),
+        badge(item.type ?? item.kind, item.type ?? item.kind),
         h("time", { datetime: item.created_at }, day(item.created_at)),
         item.author && h("bdi", item.author),
         h("div.actions", merit, action(item)),

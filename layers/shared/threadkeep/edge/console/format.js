@@ -15,11 +15,21 @@ export const timezone = DAY.resolvedOptions().timeZone;
 export const number = (value) => NUMBER.format(value);
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const day = (iso) => DAY.format(new Date(iso));
+/** A day without a time, such as 2026-10-12, is that day in every zone. */
+export const calendarDay = (date) => day(`${date}T12:00`);
 export const moment = (iso) => MOMENT.format(new Date(iso));
 export const tokens = (text) => Math.ceil(new TextEncoder().encode(text).length / BYTES_PER_TOKEN);
 
-export const holdings = ({ memories, messages }) =>
-  `${count(memories, "memory", "memories")} · ${count(messages, "message")}`;
+export const holdings = ({ memories, events, messages }) =>
+  [count(memories, "memory", "memories"), events && count(events, "event"), count(messages, "message")]
+    .filter(Boolean)
+    .join(" · ");
+
+/** An event's own day, or else the reader's day on which the memory was first said, as 2026-10-12. */
+export function dayOf({ on, created_at }) {
+  const said = new Date(created_at);
+  return on ?? new Date(said - said.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
 
 export function duration(seconds) {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["second", 1];

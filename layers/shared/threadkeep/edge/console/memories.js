@@ -1,17 +1,20 @@
-// A scope's memories on a timeline, each beside the words it came from and above what it replaced.
+// A scope's facts, plans and notes, each beside the words it came from and above what it replaced.
 
 import * as api from "./api.js";
 import { addNote, correctMemory, forgetMemory, memoryPath } from "./dialogs.js";
-import { fill, focusOn, h, icon } from "./dom.js";
+import { fill, focusOn, h } from "./dom.js";
 import { count, day, number } from "./format.js";
 import { MemoryShelf } from "./shelf.js";
-import { badge, button, empty, iconButton, pinnedBadge, problem, storedText, toast } from "./widgets.js";
+import { shelfProgress } from "./shelf_progress.js";
+import { badge, button, empty, iconButton, pinnedBadge, searchBox, segments, storedText, toast } from "./widgets.js";
 
 const SHOWN_AT_ONCE = 50;
+const EARLIER_AT_FIRST = 2;
 const KINDS = {
   All: () => true,
   Pinned: ({ memory }) => memory.pinned,
-  Facts: ({ memory }) => memory.kind === "fact",
+  Facts: ({ memory }) => memory.type === "fact",
+  Plans: ({ memory }) => memory.type === "plan",
   Notes: ({ memory }) => memory.kind === "note",
   Changed: ({ earlier }) => earlier.length > 0,
 };
@@ -29,13 +32,13 @@ function origin({ quotes, sources, kind }) {
 }
 
 function version(memory, actions) {
-  const { id, kind, pinned, author, expires_at } = memory;
+  const { id, type, pinned, author, expires_at } = memory;
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
   const changes = [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)];
   const labels = isCurrent
-    ? [badge(kind, kind), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
+    ? [badge(type, type), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
     : badge(memory.never_true ? "Corrected" : "Replaced");
   return h(
     isCurrent ? "div.version" : "div.version.replaced",
@@ -56,31 +59,26 @@ function version(memory, actions) {
 function timelineEntry({ memory, earlier }, previous, actions) {
   const date = day(memory.created_at);
   const startsDay = !previous || day(previous.memory.created_at) !== date;
+  const isFolded = earlier.length > EARLIER_AT_FIRST && !actions.isUnfolded(memory);
+  const versions = [memory, ...(isFolded ? earlier.slice(0, EARLIER_AT_FIRST) : earlier)];
+  const more = `Show ${count(earlier.length - EARLIER_AT_FIRST, "earlier version")}`;
   return h(
     memory.pinned ? "li.is-pinned" : "li",
     startsDay && h("time", { datetime: memory.created_at }, date),
     h(
       "article.card",
-      [memory, ...earlier].map((each) => version(each, actions)),
+      versions.map((each) => version(each, actions)),
+      isFolded && h("div.unfold", button(more, () => actions.unfold(memory), { style: "link" })),
     ),
   );
 }
 
 export async function render({ scope, signal, changed }) {
-  const shelf = new MemoryShelf(scope);
-  const [results, progress] = [h("div"), h("div.list-foot")];
-  const search = h("input", {
-    type: "search",
-    placeholder: "Filter",
-    "aria-label": "Filter memories",
-    oninput: refilter,
-  });
-  const kinds = h("fieldset.segments", { "aria-label": "Show", onchange: refilter }, Object.keys(KINDS).map(segment));
+  const shelf = new MemoryShelf(scope, ["fact", "plan", "note"]);
+  const results = h("div");
+  const search = searchBox("Filter memories", refilter);
+  const kinds = segments(Object.keys(KINDS), refilter);
   let shown = SHOWN_AT_ONCE;
-
-  function segment(label) {
-    return h("label", h("input", { type: "radio", name: "kind", value: label, checked: label === "All" }), label);
-  }
 
   function refilter() {
     shown = SHOWN_AT_ONCE;
@@ -88,7 +86,7 @@ export async function render({ scope, signal, changed }) {
   }
 
   function paint() {
-    const entries = shelf.entries(search.value).filter(KINDS[kinds.querySelector(":checked").value]);
+    const entries = shelf.entries(search.input.value).filter(KINDS[kinds.chosen()]);
     const list = h(
       "ol.timeline",
       entries.slice(0, shown).map((entry, n) => timelineEntry(entry, entries[n - 1], actions)),
@@ -106,26 +104,20 @@ export async function render({ scope, signal, changed }) {
     return list;
   }
 
-  async function readOn() {
-    if (shelf.isWhole) return fill(progress);
-    fill(progress, h("p.hint", { role: "status" }, "Reading older memories…"));
-    try {
-      await shelf.readMany(signal);
-      const partial = h("p.hint", `The timeline and the filter cover the newest ${number(shelf.size)} memories.`);
-      fill(progress, !shelf.isWhole && [partial, button("Read more", readOn)]);
-    } catch (error) {
-      fill(progress, problem(error, readOn));
-    }
-    paint();
-  }
-
   function keep(change) {
     change();
     paint();
     changed();
   }
 
+  const unfolded = new Set();
   const actions = {
+    // A filter may have matched any version.
+    isUnfolded: ({ id }) => unfolded.has(id) || search.input.value !== "",
+    unfold({ id }) {
+      unfolded.add(id);
+      paint();
+    },
     async pin(memory) {
       const saved = await api.patch(memoryPath(memory), { pinned: !memory.pinned });
       keep(() => shelf.put(saved));
@@ -149,7 +141,6 @@ export async function render({ scope, signal, changed }) {
 
   await shelf.readPage();
   paint();
-  readOn();
   const add = api.mayWrite() && button("Add a note", actions.add, { style: "primary", symbol: "plus" });
-  return [h("div.toolbar", kinds, h("div.search", icon("recall"), search), add), results, progress];
+  return [h("div.toolbar", kinds.element, search.element, add), results, shelfProgress(shelf, signal, paint)];
 }

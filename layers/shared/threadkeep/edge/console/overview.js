@@ -22,7 +22,7 @@ export async function render({ signal }) {
     field("Scope", name),
     h("button.primary", { type: "submit" }, "Start a chat"),
   );
-  if (status.messages || status.memories) {
+  if (status.messages || status.memories || status.events) {
     return [
       element,
       empty("Pick a scope, or try a new one", h("p", "A scope is one user's or one channel's memory."), start),

@@ -10,12 +10,15 @@ const folded = (text) => text.normalize("NFKC").toLowerCase();
 
 export class MemoryShelf {
   #scope;
+  #types;
   #memories = new Map();
   #cursor = null;
   #entries = null;
   isWhole = false;
 
-  constructor(scope) {
+  /** Without `types`, it holds all. */
+  constructor(scope, types = []) {
+    this.#types = types.join();
     this.#scope = scope;
   }
 
@@ -24,7 +27,8 @@ export class MemoryShelf {
   }
 
   async #read(cursor) {
-    const page = await api.get("/v1/memories", { scope: this.#scope, status: "all", limit: PAGE, cursor });
+    const query = { scope: this.#scope, type: this.#types, status: "all", limit: PAGE, cursor };
+    const page = await api.get("/v1/memories", query);
     for (const memory of page.memories) this.put(memory);
     return page;
   }

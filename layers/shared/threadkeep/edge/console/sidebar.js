@@ -15,7 +15,7 @@ function scopeLink(info) {
     "a.row",
     { href: link({ scope }), title: scope, "data-name": scope, "data-focus": scope, "aria-current": current },
     h("span.name", scope),
-    h("small", holdings(info), info.shared && " · shared"),
+    h("small", holdings({ ...info, events: 0 }), info.shared && " · shared"),
   );
 }
 

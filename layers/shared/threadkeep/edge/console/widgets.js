@@ -1,6 +1,7 @@
 // The small parts that every view is made of.
 
 import { fill, focusOn, h, icon } from "./dom.js";
+import { number } from "./format.js";
 
 const TOAST_MS = 7_000;
 const FOLDED_CHARS = 700;
@@ -103,4 +104,32 @@ export function pagedList({ list, load, row, more, none }) {
 
   next();
   return h("div", list, foot);
+}
+
+/** Radio buttons in a row, with the first one chosen. */
+export function segments(labels, onchange) {
+  const segment = (label, n) => h("label", h("input", { type: "radio", name: "kind", value: label, checked: !n }), label);
+  const element = h("fieldset.segments", { "aria-label": "Show", onchange }, labels.map(segment));
+  return { element, chosen: () => element.querySelector(":checked").value };
+}
+
+export function searchBox(label, oninput) {
+  const input = h("input", { type: "search", placeholder: "Filter", "aria-label": label, oninput });
+  return { element: h("div.search", icon("recall"), input), input };
+}
+
+/** A list of entries that are all at hand, shown `step` at a time. `row` makes an entry's `li`. */
+export function growingList(list, entries, row, step = 50) {
+  const foot = h("div.list-foot");
+
+  function grow() {
+    const rows = entries.slice(list.children.length, list.children.length + step).map(row);
+    list.append(...rows);
+    if (foot.contains(document.activeElement)) focusOn(rows[0]);
+    const left = entries.length - list.children.length;
+    fill(foot, left > 0 && button(`Show older (${number(left)})`, grow));
+  }
+
+  grow();
+  return [list, foot];
 }

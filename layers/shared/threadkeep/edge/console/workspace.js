@@ -7,7 +7,14 @@ import { currentRoute, link, markCurrent } from "./route.js";
 import { sidebar } from "./sidebar.js";
 import { badge, button, loading, problem } from "./widgets.js";
 
-const TABS = { memories: "Memories", history: "History", recall: "Recall", chat: "Chat", status: "Status" };
+const TABS = {
+  memories: "Memories",
+  timeline: "Timeline",
+  history: "History",
+  recall: "Recall",
+  chat: "Chat",
+  status: "Status",
+};
 
 /**
  * A view is the module of its name. Its `render({scope, thread, signal, changed, erased})` gives its elements;

@@ -63,6 +63,7 @@ begin
             'type', 'memory', 'scope', s.name, 'id', f.id, 'kind', f.kind, 'text', f.text, 'author', f.author,
             'pinned', f.pinned, 'standalone', f.standalone, 'never_true', f.never_true,
             'memory_type', nullif(memory_type(f), f.kind), 'on', case memory_type(f) when 'event' then f.happened_on end,
+            'importance', f.importance, 'pinned_by', case when f.pinned then f.pinned_by end,
             'status', case when f.replaced then 'replaced' else 'current' end,
             'replaced_by', (select id from memories where scope_id = s.id and seq = f.replaced_by),
             'created_at', f.created_at, 'stated_at', f.stated_at, 'expires_at', f.expires_at,

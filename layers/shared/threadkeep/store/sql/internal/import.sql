@@ -172,7 +172,7 @@ begin
         return 'forgotten';
     elsif not v_replaced then
         select * into m from memories where scope_id = s.id and fingerprint = v_fingerprint and not replaced;
-        update memories set pinned = true
+        update memories set pinned = true, pinned_by = p_memory->>'pinned_by'
         where scope_id = s.id and seq = m.seq and not pinned and (p_memory->>'pinned')::boolean;
     end if;
 
@@ -182,12 +182,14 @@ begin
         m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.
             insert into memories (scope_id, seq, id, kind, text, fingerprint, passages, author, pinned, standalone,
-                                  replaced, never_true, created_at, stated_at, expires_at, type, happened_on)
+                                  replaced, never_true, created_at, stated_at, expires_at, type, happened_on,
+                                  importance, pinned_by)
             values (s.id, next_seq(s.id), coalesce(m.id, gen_random_uuid()), p_memory->>'kind', p_memory->>'text',
                     v_fingerprint, p_memory->'passages', p_memory->>'author', (p_memory->>'pinned')::boolean,
                     (p_memory->>'standalone')::boolean, v_replaced, v_replaced and p_memory ? 'never_true',
                     (p_memory->>'created_at')::timestamptz, v_stated_at, (p_memory->>'expires_at')::timestamptz,
-                    coalesce(p_memory->>'memory_type', 'fact'), (p_memory->>'on')::date)
+                    coalesce(p_memory->>'memory_type', 'fact'), (p_memory->>'on')::date,
+                    (p_memory->>'importance')::smallint, p_memory->>'pinned_by')
             on conflict (id) do nothing returning * into m;
         end loop;
         if not v_replaced then
