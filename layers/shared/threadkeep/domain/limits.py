@@ -15,7 +15,7 @@ PROFILE_BYTES = 12_000
 
 # What a recall uses of its ceiling, in bytes. A lookup needs less where events and plans have been extracted.
 LOOKUP_BYTES = 4000
-LOOKUP_BYTES_WITH_EVENTS = 2400
+LOOKUP_BYTES_WITH_EVENTS = 1600
 SEARCH_PAGE_BYTES = 6000  # Of the model's own search.
 SHORT_ANSWER_CHARS = 40  # A user's message up to this length is recalled with what it answers.
 CONVERSATION_PAUSE_HOURS = 3  # A longer silence ends a conversation.

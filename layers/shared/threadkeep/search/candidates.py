@@ -59,6 +59,7 @@ class Entry(NamedTuple):
     similarity: int | None
     source_hits: int
     source_similarity: int | None
+    in_thread: bool  # Whether it was said in the thread that asks.
 
 
 class Statistics(NamedTuple):

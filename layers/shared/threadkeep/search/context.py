@@ -1,7 +1,7 @@
 """Fill the budget with what was found, and write it out."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from operator import itemgetter
@@ -66,11 +66,17 @@ class _Message:
 class Budget:
     """Is offered the candidates, best first, and takes each that fits and says something new.
 
-    `shown` stands before the selection, and costs nothing here.
+    `shown` stands before the selection, and costs nothing here. `passages` holds, by position, those that may be taken
+    along with a neighbour.
     """
 
     def __init__(
-        self, found: Found, ranked: Sequence[Scored], shown: Sequence[ProfileEntry], overflow: Overflow
+        self,
+        found: Found,
+        ranked: Sequence[Scored],
+        shown: Sequence[ProfileEntry],
+        overflow: Overflow,
+        passages: Mapping[int, Scored],
     ) -> None:
         self._found = found
         self._zone = found.query.zone
@@ -83,7 +89,7 @@ class Budget:
         self._items: list[Item] = []
         self._memory_lines: dict[str, tuple[float, str]] = {}  # With the time by which each is ordered.
         self._told: set[str] = set()  # By the timeline.
-        self._passages = {scored.candidate.position: scored for scored in ranked if not scored.candidate.is_memory}
+        self._passages = passages
         self._positions: dict[int, date] = {}
         self._messages: dict[tuple[int, str], _Message] = {}
         self._days: set[date] = set()
@@ -94,22 +100,24 @@ class Budget:
         self._ranked = ranked
         self._memories = {scored.candidate.id: scored for scored in self._ranked if scored.candidate.is_memory}
 
-    def take_timeline(self, timeline: Sequence[Placed], room: int) -> None:
-        """Takes the first entries that fit `room`, which `fill` then has less of."""
+    def take_timeline(self, timeline: Sequence[Placed], room: int) -> int:
+        """Takes the first entries that fit `room`, and returns their bytes."""
+        spent = 0
         for placed in timeline:
             memory = placed.candidate
             if memory.id not in self._shown:
                 item, line = self._written(placed)
-                if (room := room - size(line) - 1) < 0:
-                    return
+                if spent + size(line) + 1 > room:
+                    break
                 self._items.append(item)
                 self._taken.add(memory.id)
                 self._memory_lines[memory.id] = memory.said_at, line
-                self._room -= size(line) + 1
+                spent += size(line) + 1
             self._told.add(memory.id)
+        return spent
 
     def fill(self, room: int) -> Selection:
-        """Takes the best that fit `room` when all is written out."""
+        """Takes the best of the ranked that fit `room`, and writes out all that was taken."""
         self._room += room
         self._room_for_pins = room // 2
         for scored in self._ranked:

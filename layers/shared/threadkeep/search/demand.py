@@ -7,6 +7,7 @@ from threadkeep.search.intent import Intent
 # How sure the reading of a message must be. Wrong silence is the worse error, and a needless timeline costs little.
 _SELF_CONTAINED = 0.6
 _WIDE = 0.3
+_WIDE_WITH_A_TIME = 0.1
 _LAST_TIME = 0.4
 
 
@@ -21,11 +22,16 @@ class Demand(NamedTuple):
 
 
 def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Demand:
-    if intent.task + intent.knowledge > _SELF_CONTAINED:
+    # "What happened in May?" could be a question of history, but in a chat it seldom is.
+    if intent.task + intent.knowledge * (not names_a_time) > _SELF_CONTAINED:
         return Demand(task=intent.task > intent.knowledge, general=intent.task <= intent.knowledge)
     last_time = intent.last_time > _LAST_TIME and not names_a_time
     overview = intent.period + intent.summary + intent.last_time * names_a_time
     wide = overview + intent.history + intent.count
     if names_a_time and not has_keywords:
         return Demand(wide=True, overview=1)
-    return Demand(wide=wide > _WIDE, overview=overview / max(wide, 1e-9), last_time=last_time)
+    return Demand(
+        wide=wide > (_WIDE_WITH_A_TIME if names_a_time else _WIDE),
+        overview=overview / max(wide, 1e-9),
+        last_time=last_time,
+    )

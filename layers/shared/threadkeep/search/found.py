@@ -20,6 +20,7 @@ class Found:
         rare_terms = sum((count <= RARE_CODE_PASSAGES) << n for n, count in enumerate(statistics.term_passages))
         self.rare_codes = query.codes & rare_terms
         self._weights = statistics.term_weights
+        self.borrows_terms = len(self._weights) > len(query.terms)  # From the exchange before a follow-up.
         self._worth = {0: 0.0}
         self._means = statistics.mean_similarity, statistics.mean_similarity_with_subject
         self._model_deviation = max(answer.model_deviation, 0.001)

@@ -62,6 +62,9 @@ class Query:
         """None if the query needs no embedding."""
         return None if self.small_talk else abridged(self.text, EMBEDDED_BYTES)
 
+    def is_in_named_time(self, moment: float) -> bool:
+        return any(start <= moment < end for start, end in self.periods)
+
     @property
     def term_ids(self) -> list[int]:
         return list(map(term_id, self.terms))

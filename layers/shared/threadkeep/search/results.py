@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from threadkeep.api.answers import Message, ProfileEntry
-from threadkeep.domain.limits import LOOKUP_BYTES, LOOKUP_BYTES_WITH_EVENTS
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, SearchAnswer, WindowCuts
 from threadkeep.search.context import Budget, Overflow, Selection
@@ -13,20 +12,10 @@ from threadkeep.search.found import Found
 from threadkeep.search.periods import Period
 from threadkeep.search.query import Query
 from threadkeep.search.ranking import Scored, rank
+from threadkeep.search.relevance import worth_showing
+from threadkeep.search.room import most_bytes, ranked_bytes, timeline_bytes
 from threadkeep.search.timeline import order_timeline
 from threadkeep.text.cleaning import CUT_MARK, cut, size
-
-_TIMELINE_SHARE = 0.5  # Of the ceiling.
-_LOOKUP_SHARE = 1 / 3  # Of a large ceiling.
-_MOST_WORDS = 0.5
-_KNOWN_SUBJECT = 2  # How much nearer than a related note, in the model's deviations.
-
-
-def bytes_wanted(query: Query, ceiling: int) -> int:
-    """The most that this query can use of a ceiling."""
-    if query.demand.wide or query.demand.last_time:
-        return ceiling
-    return min(ceiling, max(LOOKUP_BYTES, int(ceiling * _LOOKUP_SHARE)))
 
 
 class Results:
@@ -37,17 +26,12 @@ class Results:
             query = replace(query, periods=[Period(last_time, query.now.timestamp())])
         self._found = Found(query, answer)
         self._cuts = cuts
-        self._ranked = rank(self._found)
+        self._all = rank(self._found)
         self._timeline = order_timeline(self._found, answer.timeline)
         self._has_events = any(entry.type != "fact" for entry in answer.timeline) or any(
             candidate.traits & (traits.EVENT | traits.PLAN) for candidate in answer.candidates
         )
-        leans_on_the_window = len(answer.statistics.term_weights) > len(query.terms)
-        if not leans_on_the_window and self._needs_no_memory():
-            # Notes come back only if they are related, and may hold for a task too.
-            self._ranked = [scored for scored in self._ranked if scored.candidate.traits & traits.NOTE]
-        elif query.demand.last_time:
-            self._ranked.sort(key=lambda scored: not self._is_timely(scored.candidate))
+        self._ranked = worth_showing(self._found, self._all, has_events=self._has_events)
 
     def select(
         self,
@@ -63,22 +47,31 @@ class Results:
 
         `max_bytes` is a ceiling. `without` holds ids to leave out.
         """
-        query = self._found.query
-        room = bytes_wanted(query, max_bytes)
-        ranked = [scored for scored in self._beside_window(window, share) if scored.candidate.id not in without]
-        budget = Budget(self._found, ranked, shown, overflow)
-        if self._has_events and self._timeline:
-            # Events tell it in fewer words than messages do, which then only fill in what extraction missed.
-            room = min(room, max(LOOKUP_BYTES, int(room * _TIMELINE_SHARE)))
-        elif self._has_events:
-            room = min(room, max(LOOKUP_BYTES_WITH_EVENTS, room * LOOKUP_BYTES_WITH_EVENTS // LOOKUP_BYTES))
+        visible = {message.id: cut(message.content, share).removesuffix(CUT_MARK) for message in window}
+
+        def is_new(candidate: Candidate) -> bool:
+            return not self._is_among(candidate, without) and candidate.text not in visible.get(candidate.id, "")
+
+        unseen = {scored.candidate.position: scored for scored in self._all if is_new(scored.candidate)}
+        # What the window cuts off is part of the conversation, whatever the message asks.
+        chosen = self._ranked or [scored for scored in unseen.values() if scored.candidate.id in visible]
+        ranked = [
+            *self._cut_pieces(window, visible, share),
+            *(one for one in chosen if one.candidate.position in unseen),
+        ]
+        budget = Budget(self._found, ranked, shown, overflow, unseen)
+
+        demand = self._found.query.demand
+        room = most_bytes(demand, max_bytes)
         told = [placed for placed in self._timeline if placed.candidate.id not in without]
-        budget.take_timeline(told, int(room * (0.85 if self._has_events else 0.4)))
-        return budget.fill(room)
+        spent = budget.take_timeline(told, timeline_bytes(room, has_events=self._has_events))
+        return budget.fill(ranked_bytes(demand, room, spent, has_events=self._has_events))
 
     def keep_only_timely(self) -> None:
         """Leaves out all that is not of the query's periods."""
-        self._ranked = [scored for scored in self._ranked if self._is_timely(scored.candidate)]
+        self._ranked = [
+            scored for scored in self._ranked if self._found.query.is_in_named_time(scored.candidate.said_at)
+        ]
         self._timeline = [placed for placed in self._timeline if placed.signals["in_named_time"]]
 
     def has_more(self, without: Collection[str]) -> bool:
@@ -86,39 +79,22 @@ class Results:
         found = self._found
         offered = [placed.candidate for placed in self._timeline] + [scored.candidate for scored in self._ranked]
         return any(
-            (not found.query.keywords or other.hits & found.query.keywords or found.is_related(other))
-            and not any(memory.id in without for memory in found.linked_memories.get(other.position, ()))
+            not found.query.keywords or other.hits & found.query.keywords or found.is_related(other)
             for other in offered
-            if other.id not in without
+            if not self._is_among(other, without)
         )
 
-    def _beside_window(self, window: Sequence[Message], share: int) -> list[Scored]:
-        visible = {message.id: cut(message.content, share).removesuffix(CUT_MARK) for message in window}
-        unseen = [
-            scored for scored in self._ranked if scored.candidate.text not in visible.get(scored.candidate.id, "")
-        ]
+    def _is_among(self, candidate: Candidate, ids: Collection[str]) -> bool:
+        """Whether it has one of these ids, or all that was extracted from it has."""
+        linked = self._found.linked_memories.get(candidate.position) if ids else None
+        return candidate.id in ids or bool(linked and all(memory.id in ids for memory in linked))
+
+    def _cut_pieces(self, window: Sequence[Message], visible: dict[str, str], share: int) -> list[Scored]:
+        """The best of what the prompt cuts off the window's messages, where the database has not searched it."""
         unsearched = [
             (message.model_copy(update={"content": whole}), len(visible[message.id]))
             for message in window
             if size(whole := self._cuts.unlearned.get(message.id, message.content)) > share
             and (message.id in self._cuts.unlearned or share < self._cuts.searched_beyond)
         ]
-        return [*best_pieces(self._found.query, unsearched), *unseen]
-
-    def _needs_no_memory(self) -> bool:
-        found, demand = self._found, self._found.query.demand
-        if not (demand.task or demand.general):
-            return False
-        if any(candidate.author_word for candidate in found.candidates):
-            return False
-        return demand.task or not any(map(self._knows_the_subject, found.candidates))
-
-    def _knows_the_subject(self, candidate: Candidate) -> bool:
-        """Whether it shows that a question which reads like anybody's, such as "Who is Oriol?", is about the scope."""
-        keywords = self._found.query.keywords
-        has_most_words = (candidate.hits & keywords).bit_count() > _MOST_WORDS * keywords.bit_count()
-        only_codes = candidate._replace(hits=candidate.hits & self._found.rare_codes)
-        return has_most_words or self._found.is_related(only_codes, leeway=-_KNOWN_SUBJECT)
-
-    def _is_timely(self, candidate: Candidate) -> bool:
-        return any(start <= candidate.said_at < end for start, end in self._found.query.periods)
+        return best_pieces(self._found.query, unsearched)

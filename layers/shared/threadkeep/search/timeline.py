@@ -15,6 +15,10 @@ _WORDS = 3.0
 _NOVELTY = 2.0
 _A_CHANGE = 1.0
 _IN_NAMED_TIME = 5.0
+_ON_THE_SUBJECT = 1.5
+_AT_LEAST = 80
+_FEW = 5  # A named time with fewer entries may have been misread.
+_IN_THIS_THREAD = 3.0
 _THROUGH_SOURCE = 0.85  # What a match of the message that it came from counts, where one of its own counts 1.
 _THROUGH_VERSION = 0.9
 _TRAITS = {"fact": traits.FACT, "event": traits.FACT | traits.EVENT, "plan": traits.FACT | traits.PLAN}
@@ -43,7 +47,10 @@ class Placed(NamedTuple):
 
 
 def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
-    """Best first. A value's versions rise together, and routine events sink below those that stand out."""
+    """The entries that bear on the query, best first.
+
+    A value's versions rise together, and routine events sink below those that stand out.
+    """
     query = found.query
     candidates = {entry.id: _candidate(entry) for entry in entries}
     own = {entry.id: _relevance(found, entry, candidates[entry.id]) for entry in entries}
@@ -53,19 +60,29 @@ def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
         best_version[latest[entry.id]] = max(best_version.get(latest[entry.id], own[entry.id]), own[entry.id])
     changed = {latest[entry.id] for entry in entries if entry.successor}
     overview = query.demand.overview
+    timely = {e.id for e in entries if query.is_in_named_time(e.dated) or query.is_in_named_time(e.first_said)}
+    # With no subject to go by, or no vectors to judge it by, anything may matter.
+    is_open = overview > 0.5 or query.beyond_the_model or all(entry.similarity is None for entry in entries)
 
-    scored = []
+    scored, bearing = [], set()
     for entry in entries:
         value = latest[entry.id]
-        is_timely = any(start <= at < end for start, end in query.periods for at in (entry.dated, entry.first_said))
+        relevance = max(own[entry.id], _THROUGH_VERSION * best_version[value])
+        if entry.id in timely or (query.keywords and relevance >= _ON_THE_SUBJECT):
+            bearing.add(entry.id)
         parts = {
-            "on_the_subject": max(own[entry.id], _THROUGH_VERSION * best_version[value]) * (1 - overview * 2 / 3),
+            "on_the_subject": relevance * (1 - overview * 2 / 3),
             "stands_out": _NOVELTY * log1p(entry.novelty) * (0.3 + 0.7 * overview),
             "has_changed": _A_CHANGE * (value in changed),
-            "in_named_time": _IN_NAMED_TIME * is_timely,
+            "in_this_thread": _IN_THIS_THREAD * overview * entry.in_thread,
+            "in_named_time": _IN_NAMED_TIME * (entry.id in timely),
         }
         scored.append(Placed(sum(parts.values()), parts, candidates[entry.id]))
-    return sorted(scored, key=lambda one: (one.score, one.candidate.said_at), reverse=True)
+    scored.sort(key=lambda one: (one.score, one.candidate.said_at), reverse=True)
+    if len(timely) >= _FEW:
+        return [one for one in scored if one.candidate.id in bearing]
+    # What is counted is often worded unlike the question, so the best are kept in any case.
+    return [one for n, one in enumerate(scored) if is_open or n < _AT_LEAST or one.candidate.id in bearing]
 
 
 def _candidate(entry: Entry) -> Candidate:

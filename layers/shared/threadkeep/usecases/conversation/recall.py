@@ -1,7 +1,6 @@
 """Gather what a message should be answered with. Nothing here fails because a service is down."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date
 
 from threadkeep.api.answers import ChatMessage, Recalled
 from threadkeep.domain.conversation import Conversation
@@ -9,7 +8,6 @@ from threadkeep.domain.limits import (
     BYTES_PER_TOKEN,
     LOOKUP_BYTES,
     PROFILE_BYTES,
-    SEARCH_PAGE_BYTES,
     WINDOW_MESSAGE_BYTES,
 )
 from threadkeep.domain.offers import ExchangeState
@@ -21,9 +19,9 @@ from threadkeep.prompts.reply import build_prompt, window_limits, window_share
 from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.context import Overflow, Selection
 from threadkeep.search.demand import Demand
-from threadkeep.search.periods import period_of_days
 from threadkeep.search.query import Query, parse_query
-from threadkeep.search.results import Results, bytes_wanted
+from threadkeep.search.results import Results
+from threadkeep.search.room import most_bytes
 from threadkeep.services import Services
 from threadkeep.store.recall import Wanted
 from threadkeep.text.cleaning import cut
@@ -120,7 +118,7 @@ def gather(
     query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
     # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
     reading = caching.start_read(services, conversation, conversation.thread) if conversation.thread else None
-    vector = _embed(services, conversation, query, outages)
+    vector = embed_query(services, conversation, query, outages)
     cached = caching.finish_read(reading, outages)
 
     answer = None
@@ -134,7 +132,7 @@ def gather(
     with outages.tolerated("recall"):
         answer = services.store.recall.recall(
             conversation.scope,
-            Wanted(query, vector, max(bytes_wanted(query, recall_bytes), LOOKUP_BYTES), window),
+            Wanted(query, vector, max(most_bytes(query.demand, recall_bytes), LOOKUP_BYTES), window),
             seconds=deadline.left(keep=STORING_SECONDS),
             also=conversation.also,
             thread=conversation.thread,
@@ -202,52 +200,16 @@ def search_alone(
     """Searches this scope and no other, its windows included."""
     query = parse_query(mask_secrets(text), conversation.zone, conversation.accepted_at, services.embedding)
     query = replace(query, demand=Demand())
-    vector = _embed(services, conversation, query, outages)
+    vector = embed_query(services, conversation, query, outages)
     seconds = conversation.deadline.left(keep=STORING_SECONDS)
     return query, services.store.recall.recall(conversation.scope, Wanted(query, vector), seconds=seconds).search
-
-
-@dataclass(frozen=True)
-class SearchPage:
-    text: str
-    has_more: bool
-    outages: Outages
-
-
-def search_memory(
-    services: Services, conversation: Conversation, text: str, *, since: date | None, until: date | None, page: int
-) -> SearchPage:
-    """One page, from 1, of a model's own search in the scopes that a recall reads. Both days are included."""
-    outages, zone = Outages(), conversation.zone
-    query = parse_query(mask_secrets(text), zone, conversation.accepted_at, services.embedding)
-    demand = Demand(wide=True, overview=query.demand.overview if query.keywords else 1)
-    query = replace(query, demand=demand, follow_up=False)
-    if since or until:
-        query = replace(query, periods=[period_of_days(since, until, zone)])
-    vector = _embed(services, conversation, query, outages)
-    with outages.tolerated("search memory"):
-        answer = services.store.recall.recall(
-            conversation.scope,
-            Wanted(query, vector, SEARCH_PAGE_BYTES * (page + 1)),
-            seconds=conversation.deadline.left(keep=STORING_SECONDS),
-            also=conversation.also,
-        )
-        results = Results(query, answer.search, answer.window_cuts)
-        if since or until:
-            results.keep_only_timely()
-        seen: set[str] = set()
-        for _ in range(page):
-            selection = results.select(SEARCH_PAGE_BYTES, shown=(), overflow=Overflow(), without=seen)
-            seen |= {item.id for item in selection.items}
-        return SearchPage(selection.text, bool(selection.items) and results.has_more(seen), outages)
-    return SearchPage("", False, outages)
 
 
 def _written_out(profile: Fitted, selection: Selection) -> str:
     return "\n".join(filter(None, [*profile.lines_in_order, selection.text]))
 
 
-def _embed(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
+def embed_query(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
     if services.embedder and (text := query.text_to_embed):
         with outages.tolerated("embed query"):
             seconds = conversation.deadline.left(at_most=EMBEDDING_SECONDS, keep=STORING_SECONDS)

@@ -23,7 +23,8 @@ from threadkeep.usecases.commands.dispatch import offer_to_forget
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
 from threadkeep.usecases.commands.outcome import CommandOutcome
 from threadkeep.usecases.commands.reminders import NoteRequest
-from threadkeep.usecases.conversation.recall import Recollection, search_memory
+from threadkeep.usecases.conversation.memory_search import search_memory
+from threadkeep.usecases.conversation.recall import Recollection
 
 # Models often fill a parameter that they do not need with "" or 0.
 _Unset = BeforeValidator(lambda given: given or None)

@@ -5,6 +5,7 @@ create or replace function recall(
 ) returns json language plpgsql stable set enable_seqscan = off as $$
 declare
     s scopes;
+    v_thread_id bigint;
     v_window bigint[] := '{}';
     v_also bigint[] := '{}';
     v_also_profiles json := '[]';
@@ -17,14 +18,16 @@ declare
 begin
     select * into s from scopes where digest = p_scope;
     if p_thread is not null then
-        v_window := window_seqs(s.id, (select id from threads where scope_id = s.id and name = p_thread));
+        v_thread_id := (select id from threads where scope_id = s.id and name = p_thread);
+        v_window := window_seqs(s.id, v_thread_id);
     end if;
     if v_window <> '{}' and p_query ? 'window' then
         select * into v_share, v_shown_chars, v_unlearned from window_cuts(s.id, v_window, p_query->'window');
     end if;
     -- The notes in a personal scope's profile must not keep the others from being candidates.
     p_query := p_query || jsonb_build_object(
-        'shown_chars', v_shown_chars, 'notes_in_profile', case when not s.shared then {{limits.PROFILE_ENTRIES}} end);
+        'thread_id', v_thread_id, 'shown_chars', v_shown_chars,
+        'notes_in_profile', case when not s.shared then {{limits.PROFILE_ENTRIES}} end);
     if p_query ? 'last_time_before' then
         v_last_time := since_last_conversation(s.id, (p_query->>'last_time_before')::timestamptz);
         p_query := p_query || jsonb_build_object('times', coalesce(multirange(v_last_time), '{}')::text);

@@ -62,7 +62,7 @@ begin
                (select case when hits & subject = 0 then mean else mean_named end from spread) as mean
         from alike group by hits
     ), scored as materialized (
-        select spot, length, traits, rough_prior(named > 0, traits, length) as prior,
+        select spot, length, traits, timely, rough_prior(named > 0, traits, length) as prior,
                rough_fit(words, (similarity - mean) / (select deviation from spread), timely, traits,
                          v_about_assistant) as fit
         from compared join by_hits using (hits)
@@ -80,14 +80,21 @@ begin
         from (select spot, case when length < 80 then 2 else 1 end  -- Short messages come in bursts.
               from scored where spot > 0 order by fit desc limit v_wanted / 7) _ (spot, reach),
              generate_series(-reach, 2 * reach) step
+    ), timely_picked as (
+        select spot from scored where timely and spot > 0 and p_query ?| '{overview,last_time_before}'
+        order by fit + prior desc, spot desc limit v_wanted / 2
     ), notes_picked as (
         select spot from scored where has_trait(traits, {{traits.NOTE}}) order by fit desc, spot
         limit case when p_all_notes then 200 else v_wanted / 4 + v_notes_in_profile end
     ), facts_picked as (
-        select spot from scored where has_trait(traits, {{traits.FACT}}) order by fit desc limit v_wanted / 2
+        select spot from scored where has_trait(traits, {{traits.FACT}}) and not has_trait(traits, {{traits.EVENT}})
+        order by fit desc limit v_wanted / 2
+    ), events_picked as (
+        select spot from scored where has_trait(traits, {{traits.EVENT}}) order by fit desc limit v_wanted / 4
     )
     select array(select spot from messages_picked where bytes <= greatest(3 * v_bytes, 9000))
-               || array(table neighbours_picked) || array(table notes_picked) || array(table facts_picked),
+               || array(table neighbours_picked) || array(table timely_picked)
+               || array(table notes_picked) || array(table facts_picked) || array(table events_picked),
            array(select spot from messages_picked order by score desc limit 3),
            (select json_build_object(
                 'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', subject,

@@ -9,6 +9,11 @@ declare
     v_terms constant integer[] := array(select jsonb_array_elements_text(p_query->'terms')::integer);
     v_times constant tstzmultirange := p_query->>'times';
     v_overview constant real := p_query->>'overview';
+    v_in_thread constant bigint[] := array(
+        select memory_seq
+        from (select scope_id, seq from messages where thread_id = (p_query->>'thread_id')::bigint
+              order by place desc, seq desc limit 1000) m,
+             lateral (select memory_seq from memory_sources where scope_id = m.scope_id and message_seq = m.seq offset 0) link);
 begin
     return (
         with told as materialized (
@@ -33,10 +38,13 @@ begin
             m.id, m.type, m.text, m.author, date_part('epoch', memory_date(m)), date_part('epoch', m.created_at),
             m.replaced or coalesce(m.expires_at < now(), false), successor_of(m), best.novelty,
             best.hits, ({{limits.SIMILARITY_SCALE}} * best.similarity)::integer,
-            coalesce(said.hits, 0), ({{limits.SIMILARITY_SCALE}} * said.similarity)::integer))
+            coalesce(said.hits, 0), ({{limits.SIMILARITY_SCALE}} * said.similarity)::integer, best.in_thread))
         from (
-            select * from rated
-            order by timely desc, coalesce(similarity, 0.2) + sqrt(words) + v_overview * ln(1 + novelty) desc, seq desc
+            select * from rated, lateral (
+                select scope_id = p_scope_ids[1] and seq in (select unnest(v_in_thread)) as in_thread) _
+            order by timely desc,
+                     coalesce(similarity, 0.2) + sqrt(words) + v_overview * (ln(1 + novelty) + in_thread::integer) desc,
+                     seq desc
             limit p_wanted
         ) best, lateral (select * from memories where scope_id = best.scope_id and seq = best.seq limit 1) m, lateral (
             -- People ask in the words that they used, and an earlier version has no vector of its own.
