@@ -1,6 +1,6 @@
 """A scripted OpenAI-compatible server.
 
-`model.chat`, `model.extract` and `model.embeddings` are scripts. Give one answers for its next calls with
+`model.chat`, `model.extract`, `model.pick` and `model.embeddings` are scripts. Give one answers for its next calls with
 `.then(a, b)`, or for every later call with `.always(a)`. An answer is one of:
 
 - a text: the assistant's message
@@ -106,6 +106,7 @@ class ScriptedModel:
         self.url = f"{self._server.url}/v1"
         self.chat = Script(DEFAULT_ANSWER, _completion)
         self.extract = Script({"facts": []}, _completion)
+        self.pick = Script("No numbers, so search alone decides what to offer.", _completion)
         self.embeddings = Script(self._embed, embeddings_response)
         self.chat_requests = self.chat.requests
         self.extract_requests = self.extract.requests
@@ -134,6 +135,8 @@ class ScriptedModel:
             case "POST", "/v1/chat/completions":
                 asked = json.loads(request.body)
                 has_schema = (asked.get("response_format") or {}).get("type") == "json_schema"
+                if has_schema and asked["response_format"]["json_schema"].get("name") == "pick":
+                    return self.pick.respond(asked)
                 return (self.extract if has_schema else self.chat).respond(asked)
         return _error(404, "Unknown route.")
 

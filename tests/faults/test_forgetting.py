@@ -278,3 +278,23 @@ def test_a_list_lapses_when_the_person_moved_on_during_an_outage(service, rig):
     service.drain()
     say(service, "1")
     assert texts(service) == ["The gate is blue"]
+
+
+@pytest.mark.parametrize("said", ["all", "forget the wasps"])
+def test_a_model_that_gets_a_pick_during_an_outage_is_told_that_nothing_was_forgotten(service, rig, said):
+    note(service, "The wasps are mine")
+    say(service, "forget: wasps")
+    with rig.down("database"):
+        say(service, said)
+        assert "nothing was forgotten" in recall(service, said)["prompt"][-1]["content"]
+    assert "nothing was forgotten" in prompt_text(service)
+
+
+@pytest.mark.parametrize("fault", ["hang", "garbage"])
+def test_a_failing_model_delays_a_menu_by_at_most_15_seconds_and_search_makes_it(service, rig, clock, fault):
+    note(service, "The wasps are mine")
+    started = clock.now
+    with rig.down("model", fault=fault):
+        assert [item["text"] for item in say(service, "forget: wasps")["items"]] == ["The wasps are mine"]
+    assert clock.now - started <= 15.001
+    assert say(service, "all")["reply"] == answers.FORGOTTEN

@@ -24,6 +24,7 @@ CONVERSATION_PAUSE_HOURS = 3  # A longer silence ends a conversation.
 LISTED_MEMORIES = 30
 LISTED_EVENTS = 5  # Of those, and only where facts, plans and notes leave room.
 MENU_ENTRIES = 10  # Memories, and as many messages.
+PICKED_MENU_ENTRIES = 40  # In all, where a model has picked them.
 OFFER_MINUTES = 15
 
 # The tools of one reply.
@@ -32,6 +33,11 @@ TOOL_CALLS_A_ROUND = 4
 TOOL_QUERY_CHARS = 500
 TOOL_RESULTS_BYTES = 48_000  # No search starts once this much was found.
 SEARCH_PAGES = 20
+
+# The calls that ask a model what a request to forget means.
+PICK_CALLS = 3
+PICK_BYTES = 40_000  # Of all their prompts.
+PICK_POOL = 1000  # By each measure, the best this many texts are considered.
 
 # One extraction call.
 EXTRACTION_MESSAGES = 40

@@ -19,6 +19,10 @@ class Offer(Shape):
     choices: list[Choice] = []  # noqa: RUF012
     counted: list[Choice] = []  # noqa: RUF012  # Not shown, but "all" takes them too.
     words: list[int] = []  # noqa: RUF012  # The ids of the distinctive terms of the request to forget.
+    # By a message's id, the places of its clauses that a model took for the matter.
+    clauses: dict[str, list[int]] = {}  # noqa: RUF012
+    cleared: list[str] = []  # noqa: RUF012  # The bot's messages that a model read and did not pick.
+    last_seq: int | None = None  # The scope's, when the search began. No later memory could be offered.
     command_id: str | None = None  # The message that made that request.
     query: str | None = None  # What a model took that message to mean, so that a retry needs no model.
 

@@ -4,6 +4,7 @@
 GATEWAY_SECONDS = 29  # API Gateway ends a request at 30.
 MEMORY_SECONDS = 2.8  # For all of its memory calls. Memory may delay a reply by 3 s, and the rest is our computing.
 MANAGING_SECONDS = 10  # In its place, where finishing matters more than speed.
+PICK_SECONDS = 15  # Beside it, for all the calls that ask a model what to forget.
 
 # Shares of MEMORY_SECONDS. The cache and the embedder are asked at once.
 CACHE_SECONDS = 0.5

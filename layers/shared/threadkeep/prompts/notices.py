@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from threadkeep.api.answers import ChatMessage
-from threadkeep.text.commands import speaks_of_forgetting
+from threadkeep.text.commands import Confirm, Forget, Pick, parse_command, speaks_of_forgetting
 
 _CANNOT_FORGET = (
     "You cannot forget or delete anything that is remembered, and this message has deleted nothing. "
@@ -19,6 +19,16 @@ NOT_PICKED = (
     "The user was just shown a numbered list of things to forget. This message picked none, so the list is closed and "
     "nothing was deleted. If it was meant as a pick, tell them to ask again and then to send only the numbers.\n\n"
 )
+_OUT_OF_REACH = (
+    "Memory cannot be reached right now. If this message asks to forget or erase something, or picks from a list of "
+    "things to forget, say that nothing was forgotten and that they should ask again in a moment. "
+    "Otherwise just answer.\n\n"
+)
+
+
+def outage_notice(message: str) -> str:
+    """For when Postgres is down, which alone could tell whether this message is a command to forget."""
+    return _OUT_OF_REACH if isinstance(parse_command(message), Forget | Pick | Confirm) else ""
 
 
 def forgetting_notice(message: str, *, commands: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
 from threadkeep.api.answers import Item
@@ -11,6 +12,7 @@ from threadkeep.search.candidates import Candidate, SearchAnswer
 from threadkeep.search.found import Found
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said
 from threadkeep.search.passages import message_passages
+from threadkeep.search.pool import Entry
 from threadkeep.search.query import Query
 from threadkeep.search.ranking import rank_by_own_text
 from threadkeep.search.words import is_distinctive, term_id
@@ -29,8 +31,13 @@ class Match:
     is_memory: bool
     by_assistant: bool
     has_all_words: bool
+    found_by_words: bool
     means_the_same: bool
     found: Item | Holder  # A holder is what the search by meaning did not return. Its text has yet to be read.
+
+    @property
+    def key(self) -> tuple[bool, str]:
+        return self.is_memory, self.id
 
 
 class Closest:
@@ -47,16 +54,33 @@ class Closest:
 
         matches: dict[tuple[bool, str], Match] = {}
         scored = rank_by_own_text(self._found)
+        self.positions = [one.candidate.position for one in scored]  # Of all that was searched out, best first.
         best = max((one.candidate.similarity or 0 for one in scored if _key(one.candidate) in self._named), default=0)
         for one in scored:
             if (key := _key(one.candidate)) not in matches and self._is_close(one.candidate, best):
                 by_assistant = one.candidate.traits & traits.BY_ASSISTANT > 0
                 is_near = self._is_near(one.candidate, -_CLOSE)
-                matches[key] = Match(key[1], key[0], by_assistant, key in self._complete, is_near, one.item())
+                is_complete, by_words = key in self._complete, key in self._named
+                matches[key] = Match(key[1], key[0], by_assistant, is_complete, by_words, is_near, one.item())
         for holder in holders:
             if (key := _key(holder)) not in matches and self._holds_enough(key, len(holder.term_ids)):
-                matches[key] = Match(key[1], key[0], holder.kind == "assistant", key in self._complete, False, holder)
+                by_assistant = holder.kind == "assistant"
+                matches[key] = Match(key[1], key[0], by_assistant, key in self._complete, True, False, holder)
         self.matches = sorted(matches.values(), key=lambda m: (not m.is_memory, m.by_assistant, not m.has_all_words))
+
+    def match_of(self, entry: Entry) -> Match:
+        """A text that a model picked."""
+        item = Item(
+            id=entry.id,
+            kind=entry.kind if entry.kind in MEMORY_KINDS else "message",
+            type=entry.type,
+            text=entry.text,
+            created_at=datetime.fromtimestamp(entry.said_at, UTC),
+            score=1,
+            author=entry.author,
+        )
+        has_all_words = (entry.is_memory, entry.id) in self._complete
+        return Match(entry.id, entry.is_memory, entry.kind == "assistant", has_all_words, False, True, item)
 
     def item(self, said: Said) -> Item | None:
         """A holder as it is listed: the passage with most of the words. None if what may be shown of it has none."""
@@ -67,7 +91,15 @@ class Closest:
         is_memory = said.kind in MEMORY_KINDS
         shown = text if is_memory else text[best.start : best.start + best.length]
         kind: Literal["fact", "note", "message"] = said.kind if said.kind in MEMORY_KINDS else "message"
-        return Item(id=said.id, kind=kind, text=shown, created_at=said.created_at, score=score, author=said.author)
+        return Item(
+            id=said.id,
+            kind=kind,
+            type=said.type,
+            text=shown,
+            created_at=said.created_at,
+            score=score,
+            author=said.author,
+        )
 
     def _is_close(self, candidate: Candidate, best_similarity: int) -> bool:
         found = self._found

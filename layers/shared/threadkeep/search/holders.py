@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Final, Literal, NamedTuple
 
+from threadkeep.api.answers import MemoryType
 from threadkeep.api.fields import Shape
 
 Kind = Literal["user", "assistant", "command", "fact", "note"]
@@ -34,6 +35,7 @@ class Said(Shape):
     seq: int
     id: str
     kind: Kind
+    type: MemoryType | None
     author: str | None
     text: str
     created_at: datetime

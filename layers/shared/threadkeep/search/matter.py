@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from threadkeep.api.fields import Shape
+from threadkeep.domain.offers import Offer
 from threadkeep.search.holders import MEMORY_KINDS, Holder, Said, SourceQuote
 from threadkeep.search.statements import Statement
 from threadkeep.search.words import is_keyword, term_id, term_ids, terms
 from threadkeep.text.clauses import clauses, without_clauses
+from threadkeep.text.cleaning import normalise
 
 # A word is rare if at most this many other messages hold it, or one in a hundred. A name says more than a plain word.
 RARE_WORD = 3
@@ -33,6 +35,12 @@ class Picked(Shape):
     scope_size: int
     last_seq: int
     memories_version: int
+
+    @property
+    def unexplained(self) -> list[Said]:
+        """The picked messages of users that no picked memory rests on. A memory says what in its source is meant."""
+        sources = {quote.message for memory in self.memories for quote in memory.quotes}
+        return [message for message in self.messages if message.kind == "user" and message.seq not in sources]
 
 
 class Plan(Shape):
@@ -55,21 +63,23 @@ class _Topic:
     marks: set[str]  # The terms that give it away by themselves, if they are rare.
     first_seq: int
     first_said_at: datetime
+    is_event: bool = False
 
 
 class Matter:
     """The subject that is being forgotten, traced through a scope: call `suspects`, then `plan`.
 
-    `request` holds the ids of the distinctive terms of the request to forget, if there was one.
+    `offer` is what it was picked from, if someone asked to forget it.
     """
 
-    def __init__(self, picked: Picked, request: Collection[int]) -> None:
-        self._picked, self._request = picked, set(request)
+    def __init__(self, picked: Picked, offer: Offer | None) -> None:
+        self._picked, self._was_asked = picked, offer is not None
+        self._offer = offer or Offer(action="forget")
+        self._request = set(self._offer.words)
         self._memories = {memory.seq for memory in picked.memories}
         self._topics = [_of_memory(memory) for memory in picked.memories[:_TRACED_MEMORIES]]
-        # A memory says what in its source is the matter.
-        sources = {quote.message for memory in picked.memories for quote in memory.quotes}
-        for message in [m for m in picked.messages if m.kind == "user" and m.seq not in sources][:_TRACED_MESSAGES]:
+        self._unexplained = {message.seq for message in picked.unexplained}
+        for message in picked.unexplained[:_TRACED_MESSAGES]:
             self._topics += self._of_message(message)
         self._wordings = [wording for topic in self._topics for wording in topic.wordings]
         self._holding: dict[int, set[int]] = defaultdict(set)  # For each term, the messages in use that hold it.
@@ -80,15 +90,22 @@ class Matter:
         return sorted({term_id(term) for wording in self._wordings for term in wording.sought} | self._request)
 
     def suspects(self, holders: Sequence[Holder]) -> list[int]:
-        """Takes note of who holds `term_ids`, and names the messages that `plan` must read."""
+        """Takes note of who holds `term_ids`, and names the messages and memories that `plan` must read."""
         terms_by_message: dict[int, set[int]] = defaultdict(set)
+        staying: list[set[int]] = []
+        unoffered = []
         for holder in holders:
             if holder.kind not in MEMORY_KINDS:
                 terms_by_message[holder.seq].update(holder.term_ids)
                 for term in holder.term_ids if holder.kind != "command" and not holder.hidden else ():
                     self._holding[term].add(holder.seq)
+            elif self._came_after_the_offer(holder.seq):
+                unoffered.append(holder.seq)
             elif holder.seq not in self._memories:
-                self._still_known.update(holder.term_ids)
+                staying.append(set(holder.term_ids))
+        self._still_known = set().union(*staying)
+        # Of an event that is remembered for other days too, the same words may tell of any of them.
+        self._topics = [topic for topic in self._topics if not _recurs(topic, staying)]
         wordings = [set(map(term_id, wording.sought)) for wording in self._wordings if wording.sought]
         restating = {
             seq for seq, has in terms_by_message.items() if any(5 * len(has & w) >= 4 * len(w) - 1 for w in wordings)
@@ -96,15 +113,14 @@ class Matter:
         marks = set(map(term_id, self._rare_marks(self._picked.going | restating)))
         commands = {holder.seq for holder in holders if holder.kind == "command"}
         read = {message.seq for message in self._picked.messages}
-        return [
-            seq
-            for seq, has in terms_by_message.items()
-            if seq not in read and (seq in restating or has & marks or seq in commands or seq in self._picked.going)
-        ]
+        marked = {seq for seq, has in terms_by_message.items() if has & marks}
+        # A source may hold none of its memory's words, and still be quoted by another memory.
+        return unoffered + sorted((restating | marked | commands | self._picked.going) - read)
 
-    def plan(self, suspects: Sequence[Said], *, passed_over: Collection[str], with_commands: bool) -> Plan:
-        """Decides which suspects go too. `passed_over` holds the ids of messages that were offered and not picked."""
-        suspects = [message for message in suspects if with_commands or message.kind != "command"]
+    def plan(self, found: Sequence[Said]) -> Plan:
+        """Decides which of the suspects go too."""
+        passed_over = {choice.id for choice in self._offer.choices + self._offer.counted}
+        suspects = [m for m in found if m.kind not in MEMORY_KINDS and (self._was_asked or m.kind != "command")]
         going = self._picked.going | {message.seq for message in suspects if self._restates(message)}
         rare = self._rare_marks(going)
         going |= {
@@ -116,29 +132,72 @@ class Matter:
         }
         read = [message for message in (*self._picked.messages, *suspects) if message.seq in going]
         revealing = self._revealing(rare)
-        remainders = {message.seq: _remainder(message, revealing) for message in read}
+        hidden = {message.seq: revealing | self._own_terms(message) for message in read}
+        remainders = {message.seq: _remainder(message, hidden[message.seq]) for message in read}
+        quotes = [(quote, quote.text) for message in read for quote in message.quotes if quote.text]
+        # A message may have been extracted while the menu was open. What it taught of the matter goes with it.
+        memories = self._memories | {
+            quote.memory
+            for quote, text in quotes
+            if self._came_after_the_offer(quote.memory)
+            and all(_shows(clause, hidden[quote.message]) for clause in clauses(text))
+        }
+        memories |= {
+            memory.seq
+            for memory in found
+            if memory.kind in MEMORY_KINDS
+            and any(quote.message in going for quote in memory.quotes)
+            and (self._restates(memory) or self._has_the_request(memory))
+        }
+        gone = {(quote.message, normalise(text)) for quote, text in quotes if quote.memory in memories}
         return Plan(
-            memories=sorted(self._memories),
+            memories=sorted(memories),
             messages=sorted(going),
             remainders={seq: text for seq, text in remainders.items() if text},
             quotes=[
                 quote.model_copy(update={"text": None})
-                for message in read
-                for quote in message.quotes
-                if quote.text and quote.memory not in self._memories and _shows(quote.text, revealing)
+                for quote, text in quotes
+                if quote.memory not in memories
+                and (
+                    _shows(text, hidden[quote.message])
+                    or any(source == quote.message and words in normalise(text) for source, words in gone)
+                )
             ],
             words=[term_id(term) for term in rare if all(term != wording.subject for wording in self._wordings)],
             last_seq=self._picked.last_seq,
             memories_version=self._picked.memories_version,
         )
 
+    def _came_after_the_offer(self, memory: int) -> bool:
+        return self._offer.last_seq is not None and memory > self._offer.last_seq and memory not in self._memories
+
+    def _has_the_request(self, said: Said) -> bool:
+        return bool(self._request) and self._request <= set(term_ids(said.text))
+
     def _of_message(self, message: Said) -> Iterator[_Topic]:
-        parts = clauses(message.text)
-        for clause in ([part for part in parts if self._request & set(term_ids(part))] or parts)[:_TRACED_CLAUSES]:
+        for clause in self._clauses_meant(message)[:_TRACED_CLAUSES]:
             wording = Statement.read(clause, message.author)
             marks = {term for term in wording.distinctive if term in wording.names or term_id(term) in self._request}
             if wording.distinctive:
                 yield _Topic([wording], marks, message.seq, message.created_at)
+
+    def _clauses_meant(self, message: Said) -> list[str]:
+        """The clauses to trace: those that are known to be the matter, or else those that taught nothing else."""
+        parts, meant = clauses(message.text), self._clauses_named(message)
+        taught = {term for quote in message.quotes for term in terms(quote.text or "")}
+        return meant or [part for part in parts if 2 * len(terms(part).keys() & taught) <= len(terms(part))] or parts
+
+    def _clauses_named(self, message: Said) -> list[str]:
+        """The clauses that a model picked, or that have the request's words."""
+        judged = self._offer.clauses.get(message.id, ())
+        return [part for n, part in enumerate(clauses(message.text)) if n in judged or _shows(part, self._request)]
+
+    def _own_terms(self, message: Said) -> set[int]:
+        """The terms in which a picked message tells the matter. All of them, if it is not known which clauses do."""
+        if message.seq not in self._unexplained:
+            return set()
+        meant = self._clauses_named(message) or [message.text]
+        return {term_id(term) for clause in meant for term in Statement.read(clause, message.author).sought}
 
     def _rare_marks(self, going: Collection[int]) -> set[str]:
         names = {name for wording in self._wordings for name in wording.names}
@@ -153,20 +212,25 @@ class Matter:
 
     def _restates(self, message: Said) -> bool:
         return any(
-            wording.is_made_in(message.text, by_another=_is_by_another(message, wording)) for wording in self._wordings
+            wording.is_made_in(message.text, by_another=_is_by_another(message, wording))
+            for topic in self._topics
+            for wording in topic.wordings
         )
 
     def _mentions(self, message: Said, rare: set[str]) -> bool:
         said = terms(message.text).keys()
         if message.kind == "command":
-            asks_the_same = bool(self._request) and self._request <= set(map(term_id, said))
-            return not message.quotes and (asks_the_same or bool(said & rare))
+            return not message.quotes and (self._has_the_request(message) or bool(said & rare))
         for topic in self._topics:
             found, wording = said & topic.marks & rare, topic.wordings[0]
             if not found or (message.seq < topic.first_seq and message.created_at <= topic.first_said_at):
                 continue
             if message.kind == "assistant":
-                return True
+                # A plain word may be rare by chance, so there a model's reading counts for more.
+                is_telling = found & wording.names or not self._request.isdisjoint(map(term_id, found))
+                if is_telling or message.id not in self._offer.cleared:
+                    return True
+                continue
             # A user's own words are worth more: "Marta is visiting" is no repeat of "Marta likes tea".
             is_much_of_it = 2 * len(said & set(wording.distinctive)) >= len(wording.distinctive)
             if found - {wording.subject} and is_much_of_it and not _is_by_another(message, wording):
@@ -183,6 +247,11 @@ def _shows(text: str, revealing: set[int]) -> bool:
     return not revealing.isdisjoint(term_ids(text))
 
 
+def _recurs(topic: _Topic, staying: Sequence[set[int]]) -> bool:
+    words = set(map(term_id, topic.wordings[0].sought))
+    return topic.is_event and any(words <= memory for memory in staying)
+
+
 def _of_memory(memory: Said) -> _Topic:
     own = Statement.read(memory.text, memory.author)
     # The user's words may differ from the fact's, but a quote of several clauses may hold other facts too.
@@ -194,7 +263,7 @@ def _of_memory(memory: Said) -> _Topic:
     wordings = [own, *(wording for wording in quoted if wording.distinctive)]
     marks = {*own.distinctive, *(name for wording in quoted for name in wording.names)}
     first_seq = min([memory.seq, *(quote.message for quote in memory.quotes)])
-    return _Topic(wordings, marks, first_seq, memory.created_at)
+    return _Topic(wordings, marks, first_seq, memory.created_at, memory.type == "event")
 
 
 def _clauses_about(statement: Statement, quote: str) -> list[str]:

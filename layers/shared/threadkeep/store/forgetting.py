@@ -1,6 +1,6 @@
 """Finding what to forget, forgetting it, and erasing scopes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from threadkeep.store.subject import Subject
 
 if TYPE_CHECKING:
     from threadkeep.search.matter import Picked, Plan
+    from threadkeep.search.pool import Entry
 
 
 class ForgettingStore(Subject):
@@ -26,6 +27,29 @@ class ForgettingStore(Subject):
         """The whole messages and memories that have these numbers in the scope."""
         rows = self._db.call("read_said", seconds=seconds, scope=scope.digest, seqs=list(seqs))
         return [Said.model_validate(row) for row in rows]
+
+    def last_seq_of(self, scope: Scope, *, seconds: float) -> int:
+        """The number of the scope's newest message or memory."""
+        return int(self._db.call("last_seq_of", seconds=seconds, scope=scope.digest))
+
+    def forgetting_pool(
+        self, scope: Scope, weights: Mapping[int, int], found: Sequence[int], searched: Sequence[int], *, seconds: float
+    ) -> "list[Entry]":
+        """The texts that a model may be asked about, newest first. None of them is text that is not learned from.
+
+        They are measured against the weighted terms, the numbers of what was `found`, and the `searched` positions.
+        """
+        from threadkeep.search.pool import Entry
+
+        rows = self._db.call(
+            "forgetting_pool",
+            seconds=seconds,
+            scope=scope.digest,
+            terms={str(term): weight for term, weight in weights.items()},
+            found=list(found),
+            spots=list(searched),
+        )
+        return list(map(Entry._make, rows))
 
     def read_picked(
         self,

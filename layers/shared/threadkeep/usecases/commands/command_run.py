@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import Choice, ExchangeState, Offer
-from threadkeep.domain.time_budgets import QUEUE_SECONDS
+from threadkeep.domain.time_budgets import PICK_SECONDS, QUEUE_SECONDS
 from threadkeep.domain.turns import IdConflict, Turn
 from threadkeep.errors import DatabaseUnavailable, Forbidden
 from threadkeep.services import Services
@@ -21,7 +21,7 @@ from threadkeep.text.commands import (
     parse_command,
 )
 from threadkeep.usecases.commands import answers, erasing
-from threadkeep.usecases.commands.forget_menu import Menu, find_to_forget, forget_picked
+from threadkeep.usecases.commands.forget_menu import ForgetSearch, Menu, forget_picked
 from threadkeep.usecases.commands.incoming import Incoming, exchange_state
 from threadkeep.usecases.commands.listing import what_is_remembered
 from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
@@ -35,8 +35,11 @@ from threadkeep.usecases.outages import Outages
 class CommandRun:
     """One command, from its checks to the record of it in scroll-back."""
 
-    def __init__(self, services: Services, conversation: Conversation, incoming: Incoming) -> None:
+    def __init__(
+        self, services: Services, conversation: Conversation, incoming: Incoming, pick_seconds: float = PICK_SECONDS
+    ) -> None:
         self.services, self.conversation, self.incoming = services, conversation, incoming
+        self.pick_seconds = pick_seconds
         self.deadline = conversation.deadline
         self.outages = Outages()
         self.is_writer = services.bot.may_write_shared(conversation.author)
@@ -77,7 +80,8 @@ class CommandRun:
             case EraseAll():
                 return self._ask_to_erase()
             case Forget(query):
-                return self._offer(find_to_forget(self.services, self.conversation, query, self.outages))
+                search = ForgetSearch(self.services, self.conversation, query, self.outages)
+                return self._offer(search.menu(self.pick_seconds))
             case command:
                 assert state.offer is not None
                 return self._follow(command, state.offer)
@@ -107,13 +111,14 @@ class CommandRun:
         return self._record(text, Kind.LIST, Offer(action="list", choices=choices) if choices else None)
 
     def _offer_if_stored(self, query: str) -> CommandOutcome | None:
-        menu = find_to_forget(self.services, self.conversation, query, self.outages)
-        if not menu.matches_closely:
+        search = ForgetSearch(self.services, self.conversation, query, self.outages)
+        if not search.matches_closely():
             return None
         self.may_be_chat = False
         if self.shared and not self.is_writer:
             return self._record(answers.not_a_writer(self.conversation.author))
-        return self._offer(menu)
+        menu = search.menu(self.pick_seconds)
+        return self._offer(menu) if menu.items else None
 
     def _offer(self, menu: Menu) -> CommandOutcome:
         if not menu.items:

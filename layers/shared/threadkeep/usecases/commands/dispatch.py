@@ -1,10 +1,11 @@
-"""Tell commands, such as "remember that …" and "forget …", from chat, and have them carried out with no model call."""
+"""Tell commands, such as "remember that …" and "forget …", from chat, and have them carried out."""
 
 from dataclasses import replace
 
 from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.offers import ExchangeState, Offer
+from threadkeep.domain.time_budgets import PICK_SECONDS
 from threadkeep.services import Services
 from threadkeep.text.commands import (
     Cancel,
@@ -43,10 +44,16 @@ def follow_offer(
 
 
 def offer_to_forget(
-    services: Services, conversation: Conversation, incoming: Incoming, query: str, state: ExchangeState | None
+    services: Services,
+    conversation: Conversation,
+    incoming: Incoming,
+    query: str,
+    state: ExchangeState | None,
+    pick_seconds: float = PICK_SECONDS,
 ) -> CommandOutcome:
     """Treats a message as "Forget: `query`", because the model has read it so. That only opens the menu."""
-    outcome = CommandRun(services, conversation, replace(incoming, command=Forget(mask_secrets(query)))).start(state)
+    asked = replace(incoming, command=Forget(mask_secrets(query)))
+    outcome = CommandRun(services, conversation, asked, pick_seconds).start(state)
     assert outcome is not None  # Only a forget that may be chat, or a message that was answered as chat, has none.
     return outcome
 

@@ -67,13 +67,9 @@ def forget_matter(
 
 
 def _plan(services: Services, conversation: Conversation, picked: Picked, offer: Offer | None) -> Plan:
-    matter = Matter(picked, offer.words if offer else ())
+    matter = Matter(picked, offer)
     suspects = matter.suspects(find_holders(services, conversation, matter.term_ids))
-    return matter.plan(
-        read_said(services, conversation, suspects),
-        passed_over={choice.id for choice in offer.choices + offer.counted} if offer else (),
-        with_commands=offer is not None,
-    )
+    return matter.plan(read_said(services, conversation, suspects))
 
 
 def with_remainders(services: Services, scope: Scope, turn: Turn) -> Turn:

@@ -1,6 +1,6 @@
 """Decide what the model must know in order not to promise what memory has not done."""
 
-from threadkeep.prompts.notices import NOT_PICKED, NOT_SAVED, forgetting_notice
+from threadkeep.prompts.notices import NOT_PICKED, NOT_SAVED, forgetting_notice, outage_notice
 from threadkeep.services import Services
 from threadkeep.text.commands import Remember
 from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
@@ -18,6 +18,7 @@ def notice_for(services: Services, found: Recollection, incoming: Incoming, *, c
         [
             NOT_SAVED if keeps_nothing or (asked and asked.refusal) else "",
             NOT_PICKED if commands and offer and offer.action == "forget" else "",
+            outage_notice(incoming.text) if commands and "database" in found.outages else "",
             "" if can_forget else forgetting_notice(incoming.text, commands=commands),
         ]
     )

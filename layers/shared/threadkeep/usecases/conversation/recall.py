@@ -14,7 +14,7 @@ from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
 from threadkeep.domain.turns import Exchange
-from threadkeep.prompts.notices import forgetting_notice, with_notice
+from threadkeep.prompts.notices import forgetting_notice, outage_notice, with_notice
 from threadkeep.prompts.reply import build_prompt, window_limits, window_share
 from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.context import Overflow, Selection
@@ -170,6 +170,8 @@ def recall(services: Services, conversation: Conversation, query: str, max_token
         caching.fill(services, conversation, conversation.thread, snapshot, outages)
     pinned, selection = found.context(pinned_only=True)
     notice = forgetting_notice(found.message, commands=services.bot.commands)
+    if services.bot.commands and "database" in outages:
+        notice += outage_notice(found.message)
     return Recalled(
         context=_written_out(pinned, selection),
         items=selection.items,

@@ -11,7 +11,7 @@ from threadkeep.api.fields import Shape
 from threadkeep.domain.chat_model import Tool, ToolCall
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import SEARCH_PAGES, TOOL_QUERY_CHARS, TOOL_RESULTS_BYTES
-from threadkeep.domain.time_budgets import MEMORY_SECONDS
+from threadkeep.domain.time_budgets import MEMORY_SECONDS, PICK_SECONDS
 from threadkeep.prompts import tools as wording
 from threadkeep.prompts.tools import FORGET, REMEMBER, SEARCH_MEMORY
 from threadkeep.runtime.deadline import Deadline
@@ -113,7 +113,8 @@ class MemoryTools:
 
     def _forget(self, query: str) -> CommandOutcome:
         conversation = self._with_time(MEMORY_SECONDS)
-        return offer_to_forget(self._services, conversation, self._incoming, query, self._found.exchange)
+        seconds = self._time_limit.left(at_most=PICK_SECONDS, keep=MEMORY_SECONDS)
+        return offer_to_forget(self._services, conversation, self._incoming, query, self._found.exchange, seconds)
 
     def _with_time(self, seconds: float) -> Conversation:
         return replace(self._found.conversation, deadline=Deadline(seconds))

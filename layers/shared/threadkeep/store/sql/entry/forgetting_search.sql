@@ -34,6 +34,13 @@ begin
         where terms && v_terms);
 end $$;
 
+-- The number of the scope's newest message or memory.
+create or replace function last_seq_of(p_scope bytea) returns bigint
+language plpgsql stable set enable_seqscan = off as $$
+begin
+    return coalesce((select last_seq from scopes where digest = p_scope), 0);
+end $$;
+
 -- Reads the messages and memories with these numbers.
 create or replace function read_said(p_scope bytea, p_seqs jsonb) returns json
 language plpgsql stable set enable_seqscan = off as $$

@@ -6,13 +6,14 @@ language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_gen
 begin
     return (
         select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
-            select m.seq, id, case when command then 'command' else role end as kind, author, content as text, created_at,
+            select m.seq, id, case when command then 'command' else role end as kind, null as type,
+                   author, content as text, created_at,
                    (select coalesce(remainder, content) from backlog where scope_id = p_scope_id and seq = m.seq) as unextracted,
                    (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
             from messages m where scope_id = p_scope_id and m.seq = wanted.seq
             union all
-            select m.seq, id::text collate "C", kind, author, text, created_at, null,
+            select m.seq, id::text collate "C", kind, memory_type(m), author, text, created_at, null,
                    (select coalesce(json_agg(json_build_object('memory', m.seq, 'message', message_seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)
             from memories m where scope_id = p_scope_id and m.seq = wanted.seq
