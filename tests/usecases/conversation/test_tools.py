@@ -148,6 +148,15 @@ def test_forget_opens_the_menu_and_a_retry_shows_it_again(service):
     assert "Calle Mayor" not in all_stored_text(service) and len(service.model.chat_requests) == 1
 
 
+def test_a_note_asked_for_beside_a_forget_outlasts_the_pick(service):
+    note(service, "Mi dirección es Calle Mayor 5")
+    service.model.chat.then(Calls(forget("mi dirección"), remember("trabajo de noche")))
+    menu = say(service, "Olvida mi dirección y recuerda que trabajo de noche")["reply"]
+    assert menu.startswith(answers.MENU_HEADING) and menu.endswith(answers.noted("trabajo de noche"))
+    say(service, "all")
+    assert texts(service) == ["trabajo de noche"]
+
+
 def test_the_model_is_told_when_an_answer_to_the_menu_picked_nothing(service):
     note(service, "The gate is blue")
     say(service, "Forget: the gate")

@@ -69,7 +69,8 @@ class Asking:
 
     def _run_calls(self, answer: Answer) -> CommandOutcome | None:
         results = []
-        for number, call in enumerate(answer.tool_calls):
+        # A menu ends the turn, so a note that is asked for beside it must come first.
+        for number, call in sorted(enumerate(answer.tool_calls), key=lambda one: one[1].name == FORGET.name):
             result = self.tools.run(call) if number < TOOL_CALLS_A_ROUND else TOO_MANY_CALLS
             if isinstance(result, CommandOutcome):
                 return result

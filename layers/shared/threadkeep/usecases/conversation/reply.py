@@ -1,12 +1,15 @@
 """Answer a message with memory, and keep the exchange."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from threadkeep.api.answers import Reply
 from threadkeep.api.ids import new_id
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.turns import IdConflict, Note, Turn
 from threadkeep.domain.writes import SnapshotUpdate, StoredTurn
-from threadkeep.errors import Erased, Forbidden
+from threadkeep.errors import Conflict, Erased, Forbidden
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure, metric
 from threadkeep.services import Services
@@ -55,8 +58,19 @@ def answer_message(
     except Erased:  # While its menu was made.
         return _ERASED_MEANWHILE
     if isinstance(answer, CommandOutcome):
-        return answer
+        return _with_note(services, found, answer, asking.tools.note) if asking.tools.note else answer
     return keep_exchange(services, found, incoming, answer, asking.tools.note)
+
+
+def _with_note(services: Services, found: Recollection, menu: CommandOutcome, asked: NoteRequest) -> CommandOutcome:
+    """Saves a note that was asked for beside a forget. It does not rest on the message, which goes with the pick."""
+    report = asked.refusal or answers.OUT_OF_REACH
+    if not asked.refusal:
+        with suppress(Conflict, Forbidden):  # It was forgotten, or the scope erased or shared, meanwhile.
+            if save_or_queue(services, found.conversation, asked.note, None, found.outages):
+                report = answers.noted(asked.note.text)
+    degraded = sorted({*menu.degraded, *found.outages.names()})
+    return replace(menu, reply=f"{menu.reply}\n\n{report}", degraded=degraded)
 
 
 def consult_memory(
