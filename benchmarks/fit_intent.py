@@ -1,16 +1,15 @@
-"""Fit the weights of threadkeep.search.intent, and score them on a tenth of the examples that the fit never sees.
+"""Fit the weights of threadkeep.search.intent, and score them on intent_held_out.txt, which the fit never sees.
 
     python benchmarks/fit_intent.py           # fit, write the weights into the package, print the figures
     python benchmarks/fit_intent.py --check   # write nothing, and fail if the package has other weights
 
 The examples in intent_examples/ were written and labelled by a model: a file for each language, a [heading] for
-each kind, a message a line. The same model wrote the package's cue words, with the held-out lines in view, so
-expect lower figures on real messages.
+each kind, a message a line. The same model wrote the held-out lines and the package's cue words, so expect lower
+figures on real messages. Choose features and penalties on a part of the examples, never on the held-out lines.
 """
 
 import argparse
 import random
-import zlib
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -22,13 +21,17 @@ from threadkeep.text.folding import fold
 
 KINDS = Intent._fields
 GENERAL = ("task", "knowledge")
-THRESHOLDS = (0.5, 0.7, 0.9)
-ROUNDS = 120
-PENALTY = 0.05
-GROUP_PENALTY = 0.01  # A group of cue words says more about unseen text than one word does.
+WIDE = ("history", "count", "period", "summary")
+# The two decisions that hang on the model: the kinds whose chances are added, and the thresholds to report.
+DECISIONS = {"silence": (GENERAL, (0.5, 0.6, 0.7, 0.8, 0.9)), "wide": (WIDE, (0.15, 0.3, 0.5))}
+EXAMPLE_FILES = sorted(Path(__file__).with_name("intent_examples").glob("*.txt"))
+HELD_OUT_FILE = Path(__file__).with_name("intent_held_out.txt")
+ROUNDS = 60
+PENALTY = 0.045
+GROUP_PENALTY = 0.006  # A group of cue words says more about unseen text than one word does.
 PERSONAL_WEIGHT = 1.5  # Taking a personal message for a general one silences recall, so it costs more.
-MIXED_MESSAGES = 300
-MOST_FEATURES = 7000
+MIXED_MESSAGES = 500
+MOST_FEATURES = 9000
 MOST_STEPS = 46  # Keeps a weight's character printable.
 
 
@@ -37,14 +40,10 @@ class Example(NamedTuple):
     kind: str
     folded: str
 
-    @property
-    def held_out(self) -> bool:
-        return zlib.crc32(self.folded.encode()) % 10 == 0
 
-
-def read_examples() -> list[Example]:
+def read_examples(paths: list[Path]) -> list[Example]:
     examples = []
-    for path in sorted(Path(__file__).with_name("intent_examples").glob("*.txt")):
+    for path in paths:
         kind = ""
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
@@ -105,30 +104,29 @@ def report(examples: list[Example]) -> None:
     print("label \\ read as", *KINDS)
     for label in KINDS:
         print(f"{label:15}", *(f"{confusion[label, kind]:{len(kind)}}" for kind in KINDS))
-    print("lines with task + knowledge over", *THRESHOLDS)
-    for language in ["all", *sorted({each.language for each in examples})]:
-        for group in ("general", "personal"):
+    print(f"mean chance of the likeliest kind: {np.mean([max(intent) for _, intent in read]):.2f}")
+    for decision, (kinds, thresholds) in DECISIONS.items():
+        print(f"{decision}: lines with {' + '.join(kinds)} over", *thresholds)
+        for label, wanted in (("rightly", True), ("wrongly", False)):
             chances = [
-                intent.task + intent.knowledge
-                for each, intent in read
-                if language in ("all", each.language) and (each.kind in GENERAL) == (group == "general")
+                sum(getattr(intent, kind) for kind in kinds) for each, intent in read if (each.kind in kinds) == wanted
             ]
-            shares = (f"{sum(chance > limit for chance in chances)}/{len(chances)}" for limit in THRESHOLDS)
-            print(f"{language} {group}:", *shares)
+            print(
+                f"  {label}:", *(f"{sum(chance > limit for chance in chances)}/{len(chances)}" for limit in thresholds)
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--check", action="store_true", help="compare with the package's weights; write nothing")
     check = parser.parse_args().check
-    examples = read_examples()
-    training = [each for each in examples if not each.held_out]
+    training = read_examples(EXAMPLE_FILES)
     weights = fit_pruned(training + mixed_messages(training))
     if not check:
         WEIGHTS_FILE.write_text(weights, encoding="utf-8", newline="\n")
     elif weights != WEIGHTS_FILE.read_text(encoding="utf-8"):
         raise SystemExit(f"{WEIGHTS_FILE.name} is out of date. Run benchmarks/fit_intent.py.")
-    report([each for each in examples if each.held_out])
+    report(read_examples([HELD_OUT_FILE]))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from threadkeep.search.intent import read_intent
+from threadkeep.search.intent import features, read_intent
 from threadkeep.text.folding import fold
 
 
@@ -42,6 +42,16 @@ def test_each_kind_is_recognised(message, kind):
     assert likeliest(message) == kind
 
 
+@pytest.mark.parametrize("marks", ['""', "''", "“”", "„“", "«»", "「」"])
+def test_quoted_words_do_not_count(marks):
+    assert features(fold(f"Translate {marks[0]}when's my flight{marks[1]}")) == features('translate "hello"')
+
+
+@pytest.mark.parametrize("message", ['"when is my flight"', "what's my flight's number", 'the 12" pan, my flight'])
+def test_words_count_when_nothing_is_quoted_or_everything_is(message):
+    assert "my" in features(message)
+
+
 @pytest.mark.parametrize("message", ["", "?!", "zxqv blorf", "Сколько я плачу за квартиру?", "\ud800"])
 def test_unknown_text_is_a_lookup(message):
     assert likeliest(message) == "lookup"
@@ -55,6 +65,10 @@ def test_unknown_text_is_a_lookup(message):
         "How many times did I skip yoga?",
         "Who approves overtime?",
         "68",
+        "when is the piano tuner coming",
+        "where does patricia work",
+        "cuánto pagué por las gafas",
+        "Correction: my lease ends in May",
     ],
 )
 def test_a_personal_message_is_not_taken_for_a_general_one(message):

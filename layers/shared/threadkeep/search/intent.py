@@ -35,6 +35,7 @@ _CUES_FILE = Path(__file__).with_name("intent_cues.txt")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, which have no spaces between words.
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|0|[-+*/×÷^=%$€£°:\"(`「]")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_QUOTATION = re.compile(r"""["][^"]+"|[“„][^“”„]+[“”]|«[^«»]+»|「[^「」]+」|(?<!\w)'(?:[^']|\b'\b){1,200}'(?!\w)""")
 
 
 def read_intent(folded: str) -> Intent:
@@ -55,11 +56,10 @@ def read_intent(folded: str) -> Intent:
 
 
 def features(folded: str) -> set[str]:
-    """The words of a message, their pairs, beginnings and cue groups, and how it opens. Numbers read as 0."""
-    words = _TOKEN.findall(_NUMBER.sub("0", folded.replace("'", "")))
+    """The words of a message, their pairs, beginnings, endings and cue groups, and how it opens. Numbers read as 0."""
+    words = _TOKEN.findall(_NUMBER.sub("0", _without_quotations(folded).replace("'", "")))
     if not words:
         return set()
-    pairs = list(map(" ".join, pairwise(words)))
     cues = _cues()
     grouped = [cues.get(word) or cues.get(word[:5] + "~") or cues.get(word[:4] + "~") or word for word in words]
     groups = {each for each in grouped if each[0] == "@"}
@@ -67,8 +67,8 @@ def features(folded: str) -> set[str]:
         groups.update(cues[pair] for pair in map("".join, pairwise(words)) if pair in cues and pair[0] >= "\u3040")
     return {
         *words,
-        *pairs,
         *[word[:4] + "~" for word in words if len(word) > 3],
+        *["~" + word[-3:] for word in words if len(word) > 4],  # The person and tense of a verb.
         f"<{words[0]}",
         f"<{grouped[0]}",
         "<" + " ".join(words[:2]),
@@ -76,6 +76,12 @@ def features(folded: str) -> set[str]:
         *map(" ".join, pairwise(grouped)),
         *map("&".join, combinations(sorted(groups), 2)),
     }
+
+
+def _without_quotations(folded: str) -> str:
+    """Leave one mark for each quotation, unless that is the whole message. Quoted text asks for nothing."""
+    rest = _QUOTATION.sub(' " ', folded)
+    return rest if any(map(str.isalpha, rest)) else folded
 
 
 @cache
