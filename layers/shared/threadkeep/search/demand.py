@@ -8,7 +8,7 @@ from threadkeep.search.intent import Intent
 _SELF_CONTAINED = 0.6
 _WIDE = 0.3
 _WIDE_WITH_A_TIME = 0.1
-_LAST_TIME = 0.4
+_LAST_TIME = 0.5
 
 
 class Demand(NamedTuple):
@@ -26,7 +26,7 @@ def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Dema
     if intent.task + intent.knowledge * (not names_a_time) > _SELF_CONTAINED:
         return Demand(task=intent.task > intent.knowledge, general=intent.task <= intent.knowledge)
     last_time = intent.last_time > _LAST_TIME and not names_a_time
-    overview = intent.period + intent.summary + intent.last_time * names_a_time
+    overview = intent.period + intent.summary + intent.last_time * (not last_time)
     wide = overview + intent.history + intent.count
     if names_a_time and not has_keywords:
         return Demand(wide=True, overview=1)

@@ -8,6 +8,7 @@ from threadkeep.search.found import Found
 from threadkeep.search.ranking import Scored
 
 _CLEAR_MATCH = 1.5  # In the scope's deviations of meaning.
+_TASK_WORDS = 4
 _KNOWN_SUBJECT = 2  # How much nearer than a related note, in the model's deviations.
 
 
@@ -39,13 +40,16 @@ def _needs_no_memory(found: Found) -> bool:
         return False
     if any(candidate.author_word for candidate in found.candidates):
         return False
-    return demand.task or not any(_knows_the_subject(found, candidate) for candidate in found.candidates)
+    return not any(_knows_the_subject(found, candidate) for candidate in found.candidates)
 
 
 def _knows_the_subject(found: Found, candidate: Candidate) -> bool:
-    """Whether it shows that a question which reads like anybody's, such as "Who is Ravi?", is about the scope."""
+    """Whether it shows that a request which reads like anybody's, such as "Who is Ravi?", is about the scope."""
     keywords = found.query.keywords
-    has_most_words = 2 * (candidate.hits & keywords).bit_count() > keywords.bit_count()
+    shared = (candidate.hits & keywords).bit_count()
+    if found.query.demand.task:  # Its numbers and given words meet stored ones by chance.
+        return shared >= _TASK_WORDS
+    has_most_words = 2 * shared > keywords.bit_count()
     only_codes = candidate._replace(hits=candidate.hits & found.rare_codes)
     return has_most_words or found.is_related(only_codes, leeway=-_KNOWN_SUBJECT)
 
