@@ -12,7 +12,6 @@ from rich.table import Table
 from rich.text import Text
 
 WAIT_SECONDS = 120
-RECALL_TOKENS = 100  # The default of 1,000 would hold the whole of so short a story.
 
 
 class Stage:
@@ -75,13 +74,13 @@ class Stage:
     def ask(self, speaker: str, message: str, **fields: Any) -> None:
         """Shows the prompt that a message leads to and, if there is a model, its answer."""
         self.says(speaker, message)
-        prompt = self.call("POST", "/v1/recall", query=message, max_tokens=RECALL_TOKENS, **fields)["prompt"]
+        prompt = self.call("POST", "/v1/recall", query=message, **fields)["prompt"]
         parts = Table.grid(padding=(0, 1))
         parts.add_column(style="magenta", width=10)
         parts.add_column(overflow="fold")
         for part in prompt:
             parts.add_row(part["role"], _plain(part["content"]))
-        title = f"The prompt for the model, with {RECALL_TOKENS} tokens to recall into"
+        title = "The prompt for the model"
         self._show(Panel(parts, title=title, title_align="left", box=box.ROUNDED, border_style="dim"))
         if self.has_model:
             with self.console.status("Asking the model"):
@@ -97,8 +96,21 @@ class Stage:
             table.add_row(f"{memory['kind']}, pinned" if memory["pinned"] else memory["kind"], _plain(memory["text"]))
         self._show(table)
 
+    def timeline(self, scope: str) -> None:
+        """Every version of every memory, by day."""
+        found = self.call("GET", "/v1/memories", scope=scope, status="all")["memories"]
+        table = Table("Day", "Type", "Memory", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for memory in sorted(found, key=_day):
+            mark = ", earlier value" if memory["status"] == "replaced" else ", pinned" if memory["pinned"] else ""
+            table.add_row(_day(memory), memory["type"] + mark, _plain(memory["text"]))
+        self._show(table)
+
     def _show(self, content: RenderableType) -> None:
         self.console.print(Padding(content, (0, 0, 0, 2), expand=False))
+
+
+def _day(memory: dict[str, Any]) -> str:
+    return str(memory["on"] or memory["created_at"][:10])
 
 
 def _plain(text: str) -> Text:

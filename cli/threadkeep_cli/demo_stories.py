@@ -2,25 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
+from threadkeep_cli.demo_coach_history import EXCHANGES, sample_memories
 from threadkeep_cli.demo_stage import Stage
 
 NOTE_WRITER = "slack:priya"
 
-# Days ago, what Maya wrote, and what her coach wrote back.
-_HISTORY = (
-    (150, "I signed up for my first half marathon, in Lisbon!", "Wonderful. Let's build up to it slowly."),
-    (143, "I work night shifts at the hospital, so I train in the afternoon.", "Afternoons it is."),
-    (131, "Slept badly all week.", "Then keep this week easy."),
-    (118, "My left knee hurts whenever I run downhill.", "Stay on flat routes until it settles."),
-    (104, "We adopted a beagle and named him Biscuit.", "Congratulations!"),
-    (90, "The physio gave me step-downs and glute bridges for the knee.", "Do them three times a week."),
-    (76, "I gave up meat this month.", "Lentils and tofu will cover your protein."),
-    (61, "My sister is visiting from Toronto.", "Enjoy the visit."),
-    (47, "Started pottery classes on Thursdays.", "That makes Thursday a good rest day."),
-    (33, "Finally finished the novel I was reading.", "Time to pick the next one."),
-    (20, "The car broke down again.", "Sorry to hear it."),
-    (6, "Repainted the kitchen this weekend.", "That counts as cross-training."),
-)
 _NOTES = (
     "remember that staging is read-only on Fridays",
     "remember that invoices go to the finance inbox by the 25th",
@@ -41,25 +27,29 @@ def play(stage: Stage) -> None:
 def _coach(stage: Stage) -> None:
     scope, now = "user:maya", datetime.now(UTC)
     stage.title("1. The personal coach")
-    stage.step(f"Five months of chat go in: {2 * len(_HISTORY)} messages. Maya's side of it:")
-    messages = []
-    for days_ago, said, answered in _HISTORY:
-        when = now - timedelta(days=days_ago)
-        stage.says(f"{when:%Y-%m-%d}", said, "dim")
-        for role, content in (("user", said), ("assistant", answered)):
-            messages.append({"role": role, "content": content, "created_at": when.isoformat()})
+    stage.step(f"Five months of chat go in: {2 * len(EXCHANGES)} messages. Maya's side of it:")
+    for exchange in EXCHANGES:
+        stage.says(f"{now - timedelta(days=exchange.days_ago):%Y-%m-%d}", exchange.said, "dim")
+    messages = [message for exchange in EXCHANGES for message in exchange.messages(now)]
     stage.call("POST", "/v1/turns", scope=scope, thread="history", messages=messages)
     stage.call("POST", "/v1/memories", scope=scope, text="Maya is allergic to peanuts.", pinned=True)
     if stage.has_model:
         stage.call("POST", "/v1/flush", scope=scope)
-        stage.wait_until_done(scope, "unextracted", "Extracting facts")
+        stage.wait_until_done(scope, "unextracted", "Extracting")
+        stage.step("The coach's app pins her allergy, and the model extracts the rest. Her timeline:")
+    else:
+        stage.call("POST", "/v1/import", version=1, records=sample_memories(scope, messages))
+        stage.step("The coach's app pins her allergy. With no model to extract, hand-written samples are imported:")
     stage.wait_until_done(scope, "unembedded", "Embedding")
+    stage.timeline(scope)
 
-    stage.step("The coach's app pins her allergy. Beside the messages, this is remembered:")
-    stage.memories(scope)
-
-    stage.step("Today, in a new conversation, the messages that matter come back:")
-    stage.ask("Maya", "Is a hilly trail run a good idea for my legs this weekend?", scope=scope, thread="today")
+    maya = {"scope": scope, "thread": "today"}
+    stage.step("Today, in a new conversation, what matters comes back:")
+    stage.ask("Maya", "Will my knee cope with a hilly trail run?", **maya)
+    stage.step("A value comes with its history:")
+    stage.ask("Maya", "How has my weight changed?", **maya)
+    stage.step("A sum needs no memory beyond the profile:")
+    stage.ask("Maya", "What is 17 times 23?", **maya)
 
 
 def _team_assistant(stage: Stage) -> None:
