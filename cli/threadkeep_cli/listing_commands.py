@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -87,7 +87,7 @@ def versions(
 
 
 def _names(types: list[Type] | None) -> list["MemoryType"]:
-    return [cast("MemoryType", each.value) for each in types or ()]
+    return [each.value for each in types or ()]
 
 
 def _print(found: list["Memory"], as_json: bool) -> None:
