@@ -97,13 +97,17 @@ class Stage:
         self._show(table)
 
     def timeline(self, scope: str) -> None:
-        """Every version of every memory, by day."""
+        """Every version of every memory by day, then the history of each value that changed."""
         found = self.call("GET", "/v1/memories", scope=scope, status="all")["memories"]
         table = Table("Day", "Type", "Memory", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for memory in sorted(found, key=_day):
             mark = ", earlier value" if memory["status"] == "replaced" else ", pinned" if memory["pinned"] else ""
             table.add_row(_day(memory), memory["type"] + mark, _plain(memory["text"]))
         self._show(table)
+        successors = {memory["replaced_by"] for memory in found}
+        for latest in (memory for memory in found if memory["id"] in successors and memory["status"] == "current"):
+            versions = self.call("GET", f"/v1/memories/{latest['id']}/history")["memories"]
+            self.says("History", " → ".join(version["text"] for version in versions))
 
     def _show(self, content: RenderableType) -> None:
         self.console.print(Padding(content, (0, 0, 0, 2), expand=False))

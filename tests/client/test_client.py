@@ -30,6 +30,11 @@ def test_importing_the_client_loads_no_database_or_aws_library():
     assert not {"psycopg", "boto3", "botocore", "aws_lambda_powertools", "upstash_redis", "openai"} & set(loaded)
 
 
+def test_a_reply_may_keep_nothing_and_a_recall_may_be_dated(client):
+    assert not client.reply(SCOPE, "Hi", store=False).stored and list(client.messages(SCOPE)) == []
+    assert "2026-01-05" in client.recall(SCOPE, "Hi", now=datetime(2026, 1, 5, tzinfo=UTC)).prompt[-1].content
+
+
 def test_a_scope_is_managed_from_first_message_to_erasure(client, service):
     scope, at = "user: a/b?c=&é", datetime(2026, 3, 14, tzinfo=UTC)
     service.model.chat.always("Hello.")
