@@ -2,6 +2,7 @@
 
 # A request that someone waits for.
 GATEWAY_SECONDS = 29  # API Gateway ends a request at 30.
+STREAM_SECONDS = 307  # In its place at an address that streams: five minutes for the model, and memory around it.
 MEMORY_SECONDS = 2.8  # For all of its memory calls. Memory may delay a reply by 3 s, and the rest is our computing.
 MANAGING_SECONDS = 10  # In its place, where finishing matters more than speed.
 PICK_SECONDS = 15  # Beside it, for all the calls that ask a model what to forget.

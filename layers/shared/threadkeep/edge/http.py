@@ -3,7 +3,7 @@
 import base64
 import codecs
 import json
-from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
@@ -16,15 +16,14 @@ from pydantic_core import to_json
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.conversation import now
-from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS
+from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS, STREAM_SECONDS
 from threadkeep.edge import caller
 from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
 from threadkeep.edge.routing import OPEN_PATHS, wrong_method
+from threadkeep.edge.streaming import Stream, started_body
 from threadkeep.errors import InvalidInput, NotFound, TooLarge
 from threadkeep.runtime.deadline import Deadline
-
-Handler = Callable[[Json, LambdaContext], Json]
 
 MAX_BODY_BYTES = 4_000_000
 MAX_DEPTH = 64
@@ -62,37 +61,55 @@ def _new_resolver(*routers: APIGatewayHttpRouter) -> APIGatewayHttpResolver:
     return resolver
 
 
-def http_handler(*routers: APIGatewayHttpRouter) -> Handler:
-    """The Lambda handler that serves these routers."""
-    resolver = _new_resolver(*routers)
+class HttpHandler:
+    """The Lambda handler that serves some routers, with a second entry point for an address that streams."""
 
-    def handler(event: Json, context: LambdaContext) -> Json:
+    def __init__(self, *routers: APIGatewayHttpRouter) -> None:
+        self._resolver = _new_resolver(*routers)
+
+    def __call__(self, event: Json, context: LambdaContext) -> Json:
+        """Answers whole, as an HTTP API needs it. The chunks of a streamed body are joined."""
+        return self._answer(event, context, can_stream=False)
+
+    def stream(self, event: Json, context: LambdaContext) -> Json:
+        """Answers with more time, and with a `Stream` as the body if the route streams."""
+        return self._answer(event, context, can_stream=True)
+
+    def _answer(self, event: Json, context: LambdaContext, can_stream: bool) -> Json:
+        request = copy_context()  # It holds the caller for as long as the body is being made.
         try:
-            admitted = _admit(event, context)
-            try:
-                answer = _deliverable(resolver.resolve(_as_json_request(event), context))
-            finally:
-                if hasattr(resolver, "current_event"):  # Powertools would keep the parsed body beside the next.
-                    vars(resolver.current_event).pop("json_body", None)
-                if admitted is not None:
-                    caller.current.reset(admitted)
+            request.run(_admit, event, context, STREAM_SECONDS if can_stream else GATEWAY_SECONDS)
+            answer = request.run(self._resolve, event, context)
+            if stream := started_body(request):
+                answer["body"] = stream if can_stream else b"".join(stream).decode()
+            _check_size(answer["body"])
         except Exception as error:  # The caller gets our error shape, and the log gets no chat text.
             answer = error_answer(error)
         answer["headers"] = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"} | answer["headers"]
         return answer
 
-    return handler
+    def _resolve(self, event: Json, context: LambdaContext) -> Json:
+        try:
+            return self._resolver.resolve(_as_json_request(event), context)
+        finally:
+            if hasattr(self._resolver, "current_event"):  # Powertools would keep the parsed body beside the next.
+                vars(self._resolver.current_event).pop("json_body", None)
 
 
-def _admit(event: Json, context: LambdaContext) -> Any:
-    """Checks the key and sets the current caller. Returns the token that resets it, or None on an open path."""
+def http_handler(*routers: APIGatewayHttpRouter) -> HttpHandler:
+    """The Lambda handler that serves these routers."""
+    return HttpHandler(*routers)
+
+
+def _admit(event: Json, context: LambdaContext, seconds: float) -> None:
+    """Checks the key and sets the current caller, unless the path is open."""
     path = event["rawPath"]
     if path in OPEN_PATHS or path.startswith("/console/"):
-        return None
+        return
     accepted_at, deadline = now(), Deadline(MEMORY_SECONDS)
-    time_limit = Deadline(min(GATEWAY_SECONDS, context.get_remaining_time_in_millis() / 1000) - 0.5)
+    time_limit = Deadline(min(seconds, context.get_remaining_time_in_millis() / 1000) - 0.5)
     access = authenticate(event.get("headers", {}).get("authorization"), deadline)
-    return caller.current.set(caller.Caller(access, accepted_at, deadline, time_limit))
+    caller.current.set(caller.Caller(access, accepted_at, deadline, time_limit))
 
 
 def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:
@@ -149,9 +166,7 @@ def _within_limits(body: Any) -> Any:
     raise InvalidInput(_TOO_DEEP)
 
 
-def _deliverable(answer: Json) -> Json:
+def _check_size(body: str | Stream | None) -> None:
     """Refuses an answer over Lambda's limit, which would reach the caller as a bare 500."""
-    body = answer["body"] or ""
-    if len(body) > MAX_ANSWER_BYTES // 6 and len(to_json(body)) > MAX_ANSWER_BYTES:
+    if isinstance(body, str) and len(body) > MAX_ANSWER_BYTES // 6 and len(to_json(body)) > MAX_ANSWER_BYTES:
         raise TooLarge(f"limit: the answer would be over {MAX_ANSWER_BYTES:,} bytes. Ask for less at a time.")
-    return answer
