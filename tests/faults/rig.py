@@ -28,6 +28,12 @@ _OVER_QUOTA = {
     "embedder": _NO_CREDIT,
     "model": _NO_CREDIT,
 }
+# For each kind of memory, what a user says and what the model learns from it.
+KINDS = {
+    "fact": ("I keep {}", "User keeps {}"),
+    "event": ("I saw {}", "Saw {}"),
+    "plan": ("I agree to {}", "Agreed on {}"),
+}
 _KEPT = re.compile(r"I keep (\w+)")
 
 
@@ -42,11 +48,18 @@ def kept_in(request):
 
 
 def learn_what_is_kept(request):
-    return {"facts": [fact(f"User keeps {word}", f"I keep {word}") for word in kept_in(request)]}
+    shown = request["messages"][-1]["content"]
+    return {
+        "facts": [
+            fact(text.format(word), said.format(word), kind=kind)
+            for kind, (said, text) in KINDS.items()
+            for word in re.findall(said.format(r"(\w+)"), shown)
+        ]
+    }
 
 
 class Rig(ExitStack):
-    """The model learns "User keeps x" from each "I keep x"."""
+    """The model learns "User keeps x" from each "I keep x", and events and plans as `KINDS` says."""
 
     def __init__(self, service, admin_url):
         super().__init__()

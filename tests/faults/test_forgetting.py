@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from tests.faults.rig import contents, erase, forget_memory, learn_what_is_kept
+from tests.faults.rig import KINDS, contents, erase, forget_memory, learn_what_is_kept
 from tests.harness.dev import eventually
 from tests.harness.talk import (
     SCOPE,
     all_stored_text,
     bot,
+    fact,
     flush,
     history,
     memories,
@@ -44,6 +45,42 @@ def remove(request, service, rig):
     flush(service)
     assert "wasps" in recall(service, "Hello", thread="main")["profile"][0]["text"]
     return lambda: REMOVALS[request.param](service)
+
+
+@pytest.mark.parametrize("kind", ["event", "plan"])
+@pytest.mark.parametrize("removal", REMOVALS)
+def test_an_event_or_a_plan_stays_gone_through_an_answer_an_old_job_and_an_outage(service, rig, kind, removal):
+    said = {"id": "wasps", "content": KINDS[kind][0].format("wasps")}
+    store(service, *[bot("How about wasps?")] * (kind == "plan"), said)
+    ok(service.post("/v1/flush", scope=SCOPE), 202)
+    jobs = service.queued()
+    service.drain()
+    assert [(m["type"], len(m["sources"])) for m in memories(service)] == [(kind, 1 + (kind == "plan"))]
+    if (kind, removal) == ("plan", "delete"):  # Withdrawing an acceptance leaves the bot's proposal.
+        delete_message(service, history(service)[0]["id"])
+
+    def meanwhile(_):
+        REMOVALS[removal](service)
+        return "It was wasps."
+
+    service.model.chat.then(meanwhile)
+    say(service, "Which insects was it?")
+    assert all(map(rig.run_job, jobs))
+    assert_gone(service, rig)
+
+
+def test_a_proposal_that_is_forgotten_during_the_extraction_of_its_acceptance_makes_no_plan(service, rig):
+    store(service, bot("How about wasps?", id="proposal"))
+    flush(service)
+    store(service, "Agreed")
+
+    def meanwhile(_):
+        ok(service.post("/v1/forget", scope=SCOPE, ids=["proposal"]))
+        return {"facts": [fact("Agreed on wasps", "Agreed", kind="plan")]}
+
+    service.model.extract.then(meanwhile)
+    flush(service)
+    assert_gone(service, rig)
 
 
 def next_prompt(service):

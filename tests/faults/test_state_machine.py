@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.faults.rig import FAULTS, contents
-from tests.harness.talk import history, memories, ok, prompt_text, recall, say, texts
+from tests.faults.rig import FAULTS, KINDS, contents
+from tests.harness.talk import history, memories, ok, picks, prompt_text, recall, say, texts
 from threadkeep.usecases.commands import answers
 
 RUNS = int(os.environ.get("FAULT_RUNS", "4"))
@@ -42,7 +42,7 @@ class Conversations(RuleBasedStateMachine):
         self.said = []
         self.memories = {}  # By word: what must be remembered, until someone picks or withdraws it.
         self.corrected = set()
-        self.mentioned = set()  # Words that the bot has brought up in another exchange.
+        self.mentioned = set()  # Words that the bot has proposed, or brought up in another exchange.
         self.gone = set()  # Words that were forgotten, deleted or erased.
         self.unpurged = set()  # Those that went while the cache was down.
         self.down = {}
@@ -83,18 +83,27 @@ class Conversations(RuleBasedStateMachine):
         self.rig.heal()
         self.down.clear()
 
-    @rule(thread=THREADS, answer_is_lost=st.booleans(), things=st.integers(1, 2))
-    def turn(self, thread, answer_is_lost, things):
-        words = [self.new_word() for _ in range(things)]
+    @rule(
+        thread=THREADS,
+        answer_is_lost=st.booleans(),
+        kinds=st.lists(st.sampled_from(list(KINDS)), min_size=1, max_size=2),
+    )
+    def turn(self, thread, answer_is_lost, kinds):
+        words = {self.new_word(): KINDS[kind] for kind in kinds}
+        content = " and ".join(said.format(word) for word, (said, _) in words.items())
+        messages = [{"role": "user", "id": next(iter(words)), "content": content}]
+        if plans := [word for word, kind in words.items() if kind == KINDS["plan"]]:
+            thread = plans[0]  # Of its own, or the proposal would be the answer to another message.
+            messages[:0] = [{"role": "assistant", "content": f"Try {word}"} for word in plans]
+            self.mentioned.update(plans)
         if answer_is_lost := answer_is_lost and not self.down:
             history(self.service, self.scope)  # So that the next round trip is the write, not a login.
             self.rig.database.lose_answer()
-        message = {"role": "user", "id": words[0], "content": " and ".join(f"I keep {word}" for word in words)}
-        answer = self.service.post("/v1/turns", scope=self.scope, thread=thread, messages=[message])
+        answer = self.service.post("/v1/turns", scope=self.scope, thread=thread, messages=messages)
         assert answer.status == (200 if self.is_up("database") or self.is_up("queue") else 503)
         if answer.status == 200:
             assert ("database" in answer.json["degraded"]) == (answer_is_lost or not self.is_up("database"))
-            self.acknowledge(message["content"], None, **{word: f"User keeps {word}" for word in words})
+            self.acknowledge(content, None, **{word: text.format(word) for word, (_, text) in words.items()})
 
     @precondition(lambda self: self.is_up("model"))
     @rule(thread=THREADS, meanwhile=st.sampled_from([None, "mention", "forget", "delete"]), place=PLACES)
@@ -136,11 +145,14 @@ class Conversations(RuleBasedStateMachine):
             self.remove(self.word_of(memory))
 
     @precondition(lambda self: self.is_up("database") and self.memories)
-    @rule(place=PLACES)
-    def pick(self, place):
+    @rule(place=PLACES, model_picks=st.booleans())
+    def pick(self, place, model_picks):
         word = list(self.memories)[place % len(self.memories)]
         if not any(word in content for content in contents(self.service, self.scope)):
             return  # It is still on the queue.
+        self.service.model.pick.always(None)
+        if model_picks:
+            picks(self.service, word)
         listed = say(self.service, f"forget: {word}", scope=self.scope, thread="menus")["items"]
         numbers = [str(number) for number, item in enumerate(listed, 1) if word in item["text"]]
         assert say(self.service, " ".join(numbers), scope=self.scope, thread="menus")["reply"] == answers.FORGOTTEN

@@ -1,5 +1,7 @@
 """Short ways to hold a conversation with the service."""
 
+import re
+
 SCOPE = "user:42"
 CLOSED_PORT = "http://127.0.0.1:1"
 
@@ -78,6 +80,18 @@ def teach(service, message, text, *, replaces=None, scope=SCOPE, thread="main", 
         }
     )
     flush(service, scope)
+
+
+def lines_of(request):
+    """The number and the text of each line that a pick request shows."""
+    return re.findall(r"^\[(\d+)\] (.*)$", request["messages"][-1]["content"], re.MULTILINE)
+
+
+def picks(service, *words):
+    """From now on the model picks each line that holds one of the words."""
+    service.model.pick.always(
+        lambda asked: {"numbers": [int(n) for n, line in lines_of(asked) if any(word in line for word in words)]}
+    )
 
 
 def last_prompt(service):

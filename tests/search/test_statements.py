@@ -34,3 +34,9 @@ def test_a_restatement_is_told_from_a_text_that_shares_words(memory, restated, o
 )
 def test_clauses_go_with_those_that_only_go_on_about_them(text, rest):
     assert without_clauses(text, lambda clause: "Quill" in clause) == rest
+
+
+@pytest.mark.parametrize("joint", [" & ", " plus ", " although ", ",", " while "])
+def test_what_else_a_message_says_is_kept_however_it_is_joined(joint):
+    said = f"I owe Tate & Lyle 1,200{joint}I'm allergic to latex"
+    assert without_clauses(said, lambda clause: "owe" in clause) == "… I'm allergic to latex"

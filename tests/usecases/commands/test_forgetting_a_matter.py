@@ -183,3 +183,21 @@ def test_a_bare_forget_that_was_chat_is_chat_the_next_time_too(service):
     service.model.chat.always("All right, no more about the diet.")
     assert {say(service, "forget the diet")["reply"] for _ in range(2)} == {"All right, no more about the diet."}
     assert "cannot forget" in recall(service, "forget the diet")["prompt"][-1]["content"]
+
+
+def test_the_same_event_on_another_day_keeps_its_message(service):
+    for day in ("2026-03-02", "2026-03-09"):
+        said = {"content": "I swam across the quarry", "created_at": f"{day}T10:00:00Z"}
+        teach(service, said, "Swam across the quarry", kind="event", on=day)
+    (first,) = [memory for memory in memories(service) if memory["on"] == "2026-03-02"]
+    ok(service.post("/v1/forget", scope=SCOPE, ids=[first["id"]]))
+    assert [(memory["on"], len(memory["quotes"])) for memory in memories(service)] == [("2026-03-09", 1)]
+    assert in_use(service) == ["I swam across the quarry"]
+
+
+def test_a_plan_goes_with_its_proposal_and_leaves_other_acceptances(service):
+    store(service, bot("Shall we say cold showers at dawn?"))
+    teach(service, "Brilliant suggestion", "Agreed on cold showers at dawn", kind="plan")
+    store(service, bot("Shall I book the dentist?"), "Brilliant suggestion", thread="other")
+    pick(service, "Agreed on cold showers at dawn")
+    assert in_use(service) == ["Shall I book the dentist?", "Brilliant suggestion"]

@@ -12,9 +12,11 @@ from tests.harness.talk import (
     fact,
     flush,
     history,
+    lines_of,
     memories,
     note,
     ok,
+    picks,
     say,
     store,
     teach,
@@ -22,17 +24,6 @@ from tests.harness.talk import (
 )
 from threadkeep.errors import BadModelAnswer
 from threadkeep.prompts.pick import parse_answer
-
-
-def lines_of(request):
-    return re.findall(r"^\[(\d+)\] (.*)$", request["messages"][-1]["content"], re.MULTILINE)
-
-
-def picks(service, *words):
-    """The model picks each line that holds one of the words."""
-    service.model.pick.always(
-        lambda asked: {"numbers": [int(n) for n, line in lines_of(asked) if any(word in line for word in words)]}
-    )
 
 
 def listed(service, request):

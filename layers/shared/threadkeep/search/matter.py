@@ -258,7 +258,7 @@ def _of_memory(memory: Said) -> _Topic:
     quoted = [
         Statement.read(clause, memory.author)
         for text in list(dict.fromkeys(quote.text for quote in memory.quotes if quote.text))[:_TRACED_CLAUSES]
-        for clause in _clauses_about(own, text)
+        for clause in _clauses_about(own, text, is_acceptance=memory.type == "plan")
     ]
     wordings = [own, *(wording for wording in quoted if wording.distinctive)]
     marks = {*own.distinctive, *(name for wording in quoted for name in wording.names)}
@@ -266,9 +266,12 @@ def _of_memory(memory: Said) -> _Topic:
     return _Topic(wordings, marks, first_seq, memory.created_at, memory.type == "event")
 
 
-def _clauses_about(statement: Statement, quote: str) -> list[str]:
+def _clauses_about(statement: Statement, quote: str, *, is_acceptance: bool) -> list[str]:
+    """The clauses of a quote that say what the statement does. A bare "great idea" could accept any plan."""
     parts = clauses(quote)
-    return parts if len(parts) == 1 else [part for part in parts if terms(part).keys() & set(statement.sought)]
+    if len(parts) == 1 and not is_acceptance:
+        return parts
+    return [part for part in parts if terms(part).keys() & set(statement.sought)]
 
 
 def _is_by_another(message: Said, wording: Statement) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from threadkeep.text.folding import fold
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])|\n+")
-_AND = r"and|but|also|y|pero|e|mas|et|mais|und|aber|и|но"
-_MARK = r"(?:[,;.!?…]\s|[，、；。！？\n]|\s[-–—]\s)\s*"
+# The last ones also join names and sums, so they count only where the speaker starts anew.
+_AND = r"and|but|also|although|whereas|y|pero|aunque|e|mas|et|mais|und|aber|и|но|(?:&|\+|plus|while)(?= (?:i|im|my)\b)"
+_MARK = r"(?:[,;.!?…]\s|[,;](?=[^\W\d])|[，、；。！？\n]|\s[-–—]\s)\s*"
 _CLAUSE_BREAK = re.compile(rf"((?:{_MARK}|\s(?=(?:{_AND})\s))(?:(?:{_AND})\s+)*)", re.IGNORECASE)
 _LEANS_BACK = re.compile(
     r"^(?:at|because|by|for|from|in|near|on|since|so|that|this|to|where|which|who|with)\b(?! (?:the way|other news))"

@@ -14,14 +14,18 @@ from threadkeep.prompts import pick
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.telemetry import log_failure
 from threadkeep.search.holders import Said
+from threadkeep.search.passages import abridged
 from threadkeep.search.pool import Entry, choose
 from threadkeep.search.query import Query
 from threadkeep.search.words import is_distinctive, term_id, terms
 from threadkeep.services import Services
 from threadkeep.text.clauses import clauses
+from threadkeep.usecases.commands.holders import read_said
 
 _SHARE_OF_A_CALL = 0.6  # Of the bytes that are left, unless it is the last or they hold all the rest.
 _CLAUSES_OF_A_MESSAGE = 12
+_READ_FOR_WORDS = 40
+_ANSWER_BYTES = 1000
 _HEADINGS = {"fact": pick.MEMORIES, "note": pick.MEMORIES, "user": pick.USERS_WORDS, "assistant": pick.BOTS_WORDS}
 
 
@@ -64,6 +68,7 @@ class _Picking:
         self.picked: dict[int, Entry] = {}
         self.going: set[int] = set()  # The picked memories and users' messages, with their sources and answers.
         self.memories: list[Said] = []
+        self.answers: list[str] = []  # The bot has words of its own for the matter.
         self.messages: list[Said] = []  # The picked ones of users, where no picked memory says what the matter is.
 
     def run(self) -> Picks | None:
@@ -128,7 +133,8 @@ class _Picking:
         """What has been neither shown nor found, measured against the request and all that has been found."""
         weights: Counter[int] = Counter()
         quotes = [quote.text for memory in self.memories for quote in memory.quotes if quote.text]
-        for weight, texts in (3, [self.query.text]), (1, quotes), (2, [e.text for e in self.picked.values()]):
+        picked = [entry.text for entry in self.picked.values()]
+        for weight, texts in (3, [self.query.text]), (2, picked), (1, quotes + self.answers):
             for text in texts:
                 weights.update({term_id(t): weight for t, word in terms(text).items() if is_distinctive(t, word)})
         found = [*self.picked, *sorted(self.going - self.picked.keys())]
@@ -149,6 +155,8 @@ class _Picking:
         )
         self.going = read.going | {memory.seq for memory in read.memories}
         self.memories, self.messages = read.memories, read.unexplained
+        said = read_said(self.services, self.conversation, sorted(read.going)[:_READ_FOR_WORDS])
+        self.answers = [abridged(message.text, _ANSWER_BYTES) for message in said if message.kind == "assistant"]
 
     def _clauses_to_ask(self) -> dict[tuple[str, int], pick.Line]:
         """The clauses of picked messages that taught, or may teach, something else. Takes their bytes."""
