@@ -47,7 +47,7 @@ def _coach(stage: Stage) -> None:
     stage.step("Today, in a new conversation, what matters comes back:")
     stage.ask("Maya", "Will my knee cope with a hilly trail run?", **maya)
     stage.step("So does what happened, with its day:")
-    stage.ask("Maya", "What was my time in the 10K?", **maya)
+    stage.ask("Maya", "When did we get our dog?", **maya)
     stage.step("A sum needs no memory beyond the profile:")
     stage.ask("Maya", "What is 17 times 23?", **maya)
 

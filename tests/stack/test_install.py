@@ -19,10 +19,10 @@ from threadkeep_local.loopback import free_port
 def demo(command, folder, **variables):
     output = run(*command, "demo", cwd=folder, env=clean_environment(COLUMNS="200", **variables), timeout=600)
     prompts = [panel.partition("╰")[0] for panel in output.split("╭")[1:]]
-    coach, race, a_sum, own_channel, other_channel = prompts
+    coach, dog, a_sum, own_channel, other_channel = prompts
     assert "allergic to peanuts" in coach
     assert "runs downhill" in coach or "run downhill" in coach
-    assert "58 minutes" in race and "<recalled>" not in a_sum
+    assert "beagle" in dog and "beagle" not in coach and "<recalled>" not in a_sum
     assert "staging is read-only" in own_channel
     assert "plants" not in own_channel
     assert "read-only" not in other_channel
@@ -78,18 +78,21 @@ def test_an_install_from_git_plays_the_demo_and_claims_no_answer_without_a_model
     assert "No chat model is set" in output
     assert "\n  Model " not in output
     assert "hand-written samples" in output and "Weighs 74 kg → Weighs 72.5 kg → Weighs 70.8 kg" in output
-    assert not any(beside_the_point in output.partition("╭")[2] for beside_the_point in ("beagle", "pottery", "broke"))
+    assert not any(beside_the_point in output.partition("╭")[2] for beside_the_point in ("10K", "pottery", "broke"))
 
 
 def test_with_a_model_the_wheels_demo_shows_its_facts_and_answers_and_leaves_real_stores_alone(wheel, model, tmp_path):
-    model.extract.always({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}]})
-    model.chat.then("Keep it flat.\x1b[2J", "In 58 minutes.", "391.", "Not on a Friday.", "I have no note on that.")
+    event = {"kind": "event", "text": "Took in a beagle.", "quote": "We adopted a beagle today"}
+    model.extract.always({"facts": [{"text": "Works nights.", "quote": "I work night shifts"}, event]})
+    model.chat.then("Keep it flat.\x1b[2J", "In September.", "391.", "Not on a Friday.", "I have no note on that.")
     elsewhere = f"postgresql://127.0.0.1:{free_port()}/production"
     command = install(wheel, tmp_path)
     output = demo(
         command, tmp_path, OPENAI_BASE_URL=model.url, OPENAI_API_KEY=model.key, THREADKEEP_DATABASE_URL=elsewhere
     )
-    assert all(text in output for text in ("Works nights.", "Keep it flat.", "Not on a Friday.")), output
+    assert all(
+        text in output for text in ("Works nights.", "Took in a beagle.", "Keep it flat.", "Not on a Friday.")
+    ), output
     assert "\x1b[2J" not in output and "hand-written" not in output
 
 
