@@ -2,12 +2,14 @@ import json
 import threading
 
 import pytest
+from openai.types.responses import Response, ResponseStreamEvent
+from pydantic import TypeAdapter
 
-from tests.fakes.model import Calls, Raw, ScriptedModel, Stream, chunk
+from tests.fakes.model import HEADERS, Calls, Raw, Reasoned, ScriptedModel, Stream, chunk
 from threadkeep.adapters.models.providers import chat_model_for
 from threadkeep.api.answers import ChatMessage
 from threadkeep.domain.chat_model import ModelRequest, TextDelta, Tool, ToolCall, ToolCallDelta, ToolResult, Usage
-from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed
+from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, PathMissing
 from threadkeep.runtime.settings import ModelSettings
 
 PATIENCE = 30
@@ -130,3 +132,26 @@ def test_a_stream_that_stalls_is_given_up(server, model):
     with pytest.raises(BadModelAnswer, match="in time"):
         list(model.stream(ASKED, 0.3))
     released.set()
+
+
+def test_a_clients_request_is_forwarded_whole_and_streamed(server, model):
+    server.responses.always(Reasoned(Calls(("weather", {"city": "Oslo"}), text="I'll look.")))
+    asked = {"model": "any", "input": "Do I need a coat?"}
+    whole = model.forward("/responses", [asked], PATIENCE)
+    assert (Response.model_validate(whole.body).output_text, whole.headers) == ("I'll look.", HEADERS)
+
+    following = asked | {"previous_response_id": whole.body["id"]}
+    events = model.forward_stream("/responses", [following], PATIENCE)
+    read = TypeAdapter(ResponseStreamEvent).validate_python
+    names = [event.name for event in events if read(event.data).type == event.name]
+    assert (names[0], names[-1], events.headers) == ("response.created", "response.completed", HEADERS)
+    assert server.responses.requests == [asked, following | {"stream": True}]
+
+
+def test_a_missing_api_is_told_from_a_missing_model(server, model):
+    no_model = Raw({"error": {"message": "The model `x` does not exist."}}, 404)
+    for answer in (Raw("404 page not found", 404), Raw({"detail": "Not Found"}, 404), Raw("", 405), no_model):
+        server.responses.then(answer)
+        with pytest.raises(ModelFailed) as failure:
+            model.forward_stream("/responses", [{"model": "x", "input": "Hi"}], PATIENCE)
+        assert isinstance(failure.value, PathMissing) == (answer is not no_model)

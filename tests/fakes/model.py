@@ -1,11 +1,12 @@
 """A scripted OpenAI-compatible server.
 
-`model.chat`, `model.extract`, `model.pick` and `model.embeddings` are scripts. Give one answers for its next calls with
-`.then(a, b)`, or for every later call with `.always(a)`. An answer is one of:
+`model.chat`, `model.extract`, `model.pick`, `model.responses` and `model.embeddings` are scripts. Give one answers for
+its next calls with `.then(a, b)`, or for every later call with `.always(a)`. An answer is one of:
 
 - a text: the assistant's message
 - a dict: the assistant's message as JSON, such as {"facts": [...]}
 - `Calls(("name", {"argument": 1}), ..., text="")`: a message that calls these tools
+- `Reasoned(answer)`: for `responses`, a reasoning item and then that answer
 - `Stream(step, ...)`: exactly these events, for a request with `stream`
 - a list of vectors, for embeddings
 - an int: that HTTP status, with an OpenAI error body
@@ -13,6 +14,7 @@
 - a callable that takes the request's JSON and returns any of these, or None for the default
 
 A request with `stream` gets a text, a dict or `Calls` as server-sent events, a few characters in each.
+`model.chains` has, for each stored response's id, all the items that `previous_response_id` carries along.
 """
 
 import itertools
@@ -20,10 +22,12 @@ import json
 from collections import deque
 from dataclasses import dataclass, field
 
+from tests.fakes import responses_api
 from threadkeep_local.embedder import embeddings_response
 from threadkeep_local.loopback import LoopbackServer, Response, json_response
 
 DEFAULT_ANSWER = "This is the scripted model's answer."
+HEADERS = {"x-request-id": "req_scripted", "x-ratelimit-remaining-requests": "99"}
 _USAGE = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
 _PIECE_CHARS = 5
 _call_numbers = itertools.count(1)
@@ -42,6 +46,12 @@ class Calls:
     def __init__(self, *calls, text=""):
         self.calls = calls
         self.text = text
+
+
+@dataclass
+class Reasoned:
+    answer: object
+    summary: str = "Thinking it over."
 
 
 class Stream:
@@ -107,6 +117,8 @@ class ScriptedModel:
         self.chat = Script(DEFAULT_ANSWER, _completion)
         self.extract = Script({"facts": []}, _completion)
         self.pick = Script("No numbers, so search alone decides what to offer.", _completion)
+        self.responses = Script(DEFAULT_ANSWER, self._response)
+        self.chains = {}
         self.embeddings = Script(self._embed, embeddings_response)
         self.chat_requests = self.chat.requests
         self.extract_requests = self.extract.requests
@@ -126,12 +138,29 @@ class ScriptedModel:
         size = asked.get("dimensions")
         return [(vector + [0.0] * size)[:size] for vector in vectors] if size else vectors
 
+    def _response(self, asked, answer):
+        output = []
+        if isinstance(answer, Reasoned):
+            output, answer = [responses_api.reasoning_item(answer.summary)], answer.answer
+        whole = responses_api.response(asked, output + responses_api.output_items(_message(answer)))
+        if whole["store"] is not False:
+            given = asked.get("input", [])
+            items = [{"role": "user", "content": given}] if isinstance(given, str) else given
+            self.chains[whole["id"]] = [*self.chains.get(whole["previous_response_id"], []), *items, *whole["output"]]
+        return Stream(*responses_api.events(whole, _pieces)) if asked.get("stream") else json_response(200, whole)
+
     def _serve(self, request):
         if not request.has_bearer(self.key):
             return _error(401, "Incorrect API key provided.")
         match request.method, request.target:
             case "POST", "/v1/embeddings":
                 return self.embeddings.respond(json.loads(request.body))
+            case "POST", "/v1/responses":
+                asked = json.loads(request.body)
+                if (previous := asked.get("previous_response_id")) and previous not in self.chains:
+                    message = f"Previous response with id '{previous}' not found."
+                    return _error(400, message, "previous_response_id", "previous_response_not_found")
+                return self.responses.respond(asked)
             case "POST", "/v1/chat/completions":
                 asked = json.loads(request.body)
                 has_schema = (asked.get("response_format") or {}).get("type") == "json_schema"
@@ -141,8 +170,8 @@ class ScriptedModel:
         return _error(404, "Unknown route.")
 
 
-def _error(status, message):
-    return json_response(status, {"error": {"message": message, "type": "scripted", "param": None, "code": None}})
+def _error(status, message, param=None, code=None):
+    return json_response(status, {"error": {"message": message, "type": "scripted", "param": param, "code": code}})
 
 
 def _completion(asked, answer):
@@ -193,17 +222,22 @@ class _StreamingServer(LoopbackServer):
         class Connection(self.RequestHandlerClass):
             def _send(self, response):
                 if not isinstance(response, Stream):
+                    response.headers = HEADERS | response.headers
                     super()._send(response)
                     return
                 self.send_response_only(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.send_header("Connection", "close")
+                for name, value in HEADERS.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 for step in response.steps:
                     if callable(step):
                         step()
                     else:
-                        self.wfile.write(f"data: {json.dumps(step)}\n\n".encode())
-                self.wfile.write(b"data: [DONE]\n\n")
+                        name = f"event: {step['type']}\n" if "type" in step else ""
+                        self.wfile.write(f"{name}data: {json.dumps(step)}\n\n".encode())
+                if not self.path.endswith("/responses"):
+                    self.wfile.write(b"data: [DONE]\n\n")
 
         self.RequestHandlerClass = Connection

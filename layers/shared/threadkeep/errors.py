@@ -97,6 +97,13 @@ class ModelFailed(Unavailable):
     code = "model_failed"
 
 
+class PathMissing(ModelFailed):
+    """The provider does not have the API that a client asked for."""
+
+    status = 404  # Not a 5xx, which clients try again.
+    code = "not_supported_by_provider"
+
+
 class BadModelAnswer(ModelFailed):
     """The model was reached but could not handle this input; a smaller one may work."""
 

@@ -78,4 +78,5 @@ class ProviderError(ModelFailed):
     def __init__(self, status: int, fields: Json, retry_after: int | None) -> None:
         super().__init__(f"The chat model answered HTTP {status}.", retry_after=retry_after)
         self.status = status
+        self.headers: dict[str, str] = {}  # Its request id and rate limits.
         self.fields = fields | {"message": fields["message"] or self.message}

@@ -1,6 +1,6 @@
 """What a use case asks of a chat model and what it gets back, whoever the provider is."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from threadkeep.api.answers import ChatMessage
@@ -123,6 +123,39 @@ class Relayed(NamedTuple):
     text: str  # What that message says to the user.
 
 
+ProviderPath = Literal["/chat/completions", "/responses", "/embeddings"]
+
+
+class Forwarded(NamedTuple):
+    """The provider's whole answer to a client's own request."""
+
+    body: Json
+    headers: dict[str, str]  # Its request id and rate limits, by names in lower case.
+
+
+class ServerEvent(NamedTuple):
+    """One server-sent event. Those of chat completions have no name."""
+
+    name: str | None
+    data: Json
+
+
+class ForwardedStream(Protocol):
+    """The provider's streamed answer to a client's own request. Whoever gets one must close it."""
+
+    headers: dict[str, str]  # As in `Forwarded`.
+
+    def __iter__(self) -> Iterator[ServerEvent]:
+        """Yield each event as it arrives, without the closing `[DONE]`.
+
+        An error event raises a `ProviderError`; a lost connection or the end of the time raises a `ModelFailed`. A
+        provider may also just stop, so the caller checks that it saw the protocol's last event.
+        """
+
+    def close(self) -> None:
+        """Hang up on the provider."""
+
+
 class ChatModel(Protocol):
     """A provider's chat models. A call that fails, or takes more than `seconds` in all, raises a `ModelFailed`."""
 
@@ -135,3 +168,13 @@ class ChatModel(Protocol):
 
     def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
         """Pass on a client's request in OpenAI's format, with the first of `prompts` that fits as its messages."""
+
+    def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
+        """Pass on the first of a client's `requests` that fits the model's context.
+
+        A refusal raises a `ProviderError` with the provider's words and headers, or `PathMissing` if it has no such
+        API. Our `store: false` and cache breakpoints are added, and our messages folded, as the provider needs.
+        """
+
+    def forward_stream(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> ForwardedStream:
+        """Like `forward`, with `stream` set. Returns once the provider has accepted; `seconds` covers all events."""

@@ -1,28 +1,35 @@
 """The chat models of OpenAI, or of any server that speaks its chat completions."""
 
-import json
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager
+from typing import TypeVar
 
 import openai
 
-from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on, provider_error
+from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on
 from threadkeep.adapters.models.openai_format import StreamReader, read_answer, read_relayed, request_fields
+from threadkeep.adapters.models.provider_server import NOT_THE_PROTOCOL, ProviderServer, expecting_the_protocol
 from threadkeep.api.fields import Json
 from threadkeep.api.openai import ProviderError
-from threadkeep.domain.chat_model import Answer, ModelRequest, Relayed, StreamEvent
-from threadkeep.errors import BadModelAnswer, ModelFailed
+from threadkeep.domain.chat_model import (
+    Answer,
+    Forwarded,
+    ForwardedStream,
+    ModelRequest,
+    ProviderPath,
+    Relayed,
+    StreamEvent,
+)
+from threadkeep.errors import ModelFailed
 from threadkeep.runtime import variables
-from threadkeep.runtime.deadline import Deadline, Pending
+from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.settings import OPENAI_URL, ModelSettings
 
 T = TypeVar("T")
 
-_PATH = "/chat/completions"
+_PATH: ProviderPath = "/chat/completions"
 _GPT_5_6_OR_LATER = re.compile(r"gpt-(5\.[6-9]|[6-9])")
-_NOT_A_COMPLETION = "The chat model's server did not answer with a chat completion."
 
 
 class OpenAIChatModel:
@@ -33,36 +40,46 @@ class OpenAIChatModel:
         self.takes_tools = True
         self._key = settings.key
         self._url = (settings.base_url or OPENAI_URL).rstrip("/")
-        # The SDK's own retries would outlast the gateway's 30 s. A local server needs no key, but the SDK does.
-        self._sdk = openai.OpenAI(api_key=self._key or "none", base_url=self._url, max_retries=0)
+        self._server = ProviderServer(self._url, self._key)
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:
-        with _errors_in_our_words(request):
-            return _within(seconds, lambda: read_answer(self._post(self._body(request), seconds)))
+        with _errors_in_our_words(request), expecting_the_protocol():
+            return read_answer(self._server.post(_PATH, self._body(request), seconds).body)
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
-        deadline, reader = Deadline(seconds), StreamReader()
-        body = self._body(request) | {"stream": True, "stream_options": {"include_usage": True}}
-        with _errors_in_our_words(request), _within(seconds, lambda: self._open_stream(body, seconds)) as chunks:
-
-            def next_deltas() -> list[StreamEvent] | None:
-                chunk: Any = next(chunks, None)
-                return None if chunk is None else list(reader.read(chunk))
-
-            while (deltas := _within(deadline.left(), next_deltas)) is not None:
+        reader = StreamReader()
+        body = self._body(request) | {"stream_options": {"include_usage": True}}
+        with _errors_in_our_words(request), closing(self._server.open_stream(_PATH, body, seconds)) as events:
+            for event in events:
+                with expecting_the_protocol():
+                    deltas = list(reader.read(event.data))
                 yield from deltas
         yield from reader.finish()
 
     def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
-        deadline = Deadline(seconds)
-        # Unless the client asks for it, the provider should not keep what we remember.
-        body = self._with_cache_breakpoint({"store": False} | request | {"messages": prompts[0]})
+        answer = self.forward(_PATH, [request | {"messages": prompt} for prompt in prompts], seconds)
+        with expecting_the_protocol():
+            return read_relayed(answer.body)
+
+    def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
+        return self._forward(self._server.post, path, requests, Deadline(seconds))
+
+    def forward_stream(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> ForwardedStream:
+        return self._forward(self._server.open_stream, path, requests, Deadline(seconds))
+
+    def _forward(
+        self, send: Callable[[str, Json, float], T], path: ProviderPath, requests: Sequence[Json], deadline: Deadline
+    ) -> T:
+        body = requests[0]
+        if path == _PATH:
+            # Unless the client asks for it, the provider should not keep what we remember.
+            body = self._with_cache_breakpoint({"store": False} | body)
         try:
-            return _within(seconds, lambda: read_relayed(self._post(body, seconds)))
+            return send(path, body, deadline.left())
         except openai.APIStatusError as error:
-            if prompts[1:] and is_overflow(error):
-                return self.relay(request, prompts[1:], deadline.left())
-            raise passed_on(error, self._key) from error
+            if requests[1:] and is_overflow(error):
+                return self._forward(send, path, requests[1:], deadline)
+            raise passed_on(error, self._key, path) from error
 
     def _body(self, request: ModelRequest) -> Json:
         is_reply = request.purpose == "reply"
@@ -89,49 +106,12 @@ class OpenAIChatModel:
         messages[index] = messages[index] | {"content": [part]}
         return request | {"messages": messages, "prompt_cache_options": {"mode": "explicit"}}
 
-    def _post(self, body: Json, seconds: float) -> Json:
-        # As bytes, so that fields which this version of the SDK does not know stay as they are.
-        answer: Any = self._sdk.post(
-            _PATH, cast_to=object, content=json.dumps(body).encode(), options={"timeout": seconds}
-        )
-        if not answer.get("choices") and answer.get("error"):  # Some servers put errors in a 200.
-            raise provider_error(ModelFailed.status, answer["error"], self._key)
-        return dict(answer)
-
-    def _open_stream(self, body: Json, seconds: float) -> openai.Stream[object]:
-        return self._sdk.post(
-            _PATH,
-            cast_to=object,
-            content=json.dumps(body).encode(),
-            options={"timeout": seconds},
-            stream=True,
-            stream_cls=openai.Stream[object],
-        )
-
 
 def _default_effort(model: str, request: ModelRequest) -> str | None:
     if request.tools and _GPT_5_6_OR_LATER.match(model):
         return "none"  # In chat completions, these models refuse tools at any other.
     # The default model would otherwise reason at `medium`, while a person waits.
     return "low" if model == variables.CHAT_MODEL.default else None
-
-
-def _within(seconds: float, call: Callable[[], T]) -> T:
-    """Run one step of a call under a time limit. Every error becomes ours, except the provider's own refusals."""
-
-    def run() -> T:
-        try:
-            return call()
-        except openai.APITimeoutError as error:
-            raise BadModelAnswer("The chat model did not answer in time.") from error
-        except openai.APIConnectionError as error:
-            raise ModelFailed("The chat model could not be reached. Check OPENAI_BASE_URL.") from error
-        except (openai.APIStatusError, ProviderError):
-            raise
-        except Exception as error:  # The SDK does not validate answers.
-            raise ModelFailed(_NOT_A_COMPLETION) from error
-
-    return Pending(run, seconds, BadModelAnswer, "The chat model").result()
 
 
 @contextmanager
@@ -142,4 +122,4 @@ def _errors_in_our_words(request: ModelRequest) -> Iterator[None]:
     except openai.APIStatusError as error:
         raise in_our_words(error, had_tools=bool(request.tools)) from error
     except ProviderError as error:
-        raise ModelFailed(_NOT_A_COMPLETION) from error
+        raise ModelFailed(NOT_THE_PROTOCOL) from error

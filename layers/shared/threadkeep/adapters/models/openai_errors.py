@@ -1,17 +1,21 @@
 """What the chat provider's errors become: our own words, or its words with nothing of the owner's key in them."""
 
 import re
+from collections.abc import Mapping
 
 import openai
 
 from threadkeep.api.openai import ProviderError
-from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed, ToolsRefused
+from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed, PathMissing, ToolsRefused
 from threadkeep.text.cleaning import storable
 from threadkeep.text.masking import mask_secrets
 
 _OVERFLOW = re.compile(r"context.(length|size|window)", re.IGNORECASE)
 _NAMES_TOOLS = re.compile(r"tool|function.call", re.IGNORECASE)
 _BOTCHED_CALL = re.compile(r"tool_use_failed|(pars|validat)\w* (of )?tool.call|tool.call validation", re.IGNORECASE)
+_NO_ROUTE = re.compile(r"\b(route|url|path|endpoint|page)\b|^\W*(404\W*)?(resource )?not.found\W*$", re.IGNORECASE)
+_SHOWN_HEADER = re.compile(r"x-request-id|retry-after-ms|x-ratelimit-[a-z-]+")
+_API_NAMES = {"/responses": "the Responses API", "/embeddings": "embeddings"}
 _WORD = re.compile(r"[^\s\"'`]+")
 _KEY_PIECE_CHARS = 8
 _LONGEST_MESSAGE = 2000
@@ -46,13 +50,32 @@ def in_our_words(error: openai.APIStatusError, *, had_tools: bool = False) -> Mo
     return ModelFailed(f"The chat model answered HTTP {status}. {advice}", retry_after=5 if status == 429 else None)
 
 
-def passed_on(error: openai.APIStatusError, key: str | None) -> ModelFailed:
+def passed_on(error: openai.APIStatusError, key: str | None, path: str) -> ModelFailed:
     """The provider's own error, without the key, for a client that speaks its protocol."""
+    if path in _API_NAMES and lacks_path(error):
+        return PathMissing(f"The model provider does not offer {_API_NAMES[path]} (HTTP {error.status_code}).")
     # A 401 is about the owner's key, and would read as being about the caller's.
     if error.status_code == 401 or error.status_code < 400:
         return in_our_words(error)
     wait = error.response.headers.get("retry-after", "")
-    return provider_error(error.status_code, error.body, key, int(wait) if re.fullmatch("[0-9]{1,6}", wait) else None)
+    seconds = int(wait) if re.fullmatch("[0-9]{1,6}", wait) else None
+    refusal = provider_error(error.status_code, error.body, key, seconds)
+    refusal.headers = shown_headers(error.response.headers, key)
+    return refusal
+
+
+def lacks_path(error: openai.APIStatusError) -> bool:
+    """Whether the server has no such route. A 404 may also be about a model or an earlier response."""
+    if error.status_code != 404:
+        return error.status_code in (405, 501)
+    message = error.body.get("message") if isinstance(error.body, dict) else None
+    return not isinstance(message, str) or not message or bool(_NO_ROUTE.search(message))
+
+
+def shown_headers(headers: Mapping[str, str], key: str | None) -> dict[str, str]:
+    """Those of the provider's headers that a client may see: its request id and rate limits."""
+    shown = {name.lower(): value for name, value in headers.items() if _SHOWN_HEADER.fullmatch(name.lower())}
+    return {name: value for name, value in shown.items() if value.isascii() and not (key and key in value)}
 
 
 def provider_error(status: int, detail: object, key: str | None, retry_after: int | None = None) -> ProviderError:
