@@ -13,6 +13,13 @@ Remember that bruise on my hip is growing
 remember that im coeliac recommend a bakery
 remember that i hate fish any dinner ideas
 remember that pain in my calf its worse now
+remember that i take warfarin is ibuprofen ok
+remember that i have asthma need a running plan
+remember that i am 70 kg calculate my dose
+remember that my knees hurt suggest a workout
+remember that my cat is diabetic she just vomited
+remember that i cant breathe help
+Remember that medication the doctor prescribed
 Remember that I'm on warfarin. Is ibuprofen safe
 remember that im diabetic what should i eat tonight
 remember that i hurt my shoulder give me something easy
@@ -42,6 +49,11 @@ Remember me checkbox does nothing
 Remember device keeps asking for a code
 Remember that ticket I opened last week
 Remember that refund you promised
+Remember that issue with card payments
+remember that i paid already refund me
+remember that my flight is at 6 book a taxi
+forget that i ordered blue make it red
+Forget that for now
 Remember that last email you sent
 Remember that I was charged twice, refund please
 Remember that I returned it and refund the difference
@@ -64,6 +76,11 @@ Clear my data
 """
 ENGINEERING = """
 Remember that outage in March
+Remember that script named deploy.sh
+Remember that for next time
+remember that we use pnpm update the dockerfile
+remember that the tests are flaky rerun them
+forget everything about the old design and start fresh
 Remember that flaky test in the billing suite
 Remember that Kafka thing we tried
 Remember that bug where the cache went stale
@@ -118,6 +135,19 @@ on Fridays we deploy
 port 8443 is reserved for the proxy
 time in lieu must be approved by Ana
 there is no standup on Mondays
+the key that opens the shed is blue
+the man who fixes our boiler is called Pete
+the cafe where we met is closed on Mondays
+the book I am reading is Dune
+my son, Leo, is five
+I think I am lactose intolerant
+I am allergic to nuts, eggs, milk
+I owe my sister a call
+I have never seen the sea
+I swim three times a week
+the kids take the bus
+my wife and I share a car
+in March the office is closed
 the runbook is at https://example.com/run?id=4
 """
 

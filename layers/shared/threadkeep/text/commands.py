@@ -80,7 +80,7 @@ _FORGET = r"""(?ix) forget (?: (?P<colon> \s{0,4}[:：] ) | \s++ (?: (?P<that> (
         | i(?:['’]ve|\ have)?\ (?:just\ |ever\ )?(?:told\ you|said) ) )? \ about\s )
     | about\s )? )"""
 # These point back into the conversation, and name nothing that could be looked for.
-_NAMES_NOTHING = r"""(?ix) (?: (?:all\ (?:of\ )?)?(?:(?-i:[Ii]t)|that|this) | them | him | her | about
+_NAMES_NOTHING = r"""(?ix) (?: (?:all\ (?:of\ )?)?(?:(?-i:[Ii]t)|that|this) | them | him | her | about | for\ now
     | everything(?:\ else)?
     | i\ (?:ever\ |even\ |just\ )?(?:asked|(?:said|mentioned)\ (?:anything|that|it|this)) )
     (?:\ (?:then|for\ now|please|anyway|already))? \W*"""

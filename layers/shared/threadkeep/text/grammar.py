@@ -14,28 +14,46 @@ _PREPOSITION = r"(?: of | in | on | at | for | from | with | about | to | by | a
 _QUESTION_WORD = r"(?: what | when | where | which | who | why | how )"
 _AUXILIARY = r"""(?: am | is | are | was | were | has | have | had | must | should | will | would | can | could | cannot
     | does | do | did | \w+n't | cant | wont | dont | doesnt | isnt | (?:it|that|there)'s )"""
-_INFLECTED = r"""(?: [a-z]{2,}[^\Wsui]s | [a-z]{2,}ed | got | gave | told | said | sent | wrote | made | went | saw
-    | met | took | left | quit | won | lost | paid | bought | came | ran | broke | uses )"""
+_INFLECTED = r"""(?: [a-z]{2,}[^\Wsui]s | (?!need\b)[a-z]{2,}ed | got | gave | told | said | sent | wrote | made | went
+    | saw | met | took | left | quit | won | lost | paid | bought | came | ran | broke | uses | drove | flew | sold
+    | built | found | became | began | grew | kept | spent )"""
+_NEVER_A_NOUN = rf"(?x) {_AUXILIARY} | belongs | depends | expires | happens | matters | needs | owns | requires"
 _REQUEST_VERB = r"""(?: give | tell | show | send | help | suggest | recommend | explain | write | make | find | list
-    | plan | try | use | fix | check | cancel | refund | need | want | feel | let'?s | just | now )"""
+    | plan | try | use | fix | check | cancel | refund | need | want | feel | let'?s | just | now | start )"""
 
 # "That" before one of these cannot point at a thing, as it does in "that rash".
-_OPENS_STATEMENT = rf"""(?ix) (?: {_SUBJECT} | {_DETERMINER} | {_PREPOSITION} | it | there | all | no | both | most
+_OPENS_STATEMENT = rf"""(?ix) (?: {_SUBJECT} | {_DETERMINER} | it | there | all | no | both | most
     | (?:every|no|some)(?:one|body|thing) | people | today | tonight | tomorrow | yesterday | two | three | four | five
-    | (?:last|next)\ (?:week|month|year|night|\w+day) | \S+\ and ) \b"""
+    | (?:last|next)\ (?:week|month|year|night|\w+day) | \S+\ and
+    | {_PREPOSITION}\ .+\ (?:{_SUBJECT}|{_DETERMINER}) ) \b"""
 _QUOTATION = r"""["“][^"“”\n]{1,200}["”]|(?<!\w)['‘][^'‘’\n]{1,200}['’](?!\w)"""
 _ABBREVIATION = r"(?i)\b(?:dr|mrs?|ms|prof|st|vs|approx|e\.g|i\.e)\.|\b[ap]\.m\.(?= (?-i:[a-z]))"
+# What describes the subject before its verb comes: "the man who fixes the boiler is", "my son, Leo, is".
+_ASIDE = rf"""(?ix) ^ {_DETERMINER} \ [\w'-]+ (?:\ (?!(?:{_AUXILIARY}|{_INFLECTED})\b)[\w'-]+){{0,2}}? (?P<aside>
+    ,\ (?-i:[A-Z])\w+, | \ (?:(?:that|who|whose|which|where)(?:\ {_SUBJECT})?+|{_SUBJECT})(?:\ [\w'-]+){{1,8}}? )
+    (?=\ {_AUXILIARY}\ )"""
 _STOP = rf"""(?ix) [.!?;:…]["”)]?\s | [\n—。！？；，] | \.\.\. | \s[-–]+\s
     | \s(?: so | but | because | if | then | though | although | while | please | pls | {_QUESTION_WORD} )\s"""
 _JOINT = r",\s(?:(?:and|or)\s)?|,(?=[a-z])|\s(?:and|or|&)\s"
-_ASKS = r"""(?ix) [?？] (?:$|[\s!)"”]) | \b (?: (?:give|tell|show|send|help|get|find|make|write)\ (?:me|us) | let'?s
-    | (?:can|could|should|would|will|do)\ (?:i|we|you) | is\ (?:it|this|that|there) ) \b"""
+_ASKS = r"""(?ix) [?？] (?:$|[\s!)"”]) | \b (?: (?:give|tell|show|send|help|get|find|make|write|teach)\ (?:me|us)
+    | let'?s | (?:can|could|should|would|will|do)\ (?:i|we|you) | is\ (?:it|this|that|there) ) \b"""
 _IMPERATIVE = rf"""(?ix) (?: {_REQUEST_VERB} | {_QUESTION_WORD} | (?:i|we)(?:'d|'ll|\ need|\ want)
     | (?!(?:{_SUBJECT}|{_PREPOSITION}|{_AUXILIARY}|not|never|it)\b) \w+\ (?:the|an?|my|me|us|it|this|that) ) \b"""
-# A request that follows a statement with no mark between them.
-_RUNS_ON = rf"""(?ix) \S\ (?!(?:{_SUBJECT}|{_AUXILIARY}|to|always|never|usually)\ )\S+
-    \ (?: (?:suggest|recommend|explain|cancel|refund|write|fix|send|give)\ (?:{_DETERMINER}|it|something)
-        | any\ (?:\w+\ )?(?:ideas|tips|advice|suggestions) ) \b"""
+_REPORTS = r"(?: thinks? | thought | says? | said | knows? | believes? | hopes? | means | that )"
+_ADVERB = r"""(?: not | never | always | often | also | still | just | already | only | even | now | both | all
+    | [a-z]+ly | sometimes )"""
+# Before "the" or "me", a word is most likely a verb, unless it is one of these.
+_LEADS_TO_A_NOUN = rf"""(?x) {_PREPOSITION} | {_ADVERB} | {_REPORTS} | {_INFLECTED} | [a-z]{{2,}}ing | and | or | as
+    | than | like | near | over | under | into | onto | inside | outside | behind | beside | between | above | below
+    | around | across | along | against | through | throughout | without | within | via | per | off | up | down | out
+    | back | past | since | except | towards? | opposite | beneath | among | beyond | despite | plus | half | once
+    | twice | quite | such | be | been | me | him | her | us | them | it | worth"""
+_OBJECT = r"""(?x) (?: the | an? | my | our | this | some | me | us | it | them | something | anything ) (?:\ |$)
+    (?! (?:\w+\ )? (?: (?:minute|hour|night|week|weekend|fortnight|month|quarter|year|morning|afternoon|evening
+        | time|spring|summer|autumn|fall|winter|way|lot|bit|little|most|same|\w*day)s?\b ) )"""
+_PLEADS = r"""(?x) \b(?: any\ (?:\w+\ )?(?:ideas|tips|advice|suggestions) | (?:what|how|where|who)'?s
+    | stop\ \w+ing\ m[ey] | (?:suggest|recommend|explain)\ \w+
+    | (?:cancel|refund|write|fix|send|give|make)\ (?:the|an?|my|it|one|something) | help$ )\b"""
 _POINTS_BACK = rf"(?x) {_PREPOSITION}\ (?: my | our | your | last | yesterday | earlier )"
 _NOT_IN_A_PHRASE = rf"""(?x) {_SUBJECT}(?:'\w+)? | {_AUXILIARY} | {_QUESTION_WORD} | it | me | that | not | never | now
     | today | tonight | instead | anyway | again | always | often | sometimes | lately | already | every | lol | lot
@@ -49,13 +67,18 @@ def is_statement(text: str, *, after_that: bool) -> bool:
         return False
     if re.match(_OPENS_STATEMENT if after_that else rf"(?x) {_SUBJECT}\b", " ".join(words)):
         return True
+    # In "that song Adele released" and "that thing with the headers", "that" points at a thing.
+    may_point = after_that and not (text.split()[0].istitle() or re.fullmatch(r"[\w']+[^\Wsui]'?s", words[0]))
     for place, word in enumerate(words[1:], 1):
+        if may_point and re.fullmatch(rf"(?x) {_DETERMINER} | called | named", word):
+            return False
         if re.fullmatch(rf"(?x) {_SUBJECT}(?:'\w+)? | {_QUESTION_WORD} | that | it(?:'?s)?", word):
             return False
         if re.fullmatch(_POINTS_BACK, f"{words[place - 1]} {word}"):
             return False
         if _is_verb(word, before=words[place - 1]):
-            return True
+            is_close = place == 1 or (place == 2 and len(words) > 3)
+            return is_close or not may_point or re.fullmatch(_NEVER_A_NOUN, word) is not None
     # A plural's verb has no ending to know it by, but "that" does not point at a plural.
     return after_that and re.fullmatch(r"\w+[^\Wsui]s", words[0]) is not None
 
@@ -67,7 +90,8 @@ def is_one_clause(text: str) -> bool:
     plain = _plain(text)
     # In "cashews give me a rash", the verb is the statement's own.
     rest = re.sub(rf"(?ix) ^(?:(?!{_SUBJECT}\b)[\w-]+\ )? \w+[^\Wsui]s\ (?:give|help|make)\ (?:me|us)\b", "", plain)
-    if len(re.findall(rf"(?ix) \b{_SUBJECT}\b", plain)) > 1 or re.search(_ASKS, rest) or re.search(_RUNS_ON, plain):
+    subjects = re.findall(rf"(?ix) \b{_REPORTS}\ {_SUBJECT}\b | \b({_SUBJECT})\b", plain)
+    if sum(map(bool, subjects)) > 1 or re.search(_ASKS, rest) or _runs_on(plain):
         return False
     return first_clause(text) == text
 
@@ -95,7 +119,9 @@ def asks_for_more(text: str) -> bool:
     """Whether the text holds a question, or a request after its first clause."""
     plain = _plain(text)
     later = re.split(f"{_STOP} | {_JOINT}", plain[len(first_clause(text)) :])
-    return bool(re.search(_ASKS, plain)) or any(re.match(_IMPERATIVE, clause.strip()) for clause in later)
+    if re.search(_ASKS, plain) or _runs_on(_plain(first_clause(text))):
+        return True
+    return any(re.match(_IMPERATIVE, clause.strip()) for clause in later)
 
 
 def without_closing_questions(text: str) -> str:
@@ -108,6 +134,55 @@ def without_closing_questions(text: str) -> str:
     return text[:end].rstrip()
 
 
+def _runs_on(plain: str) -> bool:
+    """Whether a second subject or verb follows the first with no mark, as in "we use pnpm update the image"."""
+    written = [word.strip(".,!") for word in plain.split()[:_MOST_STATEMENT_WORDS]]
+    words = [word.lower() for word in written]
+    start = _after_verb(words)
+    for place in range(start, len(words)):
+        before, word, after = words[place - 1], words[place], " ".join(words[place + 1 : place + 4])
+        if re.fullmatch(rf"(?x) {_REPORTS} | who | which", before) and place >= start + (before == "that"):
+            return _runs_on(" ".join(written[place:]))  # A clause that belongs to this one may run on in its turn.
+        if not written[place].islower() and word != "i":
+            continue
+        if re.fullmatch(rf"(?x) {_DETERMINER} | {_PREPOSITION} | and | or", before) or _ends_a_verb(words[: place + 1]):
+            continue
+        if re.fullmatch(rf"(?x) (?!you$){_SUBJECT}(?:'\w+)?", word):
+            return words[place - 2] != "the" or _runs_on(" ".join(written[place:]))  # "It is the book I am reading".
+        if re.match(_PLEADS, f"{word} {after}".strip()) or (place > start and _is_second_verb(word, after)):
+            return True
+    return False
+
+
+def _is_second_verb(word: str, after: str) -> bool:
+    if not after or not word.isalpha():
+        return False
+    takes_an_object = re.match(_OBJECT, after) and not re.fullmatch(_LEADS_TO_A_NOUN, word)
+    return bool(takes_an_object or re.fullmatch(f"(?x){_AUXILIARY}", word))
+
+
+def _ends_a_verb(words: list[str]) -> bool:
+    """Whether the last word still belongs to the verb, as in "have never seen"."""
+    return re.search(rf"(?x) (?:\b{_AUXILIARY}|'ve|'m) (?:\ {_ADVERB})+ \ \w+$", " ".join(words[-5:])) is not None
+
+
+def _after_verb(words: list[str]) -> int:
+    """The place of the first word after the subject and its verb. A verb with no ending is guessed to come third."""
+    if words and re.fullmatch(rf"(?x) {_SUBJECT}(?:'\w+)?", words[0]):
+        place = 0 if re.fullmatch(r"im|ive|\w+'(?:m|re|s|ve)", words[0]) else 1
+    elif "and" in words[1:3]:  # Two subjects, of which the second has the verb.
+        second = words.index("and") + 1
+        return second + _after_verb(words[second:])
+    else:
+        verbs = [place for place in range(1, len(words)) if _is_verb(words[place], before=words[place - 1])]
+        sure = [place for place in verbs if re.fullmatch(f"(?x){_AUXILIARY}", words[place])]
+        place = (sure or verbs or [2])[0]
+    helper = rf"(?x) {_ADVERB} | (?!(?:am|is|are|was|were|has|have|had)$){_AUXILIARY}"
+    while place < len(words) and re.fullmatch(helper, words[place]):
+        place += 1
+    return place + 1
+
+
 def _continues(before: str, joint: str, after: str) -> bool:
     """Whether what follows a comma or an "and" belongs to the clause before it."""
     is_comma = joint.strip() == ","
@@ -116,7 +191,10 @@ def _continues(before: str, joint: str, after: str) -> bool:
     if _opens_clause(after) or re.match(_IMPERATIVE, after):
         return False
     is_item = re.match(r"(?:[^\s,]+ ){0,2}[^\s,]+(?:,| and | or )", after)
-    return not is_comma or bool(is_item or re.fullmatch(r"(?:not|never) .*|(?:[A-Z0-9]\S* ?){1,3}", after))
+    ends_a_list = "," in before and re.fullmatch(r"[\w-]+\.?", after)
+    return not is_comma or bool(
+        is_item or ends_a_list or re.fullmatch(r"(?:not|never) .*|(?:[A-Z0-9]\S* ?){1,3}", after)
+    )
 
 
 def _opens_clause(text: str) -> bool:
@@ -141,7 +219,10 @@ def _words(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    """The text at the same length, with quotations and abbreviations blanked, since their marks end nothing."""
+    """The text at the same length, with quotations, abbreviations and asides blanked, since they end nothing."""
     for pattern in (_QUOTATION, _ABBREVIATION):
         text = re.sub(pattern, lambda match: "X" * len(match[0]), text)
-    return text.replace("’", "'")
+    text = text.replace("’", "'")
+    if aside := re.match(_ASIDE, text):
+        text = text[: aside.start("aside")] + "X" * len(aside["aside"]) + text[aside.end("aside") :]
+    return text
