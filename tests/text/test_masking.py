@@ -87,6 +87,9 @@ def test_the_development_lines_are_masked_as_labelled():
         "my pass is «Tr0ub4dor&3»",
         "I paid for my order. «4111111111111111», 250 euros",
         "my card id is «4111111111111111»",
+        "«4111  1111  1111  1111»",
+        "my SSN, «219-09-9999», was stolen",
+        "ss# «219-09-9999»",
         "RABBIT_PASS=«tangerine»",
     ],
 )
@@ -100,6 +103,7 @@ def test_only_the_marked_parts_are_masked(marked):
         "docker run -d --name mongo -p 27017:27017",
         "find /var/lib/mysql -print",
         "proxy_pass backend1",
+        "sign in with SSO and Office365",
         "tests pass: 98.5%",
         "Boarding pass: LH1234",
         "Day pass: $15.00",

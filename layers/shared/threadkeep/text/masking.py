@@ -46,7 +46,7 @@ _PASSWORD_FIRST = r"""(?ix) (?<!\S)(?P<value>\S{6,64}+) \ (?:is|as)\ (?:my|the|o
 # Nothing says outright that the value is a password, so only one that can be nothing else counts.
 _PASSWORD_LATER = r"""(?ix) (?:
         \bpassword(?:\ that)?\ (?:i|you|he|she|we|they)(?:['’][a-z]{1,2})?(?:\ [a-z'’]{1,24}){1,5}?\ (?:is|was)[ ]
-      | \b(?:log|sign)\ ?in\ (?:with|as|using)\ \S{1,64}\ (?:and|/)[ ]
+      | \b(?:log|sign)\ ?in\ (?:as\ |(?:with|using)\ (?-i:(?![A-Z]\w*\ )))\S{1,64}\ (?:and|/)[ ]  # Not 'with Google'.
       | \b(?:creds|credentials|login)(?:\ is|\ are|:)\ [^\s/:]{1,64}\ ?[/:](?!/)\ ?
       | \b(?:user(?:name)?|login)\ ?[:=]\ ?\S{1,64}[\s/]{1,8}pass\ ?[:=]\ ?
       | (?:pass|secret)(?:\ is\ |\ ?[:=]\ ?)(?=\S{0,64}?[!@$%^&*])(?=\S{0,64}?(?-i:[a-z]))(?=\S{0,64}?(?-i:[A-Z]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 _NEAR = 80  # How many characters from a card its label and codes may stand.
 # The lookahead lets a card be found that starts inside a rejected number, as it does after a year.
 _CARD = r"""(?ax) (?<![\w+-]) (?<!\d\.) (?=[2-6]) (?= (?P<number>
-    \d{13,19} | \d{4}(?P<gap>[ \xa0.-]) (?: \d{6}(?P=gap)\d{4,5} | \d{4}(?P=gap)\d{4}(?P=gap)\d{4} ) )
+    \d{13,19} | \d{4}(?P<gap>[\xa0.–-]|\ -\ |\ {1,2}) (?: \d{6}(?P=gap)\d{4,5} | \d{4}(?P=gap)\d{4}(?P=gap)\d{4} ) )
     (?!\w|[.-]\d{4}) )"""
 _ISSUED = r"""(?x) (?: 4\d{3} | 5[0-8]\d\d | 222[1-9] | 22[3-9]\d | 2[3-6]\d\d | 27[01]\d | 2720 | 220[0-4]
         | 352[89] | 35[3-8]\d | 6[02457]\d\d ) \d{12}
@@ -32,12 +32,14 @@ _SECURITY_CODE = rf"(?aix) (?<![a-z])(?:cv[vc]2?|card\ (?:security|verification)
 
 # Abbreviations that are also words count only in capitals.
 _IDENTITY_NUMBER = rf"""(?aix) (?<![a-z])
-    (?: ssn | social[ _]security | my\ social | passport | (?:national|social)[ _]insurance | nino | itin | aadhaa?r
+    (?: ssn | ss(?=\ ?\#) | social[ _]security | my\ social | passport | (?:national|social)[ _]insurance
+      | nino | itin | aadhaa?r
       | (?:tax(?:payer)?|national|personal|government|state)[ _-]?(?:id|identity|identification|file|number)
       | (?:id|identity)\ card | driv(?:er['’]?s?|ing)[ _]licen[cs]e | (?:ni|nhs|medicare)\ (?:number|no)
       | steuer-?(?:id|nummer) | reisepass | pasaporte | passeport | codice\ fiscale | cpf | dni | bsn | pesel | curp
       | (?-i:SIN|EIN|TIN|NIN?|NI[EF]|PAN|UTR|TFN|NRIC) )
-    (?: {_FILLER} (?:for|on)(?:\ [a-z]{{1,16}}){{1,3}} (?=:|\ is\ |\ \d{{3}}-\d\d-) | \ (?:ist|es|est) )? {_FILLER}
+    (?: {_FILLER} (?:for|on)(?:\ [a-z]{{1,16}}){{1,3}} (?=:|\ is\ |\ \d{{3}}-\d\d-) | \ (?:ist|es|est)
+      | {_FILLER} ,(?=\ [\w-]{{7,20}},) )? {_FILLER}
     ( (?:[a-z]{{2}}\ (?=\d\d\ \d\d\ |\d{{6}}\ ?[a-d]\b))? [a-z]{{0,6}}\d[a-z\d]{{0,19}}+
       (?:[ ./-]\d{{1,10}}+[a-z]?\b){{0,6}} (?-i:[ -][A-D]\b(?!\ [a-z]{{4}})|-[A-Z]\b)? )"""
 _DATE = r"(?:19|20)\d\d[ ./-](?:\d\d?[./-]\d\d?\b|(?:19|20)\d\d$)|\d\d?[./-]\d\d?[./-](?:19|20)\d\d\b"
