@@ -19,6 +19,7 @@ BOT_MEMORY = jsonl(
     *({"user_id": "ana", "memory": text, "role": role} for text, role in [("Rows", "user"), ("Is a bot", "assistant")])
 )
 NESTED = jsonl(*({"memory": "Rows", "metadata": {"userId": user}} for user in "ab"))
+ANONYMOUS = "user_id,session_id,role,text\nanonymous,1,user,Hi\nanonymous,2,user,Yo\n"
 STATES = ["active", "deleted", "softDeleted", "PENDING_DELETION", "archived", "paused"]
 
 READ = [
@@ -54,9 +55,18 @@ READ = [
     (jsonl(*({"user": "a", "memory": s, "metadata": {"state": s}} for s in ("CA", "deleted"))), "", ["a fact CA"], ""),
     (jsonl(*({"content": r, "metadata": {"role": r}} for r in ("user", "ai"))), "-s a --kind fact",
      ["a fact user"], "assistant's memories"),
+    (jsonl({"user": "a", "role": "user", "content": [{"text": "Hi"}, {"text": {"value": "there"}}]}), "",
+     ["a user Hi\nthere"], ""),
+    (jsonl({"user": "a", "role": "model", "parts": [{"type": "reasoning", "text": "Hm"}, {"text": "Hi"}]}), "",
+     ["a assistant Hi"], ""),
+    ("user,role,body,public\na,end-user,Hi,true\na,agent,Rude,false\na,agent,Hello,true\n", "",
+     ["a user Hi", "a assistant Hello"], "internal remarks (--ignore-column public keeps them): 1"),
+    (ANONYMOUS, "--column scope=session_id", ["1 user Hi", "2 user Yo"], ""),
 ]  # fmt: skip
 
 REFUSED = [
+    (ANONYMOUS, "", "session_id or user_id?"),
+    ("user_id,fact\n7,Rows\nNaN,Runs\n", "", "line 3: it names no user"),
     (REMARKS + "ana,user,,called back\n", "", "line 4: it has no message, and note"),
     ("user,fact,note\nana,Rows,checked\n", "", "two texts, fact and note"),
     ("user,role,message,body\nana,user,Hi,More\n", "", "two texts, message and body"),

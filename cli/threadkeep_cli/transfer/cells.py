@@ -7,7 +7,7 @@ from typing import Any
 
 from threadkeep_cli.transfer.rows import Choices
 
-_NULLS = ("", "null", "NULL", "\\N", "None")
+_NULLS = ("", "null", "NULL", "\\N", "None", "NaN", "<NA>", "undefined")
 _TRUE = ("true", "t", "yes", "y", "1")
 _FALSE = ("false", "f", "no", "n", "0")
 
@@ -26,12 +26,17 @@ def name(value: Any) -> str:
 
 
 def text(value: Any) -> str:
-    """Of OpenAI's content parts, only the text."""
+    """Of a list of content parts, only the text. OpenAI's Assistants API puts a part's text under `value`."""
     if isinstance(value, list) and all(isinstance(part, dict) for part in value):
-        return "\n".join(part["text"] for part in value if isinstance(part.get("text"), str))
+        found = [part["text"] for part in value if part.get("text") is not None and not _is_reasoning(part)]
+        return "\n".join(text(part.get("value") if isinstance(part, dict) else part) for part in found)
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError("must be text")
     return str(value)
+
+
+def _is_reasoning(part: dict[str, Any]) -> bool:
+    return part.get("type") == "reasoning" or part.get("thought") is True
 
 
 def flag(value: Any) -> bool:

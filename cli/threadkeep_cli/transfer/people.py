@@ -27,6 +27,8 @@ _THING = (
     "call|tool|parent|reply|request|response|trace|span|run|event|message|msg|memory|thread|session|conversation|chat|"
     "ticket|order|app|category|model|doc|document|file|row|turn|seq|sequence|line|item|status|language|error|channel"
 )
+# What a system writes in the user's place when it does not know who it is. Only the thread then tells people apart.
+_NOBODY = re.compile("anon(?:ymous)?(?:user)?|guest|visitor|unknown|web(?:chat|site)?|widget|sms|whatsapp|telegram")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\+\d[\d ()-]{6,}")
 
 
@@ -114,6 +116,8 @@ class People:
             return "agent"
         if column in fields.columns.get("author", [])[:1]:  # Each row keeps its author, as in a channel.
             return None if is_assistant else "detail"
+        if column in fields.columns.get("thread", [])[:1] and _NOBODY.fullmatch(plain(fields.user() or "")):
+            return "person"
         if column in fields.used:
             return None
         meaning = _by_name(column) or ("detail" if _ADDRESS.fullmatch(value.strip()) else None)

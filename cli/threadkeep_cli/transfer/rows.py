@@ -18,7 +18,7 @@ FIELDS = {
     "role": "role sender speaker attributedto senderrole sendertype authorrole authortype",
     "fact": "memory fact facttext factcontent",
     "note": "note notetext",
-    "content": "content message text body messagetext messagecontent usermessage",
+    "content": "content message text body messagetext messagecontent usermessage parts",
     "reply": "reply response answer completion botreply botresponse botmessage airesponse assistantresponse "
     "assistantmessage",
     "kind": "kind type",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from threadkeep_cli.transfer import cells
 from threadkeep_cli.transfer.fields import Fields
-from threadkeep_cli.transfer.rows import TEXT_FIELDS, LeftOut
+from threadkeep_cli.transfer.rows import TEXT_FIELDS, LeftOut, plain
 
 MEMORY_KINDS = ("fact", "note")
 WITHOUT_TEXT = "without text"
@@ -59,10 +59,22 @@ def _messages(fields: Fields, role: str, said: list[Text]) -> list[Text]:
         raise ValueError(
             f"role {fields.word('role')[:40]!r} is unknown; add --role VALUE=user, VALUE=assistant or VALUE=skip"
         )
+    if role == "assistant" and (column := _marks_internal(fields)):
+        raise LeftOut(f"the staff's internal remarks (--ignore-column {column} keeps them)")
     messages = [text._replace(kind="assistant" if text.kind == "reply" else role) for text in said]
     for speaker in ("user", "assistant"):
         _refuse_two([message for message in messages if message.kind == speaker])
     return messages
+
+
+def _marks_internal(fields: Fields) -> str | None:
+    """The column by which a help desk says that the customer never saw this row."""
+    for column in fields.cells:
+        if (name := plain(column)) in ("public", "private", "internal", "isinternal"):
+            fields.used.add(column)
+            if fields.cell(column, cells.is_set) is (name != "public"):
+                return column
+    return None
 
 
 def _memory(fields: Fields, role: str | None, filled: list[Text]) -> Text:
