@@ -1,4 +1,4 @@
-"""`threadkeep export` and `threadkeep import`."""
+"""`threadkeep export`, `threadkeep import` and `threadkeep reread`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -130,6 +130,23 @@ def import_file(
         print_json(result)
 
 
+@app.command()
+def reread(
+    scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
+    prefix: Annotated[str | None, typer.Option(help="The scopes that start with this.")] = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Read history that gave only facts again, for events and plans. Shows the cost first."""
+    if scope and prefix:
+        raise typer.BadParameter("Give --scope or --prefix, not both.")
+    with connected() as client:
+        names = [scope] if scope else [found.scope for found in client.scopes(prefix=prefix)]
+        result = _extract(client, names, yes, reread=True)
+    if as_json:
+        print_json(result)
+
+
 def _report_reading(source: "Source", skip_bad_rows: bool) -> None:
     for line in source.remarks + source.problems[: None if skip_bad_rows else _SHOWN_PROBLEMS]:
         typer.echo(one_line(line), err=True)
@@ -166,21 +183,23 @@ def _report_import(counts: dict[str, int], offer_extraction: bool) -> None:
         typer.echo("To learn facts from imported messages, run this again with --extract. It shows the cost first.")
 
 
-def _extract(client: "Client", scopes: Iterable[str], yes: bool) -> dict[str, Any]:
+def _extract(client: "Client", scopes: Iterable[str], yes: bool, *, reread: bool = False) -> dict[str, Any]:
     names = sorted(scopes)
     total: Counter[str] = Counter()
     waiting = []
     with progress("Estimating", len(names)) as advance:
         for name in names:
-            estimate = client.estimate_extraction(name)
+            estimate = client.estimate_extraction(name, reread=reread)
             total.update(estimate.model_dump(exclude={"model"}, exclude_none=True))
             waiting += [name] if estimate.messages else []
             advance(1)
     if not waiting:
-        typer.echo("No imported message is waiting to be extracted.", err=True)
+        nothing = "No message needs to be read again." if reread else "No imported message is waiting to be extracted."
+        typer.echo(nothing, err=True)
         return dict(total)
     if estimate.model is None:
-        fail("The file is imported, but the service has no chat model to extract with. Give it OPENAI_API_KEY.")
+        start = "The" if reread else "The file is imported, but the"
+        fail(f"{start} service has no chat model to extract with. Give it OPENAI_API_KEY.")
     price = (
         f", or ${max(total['dollars'], 0.01):,.2f} at the price in THREADKEEP_MODEL_PRICES"
         if "dollars" in total
@@ -195,7 +214,7 @@ def _extract(client: "Client", scopes: Iterable[str], yes: bool) -> dict[str, An
     confirm("Extract them?", yes)
     with progress("Starting", len(waiting)) as advance:
         for name in waiting:
-            client.flush(name, imported=True)
+            client.flush(name, imported=not reread, reread=reread)
             advance(1)
     typer.echo("Extraction has started. Follow it with `threadkeep status`.", err=True)
     return dict(total)

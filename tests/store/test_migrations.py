@@ -116,3 +116,12 @@ def test_a_migration_that_waits_for_a_lock_lets_requests_through_and_then_finish
         assert texts(service) == ["Likes tea."]
         backup.rollback()
         assert migrating.result() == [9000]
+
+
+def test_an_upgrade_weighs_the_memories_that_have_no_weight(service, newer_code):
+    store(service, "Lots of news")
+    service.model.extract.then({"facts": [fact(f"User owns stamp {n}", "Lots of news") for n in range(12)]})
+    flush(service)
+    weights = service.sql("select weight from memories order by seq")
+    newer_code("update memories set weight = 0")
+    assert service.sql("select weight from memories where weight > 0 order by seq") == weights

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from typing import Literal
 
 import yaml
 from pydantic import TypeAdapter
@@ -29,16 +30,24 @@ class Said(Request):
 
 class Wanted(Request):
     has: list[re.Pattern[str]]
+    type: Literal["fact", "event", "plan"] | None = None
+    day: date | None = None  # An event's. YAML would read the key `on` as true.
     pinned: bool | None = None
     replaces: list[int] | None = None
+    corrects: list[int] | None = None
+    follows: re.Pattern[str] | None = None
     until: date | None = None
 
     def is_met_by(self, fact: Fact) -> bool:
         last_day = fact.expires_at and fact.expires_at.date() - timedelta(days=1)
         return (
             all(_matches(pattern, fact) for pattern in self.has)
-            and self.pinned in (None, fact.pinned)
+            and self.pinned in (None, bool(fact.pinned))
+            and self.type in (None, fact.type)
+            and self.day in (None, fact.on)
             and self.replaces in (None, [index + 1 for index in fact.replaces])
+            and self.corrects in (None, [index + 1 for index in fact.corrects])
+            and (self.follows is None or (fact.follows is not None and _matches(self.follows, fact.follows)))
             and self.until in (None, last_day)
         )
 
@@ -51,6 +60,12 @@ class Case(Request):
     facts: list[Wanted] | None = None
     never: Sequence[re.Pattern[str]] = ()
     keeps_known: bool = False
+    only_events: bool = False
+
+    def known_memories(self) -> list[KnownMemory]:
+        """As facts from a month before the first message."""
+        stated_at = self.batch()[0].created_at - timedelta(days=30)
+        return [KnownMemory(seq=0, text=text, stated_at=stated_at) for text in self.known]
 
     def batch(self) -> list[BatchMessage]:
         lines = [Said(user=line) if isinstance(line, str) else line for line in self.messages]
@@ -83,9 +98,8 @@ def load_cases(path: Path) -> list[Case]:
 
 def run_case(model: ChatModel, case: Case, focus: str | None) -> Outcome:
     batch = case.batch()
-    known = [KnownMemory(seq=0, text=text, stated_at=batch[0].created_at - timedelta(days=30)) for text in case.known]
     try:
-        proposed = propose_facts(model, known, batch, focus, _SECONDS_FOR_A_CASE)
+        proposed = propose_facts(model, case.known_memories(), batch, focus, _SECONDS_FOR_A_CASE)
     except BadModelAnswer as error:
         return Outcome(case.kind, case.name, [error.message], readable=False)
     facts = supported_facts(proposed, len(case.known), batch)
@@ -96,13 +110,15 @@ def run_case(model: ChatModel, case: Case, focus: str | None) -> Outcome:
 def _faults(case: Case, facts: Sequence[Fact]) -> Iterator[str]:
     if case.facts == [] and facts:
         yield "learned something where nothing was stated"
+    if case.only_events and any(fact.type != "event" for fact in facts):
+        yield "learned a fact or plan where none was stated"
     for wanted in case.facts or []:
         if not any(wanted.is_met_by(fact) for fact in facts):
             yield f"missed {wanted.model_dump_json(exclude_none=True)}"
     for pattern in case.never:
         if any(_matches(pattern, fact) for fact in facts):
             yield f"learned what matches /{pattern.pattern}/"
-    if case.keeps_known and any(fact.replaces for fact in facts):
+    if case.keeps_known and any(fact.replaces or fact.corrects for fact in facts):
         yield "replaced a known fact that still holds"
 
 

@@ -113,11 +113,11 @@ def test_every_value_of_a_batch_is_kept_as_history(service):
     assert not any(memory["never_true"] for memory in memories(service, status="all"))
 
 
-def test_all_of_a_few_dozen_facts_are_shown_with_their_date_and_end(service):
+def test_while_facts_are_few_all_are_shown_with_their_date_and_end(service):
     service.configure(THREADKEEP_EMBEDDING_MODEL="none")
     teach(service, on("05-01", "I am on nights"), "User is on the night shift", until="2025-06-30")
     store(service, "Lots of news")
-    answer(service, *(fact(f"User owns the rare stamp number {n} from Peru", "Lots of news") for n in range(55)))
+    answer(service, *(fact(f"User owns the rare stamp number {n} from Peru", "Lots of news") for n in range(28)))
     store(service, "Trabajo de día")
     flush(service)
     assert "[2025-05-01 until 2025-06-30] User is on the night shift" in last_shown(service)

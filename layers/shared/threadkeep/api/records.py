@@ -131,6 +131,8 @@ class MemoryRecord(Request):
             raise ValueError("memory_type: events and plans have the kind fact")
         if self.on and self.memory_type != "event":
             raise ValueError("on: only an event has a day; set memory_type to event")
+        if self.memory_type == "event" and self.pinned:
+            raise ValueError("pinned: an event cannot be pinned")
         if self.memory_type == "event" and not self.on:
             if not (said_at := self.created_at or self.stated_at):
                 raise ValueError("on: an event needs its day; add it")

@@ -118,6 +118,11 @@ class ScopeChange(ScopeRequest):
 
 class FlushRequest(ScopeRequest):
     imported: Flag = Field(False, description="Also extract imported history.")
+    reread: Flag = Field(False, description="Also read history that gave only facts again, for events and plans.")
+
+
+class EstimateQuery(ScopeRequest):
+    reread: bool = Field(False, description="For a flush with `reread`, in place of one with `imported`.")
 
 
 class PageQuery(Request):

@@ -215,9 +215,12 @@ class Client:
         """Counts, the backlog and the last failure, of one scope or of all that the key covers."""
         return Status.model_validate(self.request("GET", "/v1/status", query={"scope": scope}))
 
-    def flush(self, scope: str, *, imported: bool = False) -> Flushed:
-        """Starts extracting all that is waiting; with `imported`, imported history too."""
-        return self._post(Flushed, "/v1/flush", scope=scope, imported=imported)
+    def flush(self, scope: str, *, imported: bool = False, reread: bool = False) -> Flushed:
+        """Starts extracting all that is waiting; with `imported`, imported history too.
+
+        With `reread`, history that gave only facts is read again for events and plans.
+        """
+        return self._post(Flushed, "/v1/flush", scope=scope, imported=imported, reread=reread or None)
 
     def erase(self, scope: str) -> ErasedCounts:
         """Deletes a scope with all that it holds."""
@@ -254,9 +257,10 @@ class Client:
             restore=restore or None,
         )
 
-    def estimate_extraction(self, scope: str) -> ExtractionEstimate:
-        """What `flush(scope, imported=True)` would cost."""
-        return ExtractionEstimate.model_validate(self.request("GET", "/v1/import/estimate", query={"scope": scope}))
+    def estimate_extraction(self, scope: str, *, reread: bool = False) -> ExtractionEstimate:
+        """What `flush(scope, imported=True)` would cost, or with `reread`, `flush(scope, reread=True)`."""
+        query = {"scope": scope, "reread": "true" if reread else None}
+        return ExtractionEstimate.model_validate(self.request("GET", "/v1/import/estimate", query=query))
 
     def rights(self) -> Rights:
         """What this client's key may do."""

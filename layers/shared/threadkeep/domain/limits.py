@@ -45,9 +45,13 @@ EXTRACTION_CHARS = 12_000  # Of the users' words. A longer message goes in parts
 EXTRACTION_TOKENS = 4000  # Of its answer.
 BOT_MESSAGE_CHARS = 1500  # Enough for a plan or a recipe. Of a longer one, the start and the end are shown.
 EXTRACTION_BOT_BYTES = 12_000  # A batch ends where the bot's messages reach this.
-KNOWN_BYTES = 4000  # Of the memories that it is shown.
-KNOWN_STATES = 100  # Facts, plans and notes.
-KNOWN_EVENTS = 6  # Of the days just past, and a third as many from any time.
+# Its room for known memories grows with each message of a user. While they are few, it is the most.
+KNOWN_BYTES_AT_LEAST = 2000
+KNOWN_BYTES_A_MESSAGE = 200
+KNOWN_BYTES_AT_MOST = 5000
+FEW_KNOWN = 30  # Facts, plans and notes.
+KNOWN_STATES = 100  # The same three.
+KNOWN_EVENTS = 6  # Of the days just past. One more may be of any time.
 
 # A passage's position holds its number within the thread in this many low bits, and the thread's id above them.
 # Stored positions depend on it, so it cannot change.

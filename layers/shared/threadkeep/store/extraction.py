@@ -5,9 +5,11 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from threadkeep.api.fields import Json
+from threadkeep.domain.conversation import Scope
 from threadkeep.prompts.extract import BatchMessage, KnownMemory
 from threadkeep.store.memories import fingerprint, memory_row
 from threadkeep.store.subject import Subject
+from threadkeep.store.transfer import HeldThread
 
 
 class NewFact(NamedTuple):
@@ -78,6 +80,15 @@ class ExtractionStore(Subject):
         """Records a failure, and returns the seconds until the next try. Messages blamed too often are set aside."""
         delay: float = self._db.call("fail_batch", claim=batch.claim, reason=reason, blame_input=blame_input)
         return delay
+
+    def history_to_reread(self, scope: Scope, *, assistant_chars: int, seconds: float) -> list[HeldThread]:
+        """Measures the messages that `start_rereading` would have read."""
+        rows = self._db.call("history_to_reread", seconds=seconds, scope=scope.digest, assistant_chars=assistant_chars)
+        return [HeldThread(**row) for row in rows]
+
+    def start_rereading(self, scope: Scope, *, seconds: float) -> None:
+        """Makes history that gave only facts due again, for events and plans. Raises Conflict if learning is off."""
+        self._db.call("start_rereading", seconds=seconds, scope=scope.digest)
 
 
 def _fact_row(fact: NewFact) -> Json:

@@ -89,6 +89,8 @@ def _apply(connection: Connection, embedding_label: str | None) -> _Applied:
         _run(connection, (_SQL / "sql").glob("*/vectors/*.sql"))
     superseded = [signature for (signature,) in connection.execute(_read("setup/superseded.sql"))]
     connection.execute(_read("setup/finish.sql"))
+    if pending:
+        connection.execute(_read("setup/weigh.sql"))
     return _Applied(pending, superseded)
 
 

@@ -50,6 +50,7 @@ class HeldThread(NamedTuple):
     messages: int
     user_bytes: int
     assistant_bytes: int
+    scope_memory_bytes: int
 
 
 class TransferStore(Subject):

@@ -34,7 +34,7 @@ def get_status(query: Annotated[StatusQuery, Query()]) -> Status:
 
 @router.post("/v1/flush", summary="Extract all that is waiting, now", status_code=202)
 def post_flush(body: FlushRequest) -> Flushed:
-    return scopes.flush(services(), caller().manage(body.scope, write=True), body.imported)
+    return scopes.flush(services(), caller().manage(body.scope, write=True), body.imported, body.reread)
 
 
 @router.post("/v1/erase", summary="Erase a scope")

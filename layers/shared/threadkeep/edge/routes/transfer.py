@@ -5,7 +5,7 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
 from threadkeep.api.records import ExportPage, ExportQuery, ExtractionEstimate, Imported, ImportRequest
-from threadkeep.api.requests import ScopeRequest
+from threadkeep.api.requests import EstimateQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
 from threadkeep.usecases.admin.estimate import estimate_extraction
@@ -26,6 +26,6 @@ def post_import(body: ImportRequest) -> Imported:
     return import_page(services(), caller().access, body, caller().accepted_at, caller().time_limit)
 
 
-@router.get("/v1/import/estimate", summary="What extracting a scope's imported history would cost")
-def get_import_estimate(query: Annotated[ScopeRequest, Query()]) -> ExtractionEstimate:
-    return estimate_extraction(services(), caller().manage(query.scope, write=False))
+@router.get("/v1/import/estimate", summary="What extracting a scope's imported history, or rereading, would cost")
+def get_import_estimate(query: Annotated[EstimateQuery, Query()]) -> ExtractionEstimate:
+    return estimate_extraction(services(), caller().manage(query.scope, write=False), reread=query.reread)

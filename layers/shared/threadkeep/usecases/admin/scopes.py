@@ -36,8 +36,10 @@ def configure_scope(services: Services, conversation: Conversation, change: Scop
     return result.info
 
 
-def flush(services: Services, conversation: Conversation, imported: bool) -> Flushed:
+def flush(services: Services, conversation: Conversation, imported: bool, reread: bool) -> Flushed:
     """Starts extracting the scope's messages now, without waiting for its threads to go quiet."""
+    if reread:
+        services.store.extraction.start_rereading(conversation.scope, seconds=conversation.deadline.left())
     result = services.store.scopes.flush(conversation.scope, imported=imported)
     if result.scope_id is not None:
         learn_jobs.wait_until_sent(learn_jobs.send(services, result.scope_id, BACKGROUND_CALL_SECONDS), Outages())

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
-from threadkeep.domain.limits import EXTRACTION_CHARS, EXTRACTION_MESSAGES, KNOWN_BYTES
+from threadkeep.domain.limits import (
+    EXTRACTION_CHARS,
+    EXTRACTION_MESSAGES,
+    FEW_KNOWN,
+    KNOWN_BYTES_A_MESSAGE,
+    KNOWN_BYTES_AT_LEAST,
+    KNOWN_BYTES_AT_MOST,
+)
 from threadkeep.domain.time_budgets import EXTRACTION_LEASE_SECONDS, EXTRACTION_SECONDS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer, ContextOverflow, ModelFailed, ThreadkeepError
 from threadkeep.prompts.extract import BatchMessage, KnownMemory, known_line
@@ -54,7 +60,7 @@ def extract_batch(services: Services, scope_id: int) -> bool:
 
 def _extract(services: Services, model: "ChatModel", scope_id: int, batch: Batch) -> None:
     messages = _with_clean_cut(batch)
-    known = _within(batch.known_memories(), messages[-1].zone)
+    known = _within(batch.known_memories(), messages)
     focus, any_said = services.bot.extract_focus, any(message.is_quotable for message in messages)
     try:
         proposed = propose_facts(model, known, messages, focus, EXTRACTION_SECONDS) if any_said else []
@@ -81,10 +87,12 @@ def _with_clean_cut(batch: Batch) -> list[BatchMessage]:
     return [*question, part.model_copy(update={"content": part.content[:end]})]
 
 
-def _within(related: Sequence[KnownMemory], zone: ZoneInfo) -> list[KnownMemory]:
-    """The memories that fit the prompt. The first is kept whatever its size."""
+def _within(related: Sequence[KnownMemory], messages: Sequence[BatchMessage]) -> list[KnownMemory]:
+    """The memories that fit the prompt for these messages. The first is kept whatever its size."""
     known: list[KnownMemory] = []
-    room = KNOWN_BYTES
+    room, zone = KNOWN_BYTES_AT_MOST, messages[-1].zone
+    if sum(memory.type != "event" for memory in related) > FEW_KNOWN:
+        room = min(room, KNOWN_BYTES_AT_LEAST + KNOWN_BYTES_A_MESSAGE * sum(m.is_quotable for m in messages))
     for memory in related:
         if (cost := size(known_line(memory, zone))) <= room or not known:
             known.append(memory)

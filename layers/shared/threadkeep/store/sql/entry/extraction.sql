@@ -72,7 +72,9 @@ begin
                                 else start_and_end(words, v_bot_chars) end) order by m.place, m.seq)
             from (select unnest(v_seqs), case when v_first.rereading then 'events' else 'everything' end
                   union all
-                  select * from lead_up_to(s.id, v_first.seq) before where before.seq <> all(v_seqs)) shown (seq, read_for)
+                  select * from lead_up_to(s.id, v_first.seq) before
+                  where before.seq <> all(v_seqs) and (before.read_for = 'context' or not v_first.rereading)
+            ) shown (seq, read_for)
             cross join lateral (select * from messages where scope_id = s.id and seq = shown.seq limit 1) m
             left join lateral (select * from backlog where scope_id = s.id and seq = m.seq limit 1) b on true,
             coalesce(b.remainder, m.content) words),
@@ -99,6 +101,7 @@ begin
         perform store_fact(s, v_fact || jsonb_build_object('rereading', p_claim->'rereading'));
     end loop;
     if p_facts <> '[]' then
+        perform weigh_memories(s.id);
         perform memories_changed(s.id);
     end if;
     if p_claim->>'resume_at' is null then

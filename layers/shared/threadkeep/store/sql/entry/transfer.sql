@@ -68,6 +68,7 @@ begin
         v_outcomes := v_outcomes || import_memory(s, v_row, v_since);
     end loop;
     if p_memories <> '[]' then
+        perform weigh_memories(s.id);
         perform memories_changed(s.id);
     end if;
     return json_build_object(
@@ -135,13 +136,6 @@ language plpgsql stable as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
 begin
-    return (
-        select coalesce(json_agg(thread), '[]') from (
-            select count(*) as messages,
-                   coalesce(sum(octet_length(content)) filter (where role = 'user'), 0) as user_bytes,
-                   coalesce(sum(octet_length(right(content, p_assistant_chars))) filter (where role <> 'user'), 0)
-                       as assistant_bytes
-            from backlog b join messages m using (scope_id, seq)
-            where b.state = 'held' and b.scope_id = v_scope_id group by b.thread_id
-        ) thread);
+    return thread_sizes(
+        v_scope_id, array(select seq from backlog where state = 'held' and scope_id = v_scope_id), p_assistant_chars);
 end $$;

@@ -50,7 +50,7 @@ begin
             'stored_at', timestamptz 'epoch' + m.place * interval '1 microsecond', 'timezone', m.timezone,
             'learn', m.learn, 'command', m.command, 'forgotten', m.forgotten, 'answers', answered_by(m),
             'extraction', coalesce((select case state when 'held' then 'held' else 'pending' end
-                                    from backlog where scope_id = s.id and seq = m.seq), 'done'));
+                                    from backlog where scope_id = s.id and seq = m.seq and not rereading), 'done'));
         return next;
         v_bytes := v_bytes + octet_length(m.content);
         if v_bytes > 2000000 then  -- No page holds more.

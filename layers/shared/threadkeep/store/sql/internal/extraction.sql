@@ -79,3 +79,17 @@ language sql as $$
     update scopes set extracting_until = null
     where id = (p_claim->>'scope_id')::bigint and extracting_until = (p_claim->>'lease')::timestamptz
 $$;
+
+-- For each thread among these messages: how many they are, and the bytes of each side that extraction would read.
+create or replace function thread_sizes(p_scope_id bigint, p_seqs bigint[], p_assistant_chars integer) returns json
+language sql stable as $$
+    select coalesce(json_agg(thread), '[]') from (
+        select count(*) as messages,
+               coalesce(sum(octet_length(content)) filter (where role = 'user'), 0) as user_bytes,
+               coalesce(sum(octet_length(right(content, p_assistant_chars))) filter (where role <> 'user'), 0)
+                   as assistant_bytes,
+               (select coalesce(sum(octet_length(text)), 0) from memories where scope_id = p_scope_id and not replaced)
+                   as scope_memory_bytes
+        from messages where scope_id = p_scope_id and seq in (select unnest(p_seqs)) group by thread_id
+    ) thread
+$$;

@@ -47,6 +47,9 @@ begin
             where scope_id = m.scope_id and seq = m.seq;
         end if;
     end loop;
+    -- A new value matters as much as the old, unless the model rates it.
+    update memories set importance = coalesce(importance, v_old.importance), weight = 0
+    where scope_id = m.scope_id and seq = m.seq;
     perform drop_passages(m.scope_id, p_older);
 end $$;
 
@@ -120,7 +123,7 @@ begin
         set stated_at = v_stated_at,
             pinned = pinned or (kind = 'fact' and v_pinned),
             pinned_by = case when pinned then pinned_by when kind = 'fact' and v_pinned then 'model' end,
-            importance = greatest(importance, (p_fact->>'importance')::smallint),
+            importance = greatest(importance, (p_fact->>'importance')::smallint), weight = 0,
             expires_at = case when kind = 'fact' then
                 coalesce((p_fact->>'expires_at')::timestamptz, case when expires_at > v_stated_at then expires_at end)
             end

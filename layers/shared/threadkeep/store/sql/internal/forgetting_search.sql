@@ -8,7 +8,8 @@ begin
         select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
             select m.seq, id, case when command then 'command' else role end as kind, null as type,
                    author, content as text, created_at,
-                   (select coalesce(remainder, content) from backlog where scope_id = p_scope_id and seq = m.seq) as unextracted,
+                   (select coalesce(remainder, content) from backlog
+                    where scope_id = p_scope_id and seq = m.seq and not rereading) as unextracted,
                    (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
             from messages m where scope_id = p_scope_id and m.seq = wanted.seq

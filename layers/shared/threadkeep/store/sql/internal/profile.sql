@@ -1,23 +1,26 @@
 -- The newest 100 pinned memories, oldest first, for usecases/conversation/profile.py to choose from. Then, until the
--- profile is full and unless only the pinned are wanted, the notes and the newest facts.
+-- profile is full and unless only the pinned are wanted, the newest notes and the weightiest facts and plans.
 create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
 language plpgsql stable set enable_sort = off as $$
 declare
     v_pinned bigint[] := array(
         select seq from memories
-        where scope_id = p_scope_id and pinned and not replaced and (expires_at is null or expires_at > now())
+        where scope_id = p_scope_id and pinned and not replaced and type <> 'event'
+          and (expires_at is null or expires_at > now())
         order by seq);
     v_seqs bigint[] := v_pinned[cardinality(v_pinned) - 99:];
-    v_kind text;
 begin
     if not p_pinned_only then
-        foreach v_kind in array array['note', 'fact'] loop
-            v_seqs := v_seqs || array(
-                select seq from memories
-                where scope_id = p_scope_id and kind = v_kind and type <> 'event' and not pinned and not replaced
-                  and (expires_at is null or expires_at > now())
-                order by stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}});
-        end loop;
+        v_seqs := v_seqs || array(
+            select seq from memories
+            where scope_id = p_scope_id and kind = 'note' and not pinned and not replaced
+              and (expires_at is null or expires_at > now())
+            order by stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}}
+        ) || array(
+            select seq from memories
+            where scope_id = p_scope_id and kind = 'fact' and type <> 'event' and not pinned and not replaced
+              and (expires_at is null or expires_at > now())
+            order by weight desc, stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}});
     end if;
     if v_seqs = '{}' then
         return '{"pinned_count": 0, "memories": []}';

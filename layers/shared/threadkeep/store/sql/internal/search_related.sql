@@ -17,6 +17,9 @@ declare
         select unnest(terms) from unnest(v_said)
         union
         select unnest(terms) from messages where scope_id = p_scope_id and seq = any(p_seqs) and role = 'user');
+    -- The bot's answer often names the old state in the very words of its memory.
+    v_answer_terms integer[] := array(
+        select distinct unnest(terms) from passages_of(p_scope_id, p_seqs) where has_trait(traits, {{traits.BY_ASSISTANT}}));
     v_when tstzrange := (
         select tstzrange(min(created_at) - interval '36 hours', max(created_at) + interval '24 hours')
         from messages where scope_id = p_scope_id and seq = any(p_seqs));
@@ -30,16 +33,27 @@ begin
             ) nearest on true
             where k.scope_id = p_scope_id and not k.indexed and k.spot + 0 < 0
         ), shared as (
-            select unnest(array_agg(seq)) as seq, 1 / count(*)::float8 as rarity
+            select unnest(array_agg(seq)) as seq, 1 / count(*)::float8 as rarity, term = any(v_terms) as is_users
             from (select seq, unnest(terms) as term from known) known_terms
-            where term in (select unnest(v_terms)) group by term
+            where term in (select unnest(v_terms || v_answer_terms)) group by term
         ), ranks (seq, rank) as (
-            select seq, rank() over (partition by is_event order by sum(rarity) desc)
-            from shared join known using (seq) group by seq, is_event
+            select seq, rank() over (partition by is_event, is_users order by sum(rarity) desc)
+            from shared join known using (seq) group by seq, is_event, is_users
             union all
             select * from (
                 select seq, rank() over (partition by is_event, spot order by meaning desc) from known where meaning is not null
             ) beside where rank <= 40
+            union all
+            -- What has changed before is likely to change again, whatever words or language tell of it.
+            select seq, 5 from known
+            where not is_event and exists (select from memories where scope_id = p_scope_id and replaced_by = known.seq)
+            union all
+            -- And what matters most does the most harm when it is stale.
+            select seq, 5 + rank() over (order by weight desc) from (
+                select seq, weight from memories
+                where scope_id = p_scope_id and kind = 'fact' and type <> 'event' and not replaced
+                order by weight desc, stated_at desc limit {{limits.PROFILE_ENTRIES}}
+            ) weightiest
         ), scored as (
             select seq, is_event, is_event and said_at <@ v_when as is_recent, score,
                    row_number() over (partition by is_event, is_event and said_at <@ v_when
@@ -53,5 +67,5 @@ begin
         from scored, lateral (select * from memories where scope_id = p_scope_id and seq = scored.seq limit 1) m
         where case when not is_event then place <= {{limits.KNOWN_STATES}}
                    when is_recent then place <= {{limits.KNOWN_EVENTS}}
-                   else place <= {{limits.KNOWN_EVENTS}} / 3 and score is not null end);
+                   else place = 1 and score is not null end);
 end $$;

@@ -1,0 +1,17 @@
+-- Works out the weights that a scope's new or changed facts and plans lack. The model's rating counts most. Beyond it,
+-- a memory gains by being a plan, having a history, being said again, lasting, and coming from the first week, in
+-- which people say who they are.
+create or replace function weigh_memories(p_scope_id bigint) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    update memories m
+    set weight = 10 * coalesce(importance, 2)
+        + 3 * (type = 'plan')::integer
+        + 3 * exists (select from memories old
+                      where old.scope_id = p_scope_id and old.replaced_by = m.seq and not old.never_true offset 0)::integer
+        + 2 * exists (select from memory_sources
+                      where scope_id = p_scope_id and memory_seq = m.seq and quote is not null offset 1)::integer
+        + 3 * (expires_at is null)::integer
+        + 3 * (created_at < (select min(created_at) + interval '7 days' from memories where scope_id = p_scope_id))::integer
+    where scope_id = p_scope_id and weight = 0 and kind = 'fact' and type <> 'event' and not replaced;
+end $$;
