@@ -7,7 +7,7 @@ import pytest
 from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 from langchain_openai import ChatOpenAI
 
-from tests.fakes.model import DEFAULT_ANSWER, Raw
+from tests.fakes.model import DEFAULT_ANSWER, Calls, Raw
 from tests.harness.talk import (
     CLOSED_PORT,
     SCOPE,
@@ -100,15 +100,15 @@ def test_a_keys_rights_hold(service, sdk, rights):
 
 
 def test_a_stream_carries_text_tool_calls_and_usage(service, sdk):
-    service.model.chat.then(completion(content="Olá,\n\ndata: mundo"), tool_calls("a", "b"))
+    service.model.chat.then("Olá,\n\ndata: mundo", Calls(*[("weather", {"city": "Porto"})] * 2))
     chunks = list(ask(sdk, "Hi", stream=True, stream_options={"include_usage": True}))
     assert "".join(c.choices[0].delta.content or "" for c in chunks[:-1]) == "Olá,\n\ndata: mundo"
-    assert chunks[-2].choices[0].finish_reason == "stop" and chunks[-1].usage.total_tokens == 10
-    assert not service.model.chat_requests[0].keys() & {"stream", "stream_options"}
+    assert chunks[-2].choices[0].finish_reason == "stop" and chunks[-1].usage.total_tokens == 2
+    assert chunks[-1].threadkeep == {"stored": True, "degraded": []}
     assert stored(service) == ["Hi", "Olá,\n\ndata: mundo"]
     with sdk.chat.completions.stream(model="m", user=SCOPE, messages=[user("Weather?")]) as stream:
         calls = stream.get_final_completion().choices[0].message.tool_calls
-    assert [(call.id, call.function.arguments) for call in calls] == [(id, '{"city": "Porto"}') for id in "ab"]
+    assert [call.function.arguments for call in calls] == ['{"city": "Porto"}'] * 2
 
 
 def test_a_stream_is_an_event_stream_that_ends_with_done(service):

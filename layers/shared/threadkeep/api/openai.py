@@ -1,11 +1,11 @@
-"""OpenAI's chat protocol, as far as we read it. All other fields are the provider's, and pass through."""
+"""OpenAI's protocols, as far as we read them. All other fields are the provider's, and pass through."""
 
 from typing import Annotated, Literal, NotRequired
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict  # Pydantic cannot read that of Python 3.11.
 
-from threadkeep.api.answers import Degraded
+from threadkeep.api.answers import Degraded, Item, ProfileEntry
 from threadkeep.api.fields import Flag, Json, Name, Request, Shape, Zone
 from threadkeep.api.requests import Also
 from threadkeep.errors import ModelFailed
@@ -37,22 +37,31 @@ class MemoryOptions(Request):
     timezone: Zone | None = None
     commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
     store: Flag | None = Field(default=None, description="With false, nothing is kept and no command is read.")
+    recalled: Flag | None = Field(default=None, description="With true, the answer lists what was recalled.")
 
 
-class CompletionRequest(Request):
+class ProxiedRequest(Request):
+    """The fields that chat completions and responses have in common."""
+
     model_config = ConfigDict(extra="allow")
 
-    messages: list[CompletionMessage] = Field(min_length=1)
     model: Name | None = Field(default=None, description="Without it, the configured chat model.")
     user: Name | None = Field(default=None, description="The scope, unless the header X-Threadkeep-Scope names one.")
-    stream: Flag | None = Field(default=None, description="The events come all at once, when the answer is complete.")
+    safety_identifier: Name | None = Field(default=None, description="The scope, if there is no `user` either.")
+    stream: Flag | None = Field(default=None, description="With true, the answer comes as server-sent events.")
     stream_options: StreamOptions | None = None
     threadkeep: MemoryOptions | None = None
+
+
+class CompletionRequest(ProxiedRequest):
+    messages: list[CompletionMessage] = Field(min_length=1)
 
 
 class MemoryReport(Shape):
     stored: bool = Field(description="Whether this request's message is now stored or queued.")
     degraded: list[Degraded]
+    items: list[Item] = Field(default=[], description="With `recalled`: what was recalled for this message.")
+    profile: list[ProfileEntry] = Field(default=[], description="With `recalled`: the profile that was shown.")
 
 
 class Completion(PassedThrough):

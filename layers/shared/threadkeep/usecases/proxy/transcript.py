@@ -1,11 +1,15 @@
-"""The messages that an OpenAI client sends: which are new, which are resent, and where memory goes among them."""
+"""The one reading of a client's conversation, whatever its protocol: what is answered, and what is still open.
+
+Messages have the form of chat completions. One made of another protocol's items carries them in `items`, to be sent in
+its place. An answer that a client resends only by its id has no `content`; if it was ours, it has `is_own`.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from threadkeep.api.answers import ChatMessage, Message
+from threadkeep.api.answers import Message
 from threadkeep.api.fields import MAX_MESSAGE_BYTES, Json
 from threadkeep.domain.limits import WINDOW_MESSAGE_BYTES
 from threadkeep.errors import InvalidInput
@@ -25,19 +29,24 @@ class Transcript:
     history: list[Json]  # Up to the last final answer.
     turn: list[Json]  # What has no final answer yet: new user messages, tool calls and their results.
     had_secret: bool  # Whether a secret was masked in the last user message.
+    is_chained: bool = False  # Whether the provider holds an earlier part, so that a short history means nothing.
 
     @classmethod
-    def read(cls, messages: Sequence[Json], *, commands: bool = True) -> "Transcript":
+    def read(cls, messages: Sequence[Json], *, commands: bool = True, is_chained: bool = False) -> "Transcript":
         """Split a client's messages, and mask secrets in the users'. `commands` says whether commands are on."""
         masked = [_masked(m, index) if m["role"] == "user" else m for index, m in enumerate(messages)]
         changed = [m != given for m, given in zip(masked, messages, strict=True) if m["role"] == "user"]
         system = list(takewhile(lambda message: message["role"] in ("system", "developer"), masked))
         end = max((index + 1 for index, m in enumerate(masked) if is_final_answer(m)), default=len(system))
         history = _without_commands(masked[len(system) : end], commands)
-        transcript = cls(system, history, masked[end:], any(changed[-1:]))
+        transcript = cls(system, history, masked[end:], any(changed[-1:]), is_chained)
         if any(size(text) > MAX_MESSAGE_BYTES for text in transcript.unanswered):
             raise InvalidInput(f"messages: a new user message is over {MAX_MESSAGE_BYTES:,} bytes; send it in parts.")
         return transcript
+
+    @property
+    def messages(self) -> list[Json]:
+        return [*self.system, *self.history, *self.turn]
 
     @property
     def answered(self) -> list[str]:
@@ -74,16 +83,6 @@ class Transcript:
         # The window may begin with an answer whose question has left it.
         kept += [reply for reply in replies if _opening(reply.content) not in sent_answers]
         return kept[::-1]
-
-    def with_memory(self, remembered: Sequence[ChatMessage], preamble: str) -> list[Json]:
-        """The messages to send: `remembered` follows the system prompt, and `preamble` opens the last user message."""
-        rest = [*self.history, *self.turn]
-        if indexes := [index for index, message in enumerate(rest) if message["role"] == "user"]:
-            last = rest[indexes[-1]]
-            content = last["content"]
-            opened = preamble + content if isinstance(content, str) else [{"type": "text", "text": preamble}, *content]
-            rest[indexes[-1]] = last | {"content": opened}
-        return [*self.system, *(message.model_dump() for message in remembered), *rest]
 
 
 def is_final_answer(message: Json) -> bool:
@@ -151,8 +150,9 @@ def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
         has_question = bool(kept) and kept[-1]["role"] == "user"
         kind = kind_of(text_of(message))
         command = parse_command(text_of(kept[-1])) if kind and has_question else None
-        # A model may say "Noted." or "Forgotten." too.
-        if kind is Kind.NOTED:
+        if message.get("is_own"):
+            follows_command = True
+        elif kind is Kind.NOTED:  # A model may say "Noted." or "Forgotten." too.
             follows_command = commands and isinstance(command, Remember)
         elif kind in (Kind.FORGOTTEN, Kind.ERASED):
             follows_command = follows_command and isinstance(command, Pick | Confirm)
