@@ -12,6 +12,13 @@ def test_a_sender_past_the_limit_reaches_no_model_even_without_redis(chat, servi
     assert chat.say("Hello", user=2) == [DEFAULT_ANSWER]
 
 
+def test_a_sender_past_the_limit_causes_no_call_to_pick_what_to_forget(slack, service, model):
+    service.configure(THREADKEEP_SENDER_LIMIT=1)
+    slack.say("remember that the boat is in Visby")
+    assert slack.say("forget everything about Visby") == [notices.OVER_LIMIT]
+    assert model.pick.requests == []
+
+
 def test_the_limit_is_on_by_default_for_an_hour_and_for_a_day(slack, service):
     def has_sent(count, ago):
         service.sql("delete from chat_events where length(key) < 32")

@@ -93,7 +93,7 @@ class Conversations(RuleBasedStateMachine):
         content = " and ".join(said.format(word) for word, (said, _) in words.items())
         messages = [{"role": "user", "id": next(iter(words)), "content": content}]
         if plans := [word for word, kind in words.items() if kind == KINDS["plan"]]:
-            thread = plans[0]  # Of its own, or the proposal would be the answer to another message.
+            thread = plans[0].upper()  # Of its own, or the proposal would be the answer to another message.
             messages[:0] = [{"role": "assistant", "content": f"Try {word}"} for word in plans]
             self.mentioned.update(plans)
         if answer_is_lost := answer_is_lost and not self.down:
@@ -156,7 +156,8 @@ class Conversations(RuleBasedStateMachine):
         listed = say(self.service, f"forget: {word}", scope=self.scope, thread="menus")["items"]
         numbers = [str(number) for number, item in enumerate(listed, 1) if word in item["text"]]
         assert say(self.service, " ".join(numbers), scope=self.scope, thread="menus")["reply"] == answers.FORGOTTEN
-        assert word not in self.service.get("/v1/export", scope=self.scope).text
+        # What is left of a waiting message keeps its id before an "@".
+        assert word not in self.service.get("/v1/export", scope=self.scope).text.replace(f"{word}@", "")
         self.said = [said for said in self.said if word not in said.words]
         self.remove(word)
 

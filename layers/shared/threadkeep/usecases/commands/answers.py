@@ -27,6 +27,7 @@ NOT_A_WRITER = "Only note writers may remember or forget here."
 LIST_HEADING = "What I remember:"
 MENU_HEADING = "Which should I forget?"
 _LINE_CHARS = 300
+_LIST_CHARS = 8000  # Discord may allow only six posts of 2,000.
 
 
 def noted(text: str) -> str:
@@ -69,11 +70,12 @@ def pick_from_list(count: int) -> str:
 
 
 def _numbered(entries: Sequence[Memory | Item], zone: ZoneInfo) -> list[str]:
-    return [f"{number}. {_entry(entry, zone)}" for number, entry in enumerate(entries, 1)]
+    chars = min(_LINE_CHARS, _LIST_CHARS // max(len(entries), 1))
+    return [f"{number}. {_entry(entry, zone, chars)}" for number, entry in enumerate(entries, 1)]
 
 
-def _entry(entry: Memory | Item, zone: ZoneInfo) -> str:
+def _entry(entry: Memory | Item, zone: ZoneInfo, chars: int) -> str:
     text = " ".join(entry.text.split())
-    shown = text if len(text) <= _LINE_CHARS else text[:_LINE_CHARS] + "…"
+    shown = text if len(text) <= chars else text[:chars] + "…"
     day = (isinstance(entry, Memory) and entry.on) or entry.created_at.astimezone(zone)
     return f"{shown} ({entry.type or entry.kind}, {day:%Y-%m-%d})"
