@@ -226,6 +226,12 @@ Resources:
         ChatCompletions:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/chat/completions}
+        Responses:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/responses}
+        Embeddings:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/embeddings}
         Models:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/models}

@@ -82,7 +82,7 @@ def aim(case, memory):
     """Random names would only ever meet empty scopes."""
     if case.path == "/v1/memories/{id}":
         case.path_parameters = {"id": memory["id"]}
-    if isinstance(case.body, dict) and case.path == "/v1/chat/completions":
+    if isinstance(case.body, dict) and case.path in ("/v1/chat/completions", "/v1/responses"):
         case.body["user"] = SCOPE
     for fields in (case.body, case.query):
         if isinstance(fields, dict) and isinstance(fields.get("scope"), str):

@@ -13,22 +13,25 @@ FILTER = {"kind": "note", "type": ["note", "event"], "since": "2001-01-01", "bef
 OPEN = {"GET /health", "GET /openapi.json", "GET /console"}
 # These belong to no scope.
 ROOT_ONLY = {"POST /v1/keys", "GET /v1/keys", "DELETE /v1/keys/{id}", "POST /v1/doctor"}
-NO_STORED_DATA = {"GET /v1/models", "GET /v1/rights"}
+NO_STORED_DATA = {"GET /v1/models", "POST /v1/embeddings", "GET /v1/rights"}
 
 
 def pages(caller, path, them, **query):
     return [caller.get(path, **query), caller.get(path, **query, cursor=them.cursors[path])]
 
 
-def chat(caller, scope, them):
-    def ask(headers=None, **fields):
-        return caller.request("POST", "/v1/chat/completions", json={"messages": [USER], **fields}, headers=headers)
+def proxied(path, **conversation):
+    def probe(caller, scope, them):
+        def ask(headers=None, **fields):
+            return caller.request("POST", path, json=conversation | fields, headers=headers)
 
-    return [
-        ask(user=scope, threadkeep={"id": them.message}),
-        ask(user=scope, threadkeep={"also": [them.scope]}),
-        ask({"X-Threadkeep-Scope": scope}),
-    ]
+        return [
+            ask(user=scope, threadkeep={"id": them.message, "recalled": True}),
+            ask(safety_identifier=scope, threadkeep={"also": [them.scope], "recalled": True}),
+            ask({"X-Threadkeep-Scope": scope}, stream=True),
+        ]
+
+    return probe
 
 
 def imports(caller, scope, them):
@@ -87,7 +90,8 @@ ROUTES = {
         caller.post("/v1/reply", scope=scope, message=USER["content"], id=them.message),
         caller.post("/v1/reply", scope=scope, message=USER["content"], also=[them.scope]),
     ],
-    "POST /v1/chat/completions": chat,
+    "POST /v1/chat/completions": proxied("/v1/chat/completions", messages=[USER]),
+    "POST /v1/responses": proxied("/v1/responses", input=[USER]),
     "POST /v1/commands": lambda caller, scope, them: [
         caller.post("/v1/commands", scope=scope, message=message)
         for message in ("What do you remember?", f"Forget: {QUERY}", "all")

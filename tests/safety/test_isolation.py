@@ -83,11 +83,13 @@ def state_of(service):
 def reach(service, state_of, probe, caller, scope, them):
     """Whether the probe's calls read or changed their memory."""
     before = state_of(them)
-    service.model.chat_requests.clear()
+    asked = [service.model.chat.requests, service.model.responses.requests]
+    for requests in asked:
+        requests.clear()
     answers = probe(caller, scope, them)
     for answer in answers:  # A probe that is turned away for its form proves nothing.
         assert answer.status not in (400, 401, 422, 500) and "invalid_input" not in answer.text, answer.text
-    seen = "\n".join(answer.text for answer in answers) + str(service.model.chat_requests)
+    seen = "\n".join(answer.text for answer in answers) + str(asked)
     return THEIRS.search(seen) or state_of(them) != before
 
 

@@ -57,6 +57,18 @@ class CompletionRequest(ProxiedRequest):
     messages: list[CompletionMessage] = Field(min_length=1)
 
 
+class ResponseRequest(ProxiedRequest):
+    input: str | list[Json] | None = Field(default=None, description="A user's message, or a list of items.")
+    instructions: str | None = Field(default=None, description="Memory is added after these.")
+    previous_response_id: str | None = Field(default=None, description="The id of a response of the same scope.")
+    text: Json | None = None
+
+
+class EmbeddingRequest(PassedThrough):
+    model: Name
+    input: Annotated[object, Field(description="A text, or a list of texts or of tokens.")]
+
+
 class MemoryReport(Shape):
     stored: bool = Field(description="Whether this request's message is now stored or queued.")
     degraded: list[Degraded]
@@ -67,6 +79,16 @@ class MemoryReport(Shape):
 class Completion(PassedThrough):
     choices: list[Json]
     threadkeep: MemoryReport
+
+
+class ModelResponse(PassedThrough):
+    id: str
+    output: list[Json]
+    threadkeep: MemoryReport
+
+
+class Embeddings(PassedThrough):
+    data: list[Json]
 
 
 class ModelInfo(Shape):

@@ -38,7 +38,8 @@ _GATEWAY_ERROR = {
     "properties": {"message": {"type": "string"}},
     "required": ["message"],
 }
-_ASK_THE_MODEL = ("/v1/reply", "/v1/chat/completions")
+_PASSED_ON = ("/v1/chat/completions", "/v1/responses", "/v1/embeddings")
+_ASK_THE_MODEL = ("/v1/reply", *_PASSED_ON)
 
 
 def methods_of(path: str) -> str:
@@ -67,7 +68,8 @@ def document() -> Json:
     for route in [*resolver._static_routes, *resolver._dynamic_routes]:
         if route.include_in_schema:
             _fix_operation(paths[route.openapi_path][route.method.lower()], route)
-    paths["/v1/chat/completions"]["post"]["responses"] |= PROVIDER_RESPONSES
+    for path in _PASSED_ON:
+        paths[path]["post"]["responses"] |= PROVIDER_RESPONSES
     paths["/mcp"]["post"]["requestBody"] = MCP_BODY
     paths["/mcp"]["post"]["responses"] |= MCP_RESPONSES
     paths |= webhook_paths(_error_responses(["400", "401", *_ALSO_FROM_THE_GATEWAY]))
@@ -115,7 +117,7 @@ def _not_null(schema: Json) -> Json:
 
 def _statuses(route: Route) -> list[str]:
     statuses = ["401", "403", "422", *_ALSO_FROM_THE_GATEWAY]
-    if route.method == "DELETE" or route.dependant.path_params or route.openapi_path == "/v1/export":
+    if route.method == "DELETE" or route.dependant.path_params or route.openapi_path in ("/v1/export", "/v1/responses"):
         statuses.append("404")
     if route.method != "GET":
         statuses.append("409")

@@ -8,7 +8,15 @@ from threadkeep.api.ids import new_id
 from threadkeep.domain.chat_model import ProviderPath, ServerEvent
 from threadkeep.domain.conversation import now
 from threadkeep.errors import ThreadkeepError
-from threadkeep.usecases.proxy.protocol import Remembered, Said, error_fields, readable, spoken_text, wants_json
+from threadkeep.usecases.proxy.protocol import (
+    Remembered,
+    Said,
+    error_fields,
+    opened_with,
+    readable,
+    spoken_text,
+    wants_json,
+)
 from threadkeep.usecases.proxy.transcript import Transcript, is_final_answer, text_of
 
 _NO_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
@@ -31,12 +39,7 @@ class CompletionCall:
 
     def for_provider(self, transcript: Transcript, remembered: Remembered) -> Json:
         """The profile and the window follow the system prompt, and the preamble opens the last user message."""
-        rest, opening = [*transcript.history, *transcript.turn], remembered.preamble + remembered.speaker
-        if indexes := [index for index, message in enumerate(rest) if message["role"] == "user"]:
-            last = rest[indexes[-1]]
-            content = last["content"]
-            opened = opening + content if isinstance(content, str) else [{"type": "text", "text": opening}, *content]
-            rest[indexes[-1]] = last | {"content": opened}
+        rest = opened_with(remembered.preamble + remembered.speaker, [*transcript.history, *transcript.turn], "text")
         front = [message.model_dump() for message in [*remembered.profile, *remembered.window]]
         return self.parameters | {"messages": [*transcript.system, *front, *rest]}
 

@@ -74,6 +74,17 @@ class ClientRequest(Protocol):
     def as_events(self, own_answer: Json) -> Iterator[ServerEvent]: ...
 
 
+def opened_with(opening: str, messages: Sequence[Json], part_type: str) -> list[Json]:
+    """The messages, with a text put at the start of the last user message."""
+    opened = list(messages)
+    if opening and (indexes := [index for index, message in enumerate(messages) if message["role"] == "user"]):
+        last = messages[indexes[-1]]
+        given = last["content"]
+        content = opening + given if isinstance(given, str) else [{"type": part_type, "text": opening}, *given]
+        opened[indexes[-1]] = last | {"content": content}
+    return opened
+
+
 def wants_json(wanted_format: object) -> bool:
     return bool(wanted_format) and not (isinstance(wanted_format, dict) and wanted_format.get("type") == "text")
 

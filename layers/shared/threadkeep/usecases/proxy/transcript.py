@@ -50,11 +50,11 @@ class Transcript:
 
     @property
     def answered(self) -> list[str]:
-        return _user_texts(self.history)
+        return user_texts(self.history)
 
     @property
     def unanswered(self) -> list[str]:
-        return _user_texts(self.turn)
+        return user_texts(self.turn)
 
     @property
     def awaits_tools(self) -> bool:
@@ -115,7 +115,7 @@ def _has_text(part: object) -> bool:
     return isinstance(part, dict) and isinstance(part.get("text"), str)
 
 
-def _user_texts(messages: Sequence[Json]) -> list[str]:
+def user_texts(messages: Sequence[Json]) -> list[str]:
     texts = (text_of(message) for message in messages if message["role"] == "user")
     return [text if text.strip() else NO_TEXT for text in texts]
 
