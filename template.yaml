@@ -30,7 +30,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedValues: ["", max_completion_tokens, max_tokens]
-    Description: The field that limits an answer's length. Ollama needs max_tokens.
+    Description: The field that is tried first to limit an answer's length. Empty suits every provider.
   EmbeddingModel:
     Type: String
     Default: text-embedding-3-small

@@ -1,4 +1,4 @@
-"""Deploy step: check the secrets and bring the database up to date."""
+"""Deploy step: check the secrets and the embedding model, and bring the database up to date."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from threadkeep.edge.custom_resource import run_on_deploy
 from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.store.migrate import migrate
+from threadkeep.usecases.admin.doctor.models import require_default_embedding_model
 from threadkeep.usecases.commands.holders import add_missing_terms
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
@@ -17,6 +18,7 @@ _INDEXING_SECONDS = 120
 
 def _migrate() -> dict[str, Any]:
     variables.check_secrets()
+    require_default_embedding_model(services())
     applied = migrate(variables.DATABASE_URL.required(), services().embedding_label)
     if applied:
         with Outages().tolerated("add missing terms"):  # What is left is done by a scope's next forget.

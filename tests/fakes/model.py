@@ -163,11 +163,14 @@ class ScriptedModel:
                 return self.responses.respond(asked)
             case "POST", "/v1/chat/completions":
                 asked = json.loads(request.body)
-                has_schema = (asked.get("response_format") or {}).get("type") == "json_schema"
-                if has_schema and asked["response_format"]["json_schema"].get("name") == "pick":
-                    return self.pick.respond(asked)
-                return (self.extract if has_schema else self.chat).respond(asked)
+                return self._script_for(asked).respond(asked)
         return _error(404, "Unknown route.")
+
+    def _script_for(self, asked):
+        wanted = asked.get("response_format") or {}
+        if wanted.get("type") != "json_schema":
+            return self.chat
+        return self.pick if wanted["json_schema"].get("name") == "pick" else self.extract
 
 
 def _error(status, message, param=None, code=None):

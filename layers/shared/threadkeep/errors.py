@@ -1,14 +1,32 @@
 """The error family. Messages are shown to callers and logged, so they never hold chat text or secrets."""
 
+from typing import NamedTuple
+
+
+class ProviderReason(NamedTuple):
+    """Why a model provider refused, in its own words and without the key. It is for the owner, not for callers."""
+
+    words: str  # May quote the request.
+    for_logs: str  # Without the words of the request.
+
 
 class ThreadkeepError(Exception):
     status = 500
     code = "internal_error"
+    provider_reason: ProviderReason | None = None
 
     def __init__(self, message: str, *, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.retry_after = retry_after
+
+    def with_providers_words(self) -> str:
+        """The message and the provider's reason, for a call that held no chat text."""
+        return (
+            f'{self.message} The provider said: "{self.provider_reason.words}"'
+            if self.provider_reason
+            else self.message
+        )
 
 
 class Misconfigured(ThreadkeepError):
@@ -86,6 +104,14 @@ class QueueUnavailable(Unavailable):
 
 class EmbeddingsUnavailable(Unavailable):
     code = "embeddings_unavailable"
+
+
+class EmbeddingRefused(EmbeddingsUnavailable):
+    """The embedder was reached, and answered with this HTTP status."""
+
+    def __init__(self, answered: int) -> None:
+        super().__init__(f"The embedder answered with status {answered}.")
+        self.answered = answered
 
 
 class NoModel(Unavailable):

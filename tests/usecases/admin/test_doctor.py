@@ -120,6 +120,19 @@ def test_supabases_urls_are_judged_by_their_text():
     assert [judge(right) for judge in judges] == [None] * 3
 
 
+def test_the_providers_reasons_are_shown_without_the_key(service, doctor):
+    def refusal(reason):
+        return Raw({"error": {"message": f"{reason} for {service.model.key}"}}, 400)
+
+    service.model.chat.then(refusal("No parser"))
+    service.model.extract.then(refusal("Region blocked"))
+    service.model.embeddings.then(refusal("Not deployed"))
+    found = doctor()
+    assert "warning chat model gpt-6-luna answers, but without memory tools" in found
+    for reason in ("No parser", "Region blocked", "Not deployed"):
+        assert f'The provider said: "{reason} for [key]"' in found
+
+
 def test_models_that_cannot_do_their_job_are_faults(service, doctor):
     service.model.chat.always(Raw({"error": {"message": service.model.key, "type": "insufficient_quota"}}, 429))
     service.model.extract.always("Sure, I am ready!")

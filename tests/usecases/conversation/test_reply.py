@@ -19,7 +19,6 @@ from tests.harness.talk import (
     store,
     teach,
 )
-from threadkeep.adapters.models import openai_chat
 
 
 def test_the_prompt_is_system_profile_window_then_the_new_message(service):
@@ -203,15 +202,6 @@ def test_a_model_with_a_small_context_gets_a_shorter_prompt(service):
     overflow = Raw({"error": {"message": "too long", "code": "context_length_exceeded"}}, 400)
     service.model.chat.always(lambda asked: overflow if len(str(asked["messages"])) > 8000 else "Fits")
     assert say(service, "word " * 20_000)["reply"] == "Fits"
-
-
-def test_openais_newer_models_cache_the_front_of_the_prompt_only(service, monkeypatch):
-    say(service, "Hello")
-    assert "prompt_cache_options" not in service.model.chat_requests[-1]
-    monkeypatch.setattr(openai_chat, "OPENAI_URL", service.model.url)
-    say(service, "Again")
-    assert service.model.chat_requests[-1]["prompt_cache_options"] == {"mode": "explicit"}
-    assert last_prompt(service)[-2]["content"][0]["prompt_cache_breakpoint"] == {"mode": "explicit"}
 
 
 def test_everything_works_on_postgres_without_pgvector(service):

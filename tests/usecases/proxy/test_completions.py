@@ -262,7 +262,7 @@ def test_openais_cache_is_marked_before_the_recalled_part_unless_the_app_steers_
     monkeypatch.setattr("threadkeep.adapters.models.openai_chat.OPENAI_URL", service.model.url)
     messages = [SYSTEM, user("Hi"), bot("Hello."), user("Dinner?")]
     ask(sdk, *messages, model="gpt-6-luna")
-    marked = {"type": "text", "text": "Hello.", "prompt_cache_breakpoint": {"mode": "explicit"}}
-    assert last_prompt(service)[:3] == [SYSTEM, user("Hi"), bot([marked])]
+    marked = {"type": "text", "text": "Hi", "prompt_cache_breakpoint": {"mode": "explicit"}}
+    assert last_prompt(service)[1:3] == [user([marked]), bot("Hello.")]
     ask(sdk, *messages, model="gpt-6-luna", user="user:7", extra_body={"prompt_cache_options": {"mode": "implicit"}})
     assert last_prompt(service)[:3] == messages[:3]

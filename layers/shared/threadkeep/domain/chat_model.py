@@ -32,6 +32,7 @@ class ToolCallMessage(NamedTuple):
 
     calls: Sequence[ToolCall]
     text: str = ""
+    carried: Json | None = None  # As in `Answer`.
 
 
 class ToolResult(NamedTuple):
@@ -76,6 +77,7 @@ class Answer(NamedTuple):
     refusal: str = ""
     finish_reason: FinishReason = "stop"
     usage: Usage | None = None  # None if the provider did not say.
+    carried: Json | None = None  # What the provider wants back with its tool calls, such as its sealed reasoning.
 
     def reply_text(self) -> str:
         """What to show the user, which may be a refusal. Raises if there is nothing."""
@@ -94,7 +96,7 @@ class Answer(NamedTuple):
     def as_message(self) -> ModelMessage:
         """This answer as a message of the next request."""
         if self.tool_calls:
-            return ToolCallMessage(self.tool_calls, self.text)
+            return ToolCallMessage(self.tool_calls, self.text, self.carried)
         return ChatMessage(role="assistant", content=self.text or self.refusal)
 
 

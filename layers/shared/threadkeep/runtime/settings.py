@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from threadkeep.runtime import variables
+from threadkeep.runtime.known_providers import provider_at
 
 OPENAI_URL = "https://api.openai.com/v1"
 _LONGEST_RETENTION_DAYS = 365_000  # Postgres cannot count back much further.
@@ -25,7 +26,7 @@ class ModelSettings:
     chat_model: str
     extract_model: str
     reasoning_effort: str | None
-    max_tokens_field: str
+    max_tokens_field: str | None
 
     @classmethod
     def load(cls) -> "ModelSettings":
@@ -55,7 +56,10 @@ class EmbeddingSettings:
     @classmethod
     def load(cls) -> "EmbeddingSettings | None":
         """None when embeddings are off."""
-        if (model := variables.EMBEDDING_MODEL.value()) == "none":
+        base_url = (variables.EMBEDDING_URL.value() or _chat_url()).rstrip("/")
+        if (model := variables.EMBEDDING_MODEL.value()) == variables.EMBEDDING_MODEL.default:
+            model = provider_at(base_url).embedding_model or model
+        if model == "none":
             return None
         if (dimensions := variables.EMBEDDING_DIMENSIONS.value()) is None:
             # 512 half floats stay inside the row; other models may not take the parameter at all.
@@ -63,7 +67,7 @@ class EmbeddingSettings:
         return cls(
             model=model,
             dimensions=int(dimensions) or None,
-            base_url=(variables.EMBEDDING_URL.value() or _chat_url()).rstrip("/"),
+            base_url=base_url,
             note_cutoff=variables.NOTE_CUTOFF.value(),
         )
 

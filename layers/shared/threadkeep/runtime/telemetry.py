@@ -23,7 +23,8 @@ def logger() -> Logger:
 def log_failure(step: str, error: BaseException, **ids: object) -> None:
     """Log that a step failed. Another library's error may quote its input, so it leaves only its type and stack."""
     if isinstance(error, ThreadkeepError):
-        logger().warning(step, extra={"error": error.code, "reason": error.message, **ids})
+        said = {"provider_said": error.provider_reason.for_logs} if error.provider_reason else {}
+        logger().warning(step, extra={"error": error.code, "reason": error.message, **said, **ids})
     else:
         stack = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
         logger().error(step, extra={"error": type(error).__name__, "stack": stack, **ids})

@@ -48,7 +48,7 @@ EXTRACT_MODEL = text("THREADKEEP_EXTRACT_MODEL", "The model that extracts facts,
 MODEL_PRICES = prices("THREADKEEP_MODEL_PRICES", "Dollars for a million tokens in and out, for an import's estimate")
 REASONING_EFFORT = text("THREADKEEP_REASONING_EFFORT", "The `reasoning_effort` of model calls", default=None)
 MAX_TOKENS_FIELD = text(
-    "THREADKEEP_MAX_TOKENS_FIELD", "The request field that limits an answer's length", default="max_completion_tokens"
+    "THREADKEEP_MAX_TOKENS_FIELD", "The field that is tried first to limit an answer's length", default=None
 )
 PROMPT_TOKENS = number("THREADKEEP_PROMPT_TOKENS", "The most that a reply's prompt may hold", default=30_000)
 RECALL_TOKENS = number("THREADKEEP_RECALL_TOKENS", "The most that a reply recalls beside the profile", default=3000)

@@ -27,8 +27,7 @@ class Outages:
             yield
         except Unavailable as error:
             log_failure(step, error)
-            if name := _NAMES.get(type(error)):
-                self._down.add(name)
+            self._down.update(name for kind, name in _NAMES.items() if isinstance(error, kind))
 
     def include(self, other: "Outages") -> None:
         self._down |= other._down

@@ -1,15 +1,19 @@
 """The chat models of OpenAI, or of any server that speaks its chat completions."""
 
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import TypeVar
 
 import openai
 
-from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on
-from threadkeep.adapters.models.openai_format import StreamReader, read_answer, read_relayed, request_fields
+from threadkeep.adapters.models import openai_format, responses_format
+from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on, refuses_responses, said_in
+from threadkeep.adapters.models.own_requests import Call, OwnRequest
+from threadkeep.adapters.models.prompt_cache import with_breakpoints
 from threadkeep.adapters.models.provider_server import NOT_THE_PROTOCOL, ProviderServer, expecting_the_protocol
+from threadkeep.adapters.models.quirks import GPT_5_6_OR_LATER, Quirks, explaining, fitted, quirks_by_name
+from threadkeep.adapters.models.reasons import reason_for
 from threadkeep.api.fields import Json
 from threadkeep.api.openai import ProviderError
 from threadkeep.domain.chat_model import (
@@ -22,14 +26,15 @@ from threadkeep.domain.chat_model import (
     StreamEvent,
 )
 from threadkeep.errors import ModelFailed
-from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
+from threadkeep.runtime.known_providers import Quirk, provider_at
 from threadkeep.runtime.settings import OPENAI_URL, ModelSettings
+from threadkeep.runtime.telemetry import logger
 
 T = TypeVar("T")
+Send = Callable[[str, Json, float], T]
 
-_PATH: ProviderPath = "/chat/completions"
-_GPT_5_6_OR_LATER = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_MOST_MODELS_LEARNED = 100  # Clients choose the names, and some servers answer to any.
 
 
 class OpenAIChatModel:
@@ -41,25 +46,35 @@ class OpenAIChatModel:
         self._key = settings.key
         self._url = (settings.base_url or OPENAI_URL).rstrip("/")
         self._server = ProviderServer(self._url, self._key)
+        self._learned: dict[str, Quirks] = {}
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:
-        with _errors_in_our_words(request), expecting_the_protocol():
-            return read_answer(self._server.post(_PATH, self._body(request), seconds).body)
+        own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=False)
+        with self._errors_in_our_words(request):
+            path, answered = self._send_fitted(self._server.post, own.model, own.call, Deadline(seconds))
+        with expecting_the_protocol():
+            read = responses_format.read_answer if path == "/responses" else openai_format.read_answer
+            answer = read(answered.body)
+        if request.schema and answer.text.strip()[:1] not in ("", "{"):
+            self._learn(own.model, self._quirks(own.model) | {Quirk.IGNORES_SCHEMA})
+        return answer
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
-        reader = StreamReader()
-        body = self._body(request) | {"stream_options": {"include_usage": True}}
-        with _errors_in_our_words(request), closing(self._server.open_stream(_PATH, body, seconds)) as events:
-            for event in events:
-                with expecting_the_protocol():
-                    deltas = list(reader.read(event.data))
-                yield from deltas
+        own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=True)
+        with self._errors_in_our_words(request):
+            path, events = self._send_fitted(self._server.open_stream, own.model, own.call, Deadline(seconds))
+            reader = responses_format.StreamReader() if path == "/responses" else openai_format.StreamReader()
+            with closing(events):
+                for event in events:
+                    with expecting_the_protocol():
+                        deltas = list(reader.read(event.data))
+                    yield from deltas
         yield from reader.finish()
 
     def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
-        answer = self.forward(_PATH, [request | {"messages": prompt} for prompt in prompts], seconds)
+        answer = self.forward("/chat/completions", [request | {"messages": prompt} for prompt in prompts], seconds)
         with expecting_the_protocol():
-            return read_relayed(answer.body)
+            return openai_format.read_relayed(answer.body)
 
     def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
         return self._forward(self._server.post, path, requests, Deadline(seconds))
@@ -67,59 +82,72 @@ class OpenAIChatModel:
     def forward_stream(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> ForwardedStream:
         return self._forward(self._server.open_stream, path, requests, Deadline(seconds))
 
-    def _forward(
-        self, send: Callable[[str, Json, float], T], path: ProviderPath, requests: Sequence[Json], deadline: Deadline
-    ) -> T:
-        body = requests[0]
-        if path == _PATH:
-            # Unless the client asks for it, the provider should not keep what we remember.
-            body = self._with_cache_breakpoint({"store": False} | body)
+    def _forward(self, send: Send[T], path: ProviderPath, requests: Sequence[Json], deadline: Deadline) -> T:
+        request = requests[0]
         try:
-            return send(path, body, deadline.left())
+            if path != "/chat/completions":
+                return send(path, request, deadline.left())
+            return self._send_fitted(send, request["model"], partial(self._clients_call, request), deadline)[1]
         except openai.APIStatusError as error:
             if requests[1:] and is_overflow(error):
                 return self._forward(send, path, requests[1:], deadline)
-            raise passed_on(error, self._key, path) from error
+            failure = passed_on(error, self._key, path)
+            failure.provider_reason = reason_for(said_in(error), self._key, request)
+            raise failure from error
 
-    def _body(self, request: ModelRequest) -> Json:
-        is_reply = request.purpose == "reply"
-        model = self._settings.chat_model if is_reply else self._settings.extract_model
-        body = {"model": model, **request_fields(request), "store": False}
-        if effort := self._settings.reasoning_effort or _default_effort(model, request):
-            body["reasoning_effort"] = effort
-        if request.max_tokens:
-            body[self._settings.max_tokens_field] = request.max_tokens
-        return self._with_cache_breakpoint(body) if is_reply else body
+    def _clients_call(self, request: Json, quirks: Quirks) -> Call:
+        # Unless the client asks for it, the provider should not keep what we remember.
+        body = fitted({"store": False} | request, quirks)
+        is_cached = self._url == OPENAI_URL and GPT_5_6_OR_LATER.match(request["model"])
+        return Call("/chat/completions", with_breakpoints(body, "messages", "text") if is_cached else body)
 
-    def _with_cache_breakpoint(self, request: Json) -> Json:
-        """Tell OpenAI to cache the prompt up to the last user message.
+    def _send_fitted(
+        self, send: Send[T], model: str, build: Callable[[Quirks], Call], deadline: Deadline
+    ) -> tuple[ProviderPath, T]:
+        """Send a call, and again without what a refusal names. A quirk is kept once an answer has proved it."""
+        quirks = known = self._quirks(model)
+        while True:
+            call = build(quirks)
+            try:
+                answer = send(*call, deadline.left())
+            except openai.APIStatusError as error:
+                if quirks == (quirks := self._explaining(error, call, quirks, build)):
+                    raise
+            else:
+                if quirks != known:
+                    self._learn(model, quirks)
+                return call.path, answer
 
-        Left alone, its newer models cache that message too, which never repeats: all writes and no hits.
-        """
-        if self._url != OPENAI_URL or not _GPT_5_6_OR_LATER.match(request["model"]):
-            return request
-        messages = list(request["messages"])
-        index = max((n for n, message in enumerate(messages) if message["role"] == "user"), default=0) - 1
-        if "prompt_cache_options" in request or index < 0 or not isinstance(messages[index].get("content"), str):
-            return request
-        part = {"type": "text", "text": messages[index]["content"], "prompt_cache_breakpoint": {"mode": "explicit"}}
-        messages[index] = messages[index] | {"content": [part]}
-        return request | {"messages": messages, "prompt_cache_options": {"mode": "explicit"}}
+    def _explaining(
+        self, error: openai.APIStatusError, call: Call, quirks: Quirks, build: Callable[[Quirks], Call]
+    ) -> Quirks:
+        if call.path == "/responses":
+            return quirks | {Quirk.NO_RESPONSES_API} if refuses_responses(error) else quirks
+        if error.status_code not in (400, 422, 500):  # llama.cpp answers 500 to what a chat template refuses.
+            return quirks
+        said = said_in(error)
+        found = explaining(f"{said.get('param') or ''}: {said.get('message')}", quirks, build)
+        return found - {Quirk.NO_STORE} if self._url == OPENAI_URL else found
 
+    def _quirks(self, model: str) -> Quirks:
+        return self._learned.get(model) or frozenset({*provider_at(self._url).quirks, *quirks_by_name(model)})
 
-def _default_effort(model: str, request: ModelRequest) -> str | None:
-    if request.tools and _GPT_5_6_OR_LATER.match(model):
-        return "none"  # In chat completions, these models refuse tools at any other.
-    # The default model would otherwise reason at `medium`, while a person waits.
-    return "low" if model == variables.CHAT_MODEL.default else None
+    def _learn(self, model: str, quirks: Quirks) -> None:
+        if new := quirks - self._quirks(model):
+            logger().info("fit requests to the model", extra={"quirks": sorted(quirk.name for quirk in new)})
+            if len(self._learned) >= _MOST_MODELS_LEARNED:
+                self._learned.clear()
+            self._learned[model] = self._quirks(model) | new
 
-
-@contextmanager
-def _errors_in_our_words(request: ModelRequest) -> Iterator[None]:
-    """Reword the provider's refusals, which may quote the prompt or the key."""
-    try:
-        yield
-    except openai.APIStatusError as error:
-        raise in_our_words(error, had_tools=bool(request.tools)) from error
-    except ProviderError as error:
-        raise ModelFailed(NOT_THE_PROTOCOL) from error
+    @contextmanager
+    def _errors_in_our_words(self, request: ModelRequest) -> Iterator[None]:
+        """Reword the provider's refusals, which may quote the prompt or the key, and keep its reason beside ours."""
+        try:
+            yield
+        except (openai.APIStatusError, ProviderError) as error:
+            if isinstance(error, ProviderError):
+                failure, said = ModelFailed(NOT_THE_PROTOCOL), error.fields
+            else:
+                failure, said = in_our_words(error, had_tools=bool(request.tools)), said_in(error)
+            failure.provider_reason = reason_for(said, self._key, openai_format.request_fields(request)["messages"])
+            raise failure from error

@@ -5,7 +5,10 @@ import math
 import urllib3
 from pydantic_core import from_json, to_json
 
-from threadkeep.errors import EmbeddingsUnavailable
+from threadkeep.adapters.models.address import key_headers, url_of
+from threadkeep.adapters.models.reasons import error_in, reason_for
+from threadkeep.api.fields import Json
+from threadkeep.errors import EmbeddingRefused, EmbeddingsUnavailable
 from threadkeep.runtime.deadline import Pending
 from threadkeep.runtime.settings import EmbeddingSettings
 
@@ -13,39 +16,34 @@ from threadkeep.runtime.settings import EmbeddingSettings
 _MAY_BLAME_THE_INPUT = (400, 413, 422, 500)
 
 
-class _InputRefused(Exception):
-    """The embedder was reached, and other texts may work."""
+class _NoVector(EmbeddingsUnavailable):
+    """The embedder answered, and other texts may work."""
 
 
 class OpenAIEmbedder:
     """Implements `Embedder`."""
 
     def __init__(self, settings: EmbeddingSettings) -> None:
-        self._url = f"{settings.base_url}/embeddings"
+        self._url = url_of(settings.base_url, "/embeddings")
         self._options: dict[str, str | int] = {"model": settings.model, "encoding_format": "float"}
         if settings.dimensions:
             self._options["dimensions"] = settings.dimensions
-        self._headers = {"Content-Type": "application/json"}
-        if key := settings.key:
-            self._headers["Authorization"] = f"Bearer {key}"
+        self._key = settings.key
+        self._headers = {"Content-Type": "application/json"} | key_headers(settings.base_url, self._key)
         # One more try, because a kept connection may have died while the function was frozen.
         retries = urllib3.Retry(1, allowed_methods=None, respect_retry_after_header=False)
         self._http = urllib3.PoolManager(retries=retries, maxsize=4)
 
     def embed(self, texts: list[str], seconds: float) -> Pending[list[str]]:
-        def call() -> list[str]:
-            try:
-                return self._post(texts, seconds)
-            except _InputRefused as refusal:
-                raise EmbeddingsUnavailable(str(refusal)) from refusal
-
-        return Pending(call, seconds, EmbeddingsUnavailable, "The embedder")
+        return Pending(lambda: self._post(texts, seconds), seconds, EmbeddingsUnavailable, "The embedder")
 
     def embed_unless_refused(self, texts: list[str], seconds: float) -> list[str] | None:
         try:
             return self.embed(texts, seconds).result()
-        except EmbeddingsUnavailable as error:
-            if isinstance(error.__cause__, _InputRefused):
+        except _NoVector:
+            return None
+        except EmbeddingRefused as refusal:
+            if refusal.answered in _MAY_BLAME_THE_INPUT:
                 return None
             raise
 
@@ -59,13 +57,21 @@ class OpenAIEmbedder:
         except (urllib3.exceptions.HTTPError, ValueError) as error:
             raise EmbeddingsUnavailable(f"The embedder could not be reached ({type(error).__name__}).") from error
         if answer.status != 200:
-            failure = _InputRefused if answer.status in _MAY_BLAME_THE_INPUT else EmbeddingsUnavailable
-            raise failure(f"The embedder answered with status {answer.status}.")
+            refusal = EmbeddingRefused(answer.status)
+            refusal.provider_reason = reason_for(error_in(answer.data), self._key, texts)
+            raise refusal
         try:
-            vectors = {row["index"]: _unit_text(row["embedding"]) for row in from_json(answer.data)["data"]}
-            return [vectors[index] for index in range(len(texts))]
-        except (ValueError, TypeError, KeyError, OverflowError) as error:
-            raise _InputRefused("The embedder's answer lacks a usable vector.") from error
+            rows = _by_index(from_json(answer.data)["data"])
+            return [_unit_text(rows[index]["embedding"]) for index in range(len(texts))]
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+            raise _NoVector("The embedder's answer lacks a usable vector.") from error
+
+
+def _by_index(rows: list[Json]) -> dict[int, Json]:
+    """Gemini leaves out an index of 0. Rows without any index are in the order of the texts."""
+    if all(row.get("index") is None for row in rows):
+        return dict(enumerate(rows))
+    return {row.get("index") or 0: row for row in rows}
 
 
 def _unit_text(vector: list[float]) -> str:

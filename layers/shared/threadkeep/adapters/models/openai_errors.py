@@ -5,20 +5,22 @@ from collections.abc import Mapping
 
 import openai
 
+from threadkeep.adapters.models.reasons import as_error, error_in, without_key
 from threadkeep.api.openai import ProviderError
 from threadkeep.errors import BadModelAnswer, ContextOverflow, ModelFailed, PathMissing, ToolsRefused
-from threadkeep.text.cleaning import storable
-from threadkeep.text.masking import mask_secrets
 
-_OVERFLOW = re.compile(r"context.(length|size|window)", re.IGNORECASE)
+_OVERFLOW = re.compile(
+    r"context.(length|size|window)|(prompt|input) is too long|input token count|maximum model length", re.IGNORECASE
+)
 _NAMES_TOOLS = re.compile(r"tool|function.call", re.IGNORECASE)
 _BOTCHED_CALL = re.compile(r"tool_use_failed|(pars|validat)\w* (of )?tool.call|tool.call validation", re.IGNORECASE)
 _NO_ROUTE = re.compile(r"\b(route|url|path|endpoint|page)\b|^\W*(404\W*)?(resource )?not.found\W*$", re.IGNORECASE)
 _SHOWN_HEADER = re.compile(r"x-request-id|retry-after-ms|x-ratelimit-[a-z-]+")
 _API_NAMES = {"/responses": "the Responses API", "/embeddings": "embeddings"}
-_WORD = re.compile(r"[^\s\"'`]+")
-_KEY_PIECE_CHARS = 8
-_LONGEST_MESSAGE = 2000
+
+
+def said_in(error: openai.APIStatusError) -> dict[str, object]:
+    return error_in(error.response.content)
 
 
 def is_overflow(error: openai.APIStatusError) -> bool:
@@ -59,7 +61,7 @@ def passed_on(error: openai.APIStatusError, key: str | None, path: str) -> Model
         return in_our_words(error)
     wait = error.response.headers.get("retry-after", "")
     seconds = int(wait) if re.fullmatch("[0-9]{1,6}", wait) else None
-    refusal = provider_error(error.status_code, error.body, key, seconds)
+    refusal = provider_error(error.status_code, said_in(error), key, seconds)
     refusal.headers = shown_headers(error.response.headers, key)
     return refusal
 
@@ -68,8 +70,13 @@ def lacks_path(error: openai.APIStatusError) -> bool:
     """Whether the server has no such route. A 404 may also be about a model or an earlier response."""
     if error.status_code != 404:
         return error.status_code in (405, 501)
-    message = error.body.get("message") if isinstance(error.body, dict) else None
+    message = said_in(error).get("message")
     return not isinstance(message, str) or not message or bool(_NO_ROUTE.search(message))
+
+
+def refuses_responses(error: openai.APIStatusError) -> bool:
+    """Whether the Responses API is closed to us, as it is to a key that is restricted to chat completions."""
+    return lacks_path(error) or (error.status_code in (401, 403) and "responses" in error.message)
 
 
 def shown_headers(headers: Mapping[str, str], key: str | None) -> dict[str, str]:
@@ -80,19 +87,6 @@ def shown_headers(headers: Mapping[str, str], key: str | None) -> dict[str, str]
 
 def provider_error(status: int, detail: object, key: str | None, retry_after: int | None = None) -> ProviderError:
     """Only OpenAI's four fields are passed on: a proxy's page or a debugging field may echo our request's headers."""
-    given = detail if isinstance(detail, dict) else {}
-    fields = {name: _without_key(given.get(name), key) for name in ("message", "type", "param", "code")}
+    given = as_error(detail)
+    fields = {name: without_key(given.get(name), key) for name in ("message", "type", "param", "code")}
     return ProviderError(status, fields, retry_after)
-
-
-def _without_key(value: object, key: str | None) -> str | None:
-    if not isinstance(value, str | int):
-        return None
-    key = key or ""
-    pieces = {key[start : start + _KEY_PIECE_CHARS] for start in range(max(1, len(key) - _KEY_PIECE_CHARS + 1))} - {""}
-
-    def shown(word: re.Match[str]) -> str:
-        # Providers also quote a key by its two ends, with stars in between.
-        return "[key]" if "***" in word[0] or any(piece in word[0] for piece in pieces) else word[0]
-
-    return mask_secrets(_WORD.sub(shown, storable(str(value)))[:_LONGEST_MESSAGE])

@@ -24,7 +24,7 @@ from threadkeep.text.cleaning import storable
 # Some open models write their thinking into the answer, ahead of its text.
 _THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
 _THINKING_START = "<think>"
-_ENDED_EARLY: dict[object, FinishReason] = {"length": "length", "content_filter": "filtered"}
+_ENDED_EARLY: dict[object, FinishReason] = {"length": "length", "model_length": "length", "content_filter": "filtered"}
 
 
 def request_fields(request: ModelRequest) -> Json:
@@ -44,26 +44,48 @@ def _message_json(message: ModelMessage) -> Json:
     if isinstance(message, ToolResult):
         return {"role": "tool", "tool_call_id": message.call_id, "content": message.content}
     if isinstance(message, ToolCallMessage):
+        carried = message.carried or {}
         calls = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            | carried.get("calls", {}).get(call.id, {})
             for call in message.calls
         ]
-        return {"role": "assistant", "content": message.text or None, "tool_calls": calls}
+        return {"role": "assistant", "content": message.text or None, "tool_calls": calls, **carried.get("message", {})}
     return message.model_dump()
 
 
 def read_answer(completion: Json) -> Answer:
     choice = completion["choices"][0]
     message = choice["message"]
-    calls = [_read_call(call, number) for number, call in enumerate(message.get("tool_calls") or [])]
+    calls, carried = [], _Carried()
+    carried.note_message(message)
+    for number, given in enumerate(message.get("tool_calls") or []):
+        calls.append(_read_call(given, number))
+        carried.note_call(calls[-1].id, given)
     content, refusal = _text(message, "content"), _text(message, "refusal")
-    return _answer(content, refusal, calls, choice.get("finish_reason"), _read_usage(completion))
+    return _answer(content, refusal, calls, choice.get("finish_reason"), _read_usage(completion), carried)
 
 
 def read_relayed(completion: Json) -> Relayed:
     """Tool calls are left unread: they are the client's, and may be of kinds that we do not know."""
     message, *_ = [dict(choice["message"]) for choice in completion["choices"]]
     return Relayed(completion, message, _THINKING.sub("", _text(message, "content")) or _text(message, "refusal"))
+
+
+class _Carried:
+    """What must go back with tool calls: DeepSeek's reasoning, and Gemini's signature of its own."""
+
+    def __init__(self) -> None:
+        self.message: Json = {}
+        self.calls: dict[str, Json] = {}
+
+    def note_message(self, given: Json) -> None:
+        if isinstance(piece := given.get("reasoning_content"), str):
+            self.message["reasoning_content"] = self.message.get("reasoning_content", "") + piece
+
+    def note_call(self, id: str, given: Json) -> None:
+        if given.get("extra_content"):
+            self.calls[id] = {"extra_content": given["extra_content"]}
 
 
 class StreamReader:
@@ -77,12 +99,14 @@ class StreamReader:
         self._call_ids: dict[object, str] = {}  # By the chunks' index; only a call's first chunk has its id.
         self._finish_reason: str | None = None
         self._usage: Usage | None = None
+        self._carried = _Carried()
 
     def read(self, chunk: Json) -> Iterator[TextDelta | ToolCallDelta]:
         self._usage = _read_usage(chunk) or self._usage
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or {}
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
+            self._carried.note_message(delta)
             self._refusal += _text(delta, "refusal")
             if text := self._add_content(_text(delta, "content")):
                 yield TextDelta(text)
@@ -92,7 +116,8 @@ class StreamReader:
         """Yield any text that was held back, and then the answer."""
         if self._finish_reason is None:
             raise ModelFailed("The chat model's answer broke off before its end.")
-        answer = _answer(self._content, self._refusal, list(self._calls.values()), self._finish_reason, self._usage)
+        calls = list(self._calls.values())
+        answer = _answer(self._content, self._refusal, calls, self._finish_reason, self._usage, self._carried)
         if answer.text and not self._text_has_begun:
             yield TextDelta(answer.text)
         yield answer
@@ -111,19 +136,25 @@ class StreamReader:
     def _add_call(self, given: Json) -> ToolCallDelta:
         piece = _read_call(given, len(self._calls))
         # Some servers give every call the same index, or none, so a new id always starts a new call.
-        if given.get("id") or given.get("index") not in self._call_ids:
+        # Gemini may give no id either, and sends each call whole.
+        is_whole = piece.name and piece.arguments.startswith("{") and piece.arguments.endswith("}")
+        if given.get("id") or given.get("index") not in self._call_ids or (is_whole and given.get("id") == ""):
             self._call_ids[given.get("index")] = piece.id
         id = self._call_ids[given.get("index")]
+        self._carried.note_call(id, given)
         so_far = self._calls.get(id, ToolCall(id, "", ""))
         call = self._calls[id] = ToolCall(id, so_far.name or piece.name, so_far.arguments + piece.arguments)
         return ToolCallDelta(id, call.name, piece.arguments)
 
 
-def _answer(content: str, refusal: str, calls: list[ToolCall], reason: object, usage: Usage | None) -> Answer:
+def _answer(
+    content: str, refusal: str, calls: list[ToolCall], reason: object, usage: Usage | None, carried: _Carried
+) -> Answer:
     # Some servers say "stop" after tool calls, and send no arguments for a tool that takes none.
     finish_reason = _ENDED_EARLY.get(reason, "tool_calls" if calls else "stop")
     complete_calls = tuple(call._replace(arguments=call.arguments or "{}") for call in calls)
-    return Answer(_THINKING.sub("", content), complete_calls, refusal, finish_reason, usage)
+    kept = {"message": carried.message, "calls": carried.calls} if calls else None
+    return Answer(_THINKING.sub("", content), complete_calls, refusal, finish_reason, usage, kept)
 
 
 def _read_call(call: Json, number: int) -> ToolCall:
@@ -144,4 +175,7 @@ def _read_usage(completion: Json) -> Usage | None:
 
 
 def _text(holder: Json, field: str) -> str:
-    return storable(holder.get(field) or "")
+    given = holder.get(field) or ""
+    if isinstance(given, list):  # Mistral's reasoning models answer in parts, of which some are thinking.
+        given = "".join(part["text"] for part in given if part["type"] == "text")
+    return storable(given)

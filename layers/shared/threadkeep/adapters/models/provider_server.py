@@ -4,11 +4,12 @@ import json
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import httpx2
 import openai
 
+from threadkeep.adapters.models.address import key_headers, url_of
 from threadkeep.adapters.models.openai_errors import provider_error, shown_headers
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import Forwarded, ServerEvent
@@ -24,9 +25,11 @@ class ProviderServer:
     """One provider's address and key. A refusal raises the SDK's `APIStatusError`, any other failure one of ours."""
 
     def __init__(self, url: str, key: str | None) -> None:
-        self._key = key
+        self._url, self._key = url, key
         # The SDK's own retries would outlast the gateway's 30 s. A local server needs no key, but the SDK does.
-        self._sdk = openai.OpenAI(api_key=key or "none", base_url=url, max_retries=0)
+        self._sdk = openai.OpenAI(
+            api_key=key or "none", base_url=url, default_headers=key_headers(url, key), max_retries=0
+        )
 
     def post(self, path: str, body: Json, seconds: float) -> Forwarded:
         def call() -> Forwarded:
@@ -50,10 +53,13 @@ class ProviderServer:
     def _send(self, path: str, body: Json, seconds: float, *, stream: bool) -> httpx2.Response:
         # As bytes, so that fields which this version of the SDK does not know stay as they are.
         content = json.dumps(body).encode()
-        response: Any = self._sdk.post(
-            path, cast_to=httpx2.Response, content=content, options={"timeout": seconds}, stream=stream
+        return self._sdk.post(
+            url_of(self._url, path),
+            cast_to=httpx2.Response,
+            content=content,
+            options={"timeout": seconds},
+            stream=stream,
         )
-        return response  # type: ignore[no-any-return]
 
 
 class EventStream:

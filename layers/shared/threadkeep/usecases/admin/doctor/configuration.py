@@ -59,7 +59,7 @@ def _check_addresses(for_lambda: bool) -> Iterator[Verdict]:
 
 
 def _check_choices() -> Iterator[Verdict]:
-    if variables.MAX_TOKENS_FIELD.value() not in ("max_completion_tokens", "max_tokens"):
+    if variables.MAX_TOKENS_FIELD.value() not in (None, "max_completion_tokens", "max_tokens"):
         yield Verdict("fault", "THREADKEEP_MAX_TOKENS_FIELD must be max_completion_tokens or max_tokens.")
     if any(re.search(r"[\s;]", writer) for writer in variables.NOTE_WRITERS.value()):
         yield Verdict("warning", "THREADKEEP_NOTE_WRITERS holds a space or a semicolon. Separate authors with commas.")

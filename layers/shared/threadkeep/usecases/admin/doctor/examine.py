@@ -38,7 +38,7 @@ def _run(name: str, check: Check, services: Services) -> list[Finding]:
             findings.append(Finding(check=verdict.check or name, level=verdict.level, message=verdict.message))
         return findings
     except ThreadkeepError as error:
-        message = error.message
+        message = error.with_providers_words()
     except Exception as error:  # A client that chokes on a setting may quote it.
         message = f"The check broke off ({type(error).__name__}). Look over its settings."
     return [*findings, Finding(check=name, level="fault", message=message)]
