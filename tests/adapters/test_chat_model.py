@@ -116,6 +116,38 @@ def test_streamed_calls_are_told_apart_by_index_or_by_id(server, model):
         assert answer.finish_reason == "tool_calls"
 
 
+def test_whole_calls_without_ids_stay_apart(server, model):
+    calls = [chunk(tool_calls=[{"id": "", "function": {"name": name, "arguments": "{}"}}]) for name in "ab"]
+    server.chat.then(Stream(*calls, chunk("stop")))
+    *_, answer = model.stream(ASKED, PATIENCE)
+    assert answer.tool_calls == (ToolCall("call_0", "a", "{}"), ToolCall("call_1", "b", "{}"))
+
+
+@pytest.mark.real_clock
+@pytest.mark.parametrize("stalls", [False, True])
+def test_the_provider_sees_us_hang_up(server, model, stalls):
+    connections, released, accept = [], threading.Event(), server._server.get_request
+
+    def note_connection():
+        connections.append(accept())
+        return connections[-1]
+
+    server._server.get_request = note_connection
+    server.chat.then(Stream(chunk(content="Ye"), lambda: released.wait(PATIENCE)))
+    stream = model.forward_stream("/chat/completions", [{"model": "any", "messages": []}], PATIENCE)
+    events = iter(stream)
+    assert next(events).data == chunk(content="Ye")
+    if stalls:
+        stream._deadline.extend(0.05 - stream._deadline.left())
+        with pytest.raises(BadModelAnswer, match="in time"):
+            next(events)
+    stream.close()
+    ((connection, _),) = connections
+    connection.settimeout(PATIENCE)
+    assert connection.recv(1) == b""
+    released.set()
+
+
 def test_a_stream_that_breaks_off_gives_no_answer(server, model):
     for ending in ([], [{"error": {"message": "Failed at: coat"}}], [["no chunk"]]):
         server.chat.then(Stream(chunk(content="Ye"), *ending))

@@ -117,14 +117,6 @@ class ToolCallDelta(NamedTuple):
 StreamEvent = TextDelta | ToolCallDelta | Answer
 
 
-class Relayed(NamedTuple):
-    """The answer to a client's own request, in OpenAI's format."""
-
-    completion: Json  # For the client, unchanged.
-    message: Json  # That of its first choice.
-    text: str  # What that message says to the user.
-
-
 ProviderPath = Literal["/chat/completions", "/responses", "/embeddings"]
 
 
@@ -168,14 +160,11 @@ class ChatModel(Protocol):
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
         """Yield each piece as it arrives, and last the whole `Answer`. Close the generator to hang up early."""
 
-    def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
-        """Pass on a client's request in OpenAI's format, with the first of `prompts` that fits as its messages."""
-
     def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
         """Pass on the first of a client's `requests` that fits the model's context.
 
         A refusal raises a `ProviderError` with the provider's words and headers, or `PathMissing` if it has no such
-        API. Our `store: false` and cache breakpoints are added, and our messages folded, as the provider needs.
+        API. A chat completion gets `store: false`, cache breakpoints and an order of roles as the provider takes them.
         """
 
     def forward_stream(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> ForwardedStream:

@@ -22,7 +22,6 @@ from threadkeep.domain.chat_model import (
     ForwardedStream,
     ModelRequest,
     ProviderPath,
-    Relayed,
     StreamEvent,
 )
 from threadkeep.errors import ModelFailed
@@ -70,11 +69,6 @@ class OpenAIChatModel:
                         deltas = list(reader.read(event.data))
                     yield from deltas
         yield from reader.finish()
-
-    def relay(self, request: Json, prompts: Sequence[list[Json]], seconds: float) -> Relayed:
-        answer = self.forward("/chat/completions", [request | {"messages": prompt} for prompt in prompts], seconds)
-        with expecting_the_protocol():
-            return openai_format.read_relayed(answer.body)
 
     def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
         return self._forward(self._server.post, path, requests, Deadline(seconds))

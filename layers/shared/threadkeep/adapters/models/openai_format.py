@@ -10,7 +10,6 @@ from threadkeep.domain.chat_model import (
     FinishReason,
     ModelMessage,
     ModelRequest,
-    Relayed,
     TextDelta,
     ToolCall,
     ToolCallDelta,
@@ -64,12 +63,6 @@ def read_answer(completion: Json) -> Answer:
         carried.note_call(calls[-1].id, given)
     content, refusal = _text(message, "content"), _text(message, "refusal")
     return _answer(content, refusal, calls, choice.get("finish_reason"), _read_usage(completion), carried)
-
-
-def read_relayed(completion: Json) -> Relayed:
-    """Tool calls are left unread: they are the client's, and may be of kinds that we do not know."""
-    message, *_ = [dict(choice["message"]) for choice in completion["choices"]]
-    return Relayed(completion, message, _THINKING.sub("", _text(message, "content")) or _text(message, "refusal"))
 
 
 class _Carried:

@@ -22,6 +22,7 @@ _SPARE_FIELDS = {
 _ROLE_ORDER = (
     r"\b(system|developer)\W+(message|role|prompt|instruction)|\b(one|single|multiple) system|alternat|consecutive"
     r"|successive|\b(first|last) (\S+ )?(message|turn|role)|\b(start|begin)s? with|user\W+(\w+ )?first|chat.template"
+    r"|expected (\w+ )?role|\brole\W+(system|assistant)"
 )
 # What a refusal may name, and the quirks that would explain it, the mildest first.
 _SIGNS = {
