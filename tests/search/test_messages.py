@@ -65,6 +65,29 @@ def test_a_named_authors_words_come_first(either):
     assert found(either, "What does Tomas play?")[0] == "I play the drums."
 
 
+def test_people_who_are_named_together_are_recalled_alike(either):
+    hobbies = ("chess", "rowing", "pottery", "jazz", "baking", "sailing", "karate", "poetry")
+    for author, other in (("Ines", "Kofi"), ("Kofi", "Ines"), ("Lars", "Kofi")):
+        remarks = ({"author": author, "content": f"{other}, I took up {hobby}."} for hobby in hobbies)
+        store(either, *remarks, thread=author)
+    either.drain()
+    for question in ("What do Ines and Kofi have in common?", "¿Qué comparten Kofi y Ines?"):
+        items = recall(either, question)["items"]
+        assert {item["author"] for item in items if "by_subject" in item["signals"]} == {"Ines", "Kofi"}
+        assert {item["author"] for item in items[:16]} == {"Ines", "Kofi"}
+        assert not any("words" in item["signals"] for item in items)
+
+
+def test_a_second_name_is_a_keyword_in_a_group_but_not_between_two(words_only):
+    said = [("Ines", "Kofi is our best goalkeeper."), ("Ines", "It rains."), ("Kofi", "I am late.")]
+    store_apart(words_only, *({"author": author, "content": content} for author, content in said))
+    question = "What does Ines think of Kofi?"
+    assert not any("words" in item["signals"] for item in recall(words_only, question)["items"])
+    store_background(words_only)
+    best = recall(words_only, question)["items"][0]
+    assert best["text"] == "Kofi is our best goalkeeper." and best["signals"]["words"] > 0
+
+
 def test_an_answer_is_found_through_the_question_before_it(either):
     store_background(either)
     store(either, bot("Which city did you grow up in?"), "Tromsø, up north.", thread="childhood")

@@ -21,7 +21,7 @@ class Candidate(NamedTuple):
     author_word: int  # Which word of the query is its author's name, from 1. 0 if none is.
     hits: int  # The query's terms that it contains.
     similarity: int | None  # To the query, times SIMILARITY_SCALE. None if either has no vector.
-    similarity_to_best: int | None  # To the three best matches, on the same scale.
+    similarity_to_best: int | None  # To what sets the three best matches apart, on the same scale.
     expired: bool
 
     @property
@@ -67,9 +67,10 @@ class Statistics(NamedTuple):
 
     term_weights: list[float]  # For each term; rarer ones weigh more.
     term_passages: list[float]  # For each term, how many passages contain it. Estimated for common ones.
-    subject_term: int  # The term that names the author whom the query is about, as a set. 0 if there is none.
-    mean_similarity: float | None  # Of the passages without that name.
-    mean_similarity_with_subject: float | None
+    subject_terms: int  # The terms that name the authors whom the query is about.
+    name_terms: int  # These and other authors' names that are no keywords.
+    mean_similarity: float | None  # Of the passages without such a name.
+    mean_similarity_with_name: float | None
     deviation: float
 
 

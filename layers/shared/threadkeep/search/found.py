@@ -16,13 +16,14 @@ class Found:
         self.candidates = answer.candidates
         self.linked_memories = answer.linked_memories
         self.pinned = answer.pinned
-        self.subject_term = statistics.subject_term
+        self.subject_terms = statistics.subject_terms
+        self.name_terms = statistics.name_terms
         rare_terms = sum((count <= RARE_CODE_PASSAGES) << n for n, count in enumerate(statistics.term_passages))
         self.rare_codes = query.codes & rare_terms
         self._weights = statistics.term_weights
         self.borrows_terms = len(self._weights) > len(query.terms)  # From the exchange before a follow-up.
         self._worth = {0: 0.0}
-        self._means = statistics.mean_similarity, statistics.mean_similarity_with_subject
+        self._means = statistics.mean_similarity, statistics.mean_similarity_with_name
         self._model_deviation = max(answer.model_deviation, 0.001)
         # A handful of passages says little about the spread, so it is kept near the model's own.
         self._deviation = min(max(statistics.deviation, self._model_deviation / 2), self._model_deviation * 2)
@@ -49,7 +50,7 @@ class Found:
 
     def meaning(self, candidate: Candidate) -> float:
         """Standard deviations above the scope's mean similarity. Without a vector, the words stand in for it."""
-        mean = self._means[candidate.hits & self.subject_term > 0]
+        mean = self._means[candidate.hits & self.name_terms > 0]
         if candidate.similarity is None or mean is None:
             return 2 * self.worth(candidate.hits)
         return (candidate.similarity / SIMILARITY_SCALE - mean) / self._deviation

@@ -12,7 +12,7 @@ from threadkeep.search.intent import read_intent
 from threadkeep.search.passages import abridged
 from threadkeep.search.periods import Period, foreign_time_terms, named_periods
 from threadkeep.search.small_talk import is_follow_up, is_small_talk
-from threadkeep.search.vocabulary import MONTHS, WEEKDAYS
+from threadkeep.search.vocabulary import JOINING_WORDS, MONTHS, WEEKDAYS
 from threadkeep.search.words import is_code, is_foreign, is_keyword, term_id, terms
 from threadkeep.text.folding import fold
 
@@ -44,6 +44,8 @@ class Query:
     """Terms that only an exact match can find, such as order numbers."""
     keywords: int
     """Terms that show a subject by themselves."""
+    listed: int
+    """Terms that stand in a list, as the names do in "Ann and Bo"."""
     periods: list[Period]
     seeks: int
     """The traits that an answer would have."""
@@ -94,6 +96,7 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         terms=chosen,
         codes=sum(is_code(term) << n for n, term in enumerate(chosen)),
         keywords=keywords,
+        listed=_listed(chosen, folded),
         periods=periods,
         seeks=next((trait for trait, pattern in _SEEKS if re.search(pattern, folded)), 0),
         about_assistant=_ABOUT_ASSISTANT.search(folded) is not None,
@@ -103,6 +106,13 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
         now=now,
         beyond_the_model=embedding is not None and embedding.model == "local" and is_foreign(folded),
     )
+
+
+def _listed(chosen: dict[str, str], folded: str) -> int:
+    words = re.findall(r"\w+|[,&+/]", folded)
+    # Two words back, as a first name may have a surname or an "'s" after it.
+    beside = {word for n, joint in enumerate(words) if joint in JOINING_WORDS for word in words[max(n - 2, 0) : n + 2]}
+    return sum((word in beside) << n for n, word in enumerate(chosen.values()))
 
 
 def _is_calendar_word(word: str) -> bool:

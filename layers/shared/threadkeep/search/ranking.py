@@ -15,6 +15,7 @@ from threadkeep.search.weights import WEIGHTS, Signals
 
 NEARBY = 4  # Passages on either side that count as its surroundings.
 _DAY = 86_400
+_AS_THE_BEST = 1.5  # In standard deviations of likeness.
 
 
 class Scored(NamedTuple):
@@ -43,9 +44,9 @@ class Scored(NamedTuple):
         )
 
 
-def rank(found: Found) -> list[Scored]:
+def rank(found: Found, weights: Signals = WEIGHTS) -> list[Scored]:
     """Scores the candidates and sorts them: best first, and of equals the newest."""
-    scored = [Scored(sum(map(mul, signals, WEIGHTS)), signals, candidate) for candidate, signals in _signals(found)]
+    scored = [Scored(sum(map(mul, signals, weights)), signals, candidate) for candidate, signals in signals_of(found)]
     scored.sort(key=_sort_key, reverse=True)
     # Each further passage of a message is worth less than the one before.
     seen: dict[tuple[int, str], int] = {}
@@ -53,7 +54,7 @@ def rank(found: Found) -> list[Scored]:
         message = candidate.thread_id, candidate.id
         seen[message] = before = seen.get(message, -1) + 1
         if before:
-            scored[n] = Scored(score + before * WEIGHTS.same_message, (*signals[:-1], before), candidate)
+            scored[n] = Scored(score + before * weights.same_message, (*signals[:-1], before), candidate)
     return sorted(scored, key=_sort_key, reverse=True)
 
 
@@ -61,7 +62,7 @@ def rank_by_own_text(found: Found) -> list[Scored]:
     """Ranks by meaning, words and codes alone, and not by who said a text or what stands around it."""
     scored = [
         Scored(signals[0] + 3 * signals[1] + 30 * signals[2], (*signals[:3], *[0] * (len(signals) - 3)), candidate)
-        for candidate, signals in _signals(found)
+        for candidate, signals in signals_of(found)
     ]
     return sorted(scored, key=_sort_key, reverse=True)
 
@@ -76,28 +77,25 @@ def _sort_key(scored: Scored) -> tuple[float, float]:
     return scored.score, scored.candidate.said_at
 
 
-def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
+def signals_of(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
     """Each candidate with its values, in the order of `Signals`."""
     query, worth, codes = found.query, found.worth, found.rare_codes
     about_assistant, ordered = query.about_assistant, found.candidates
-    keywords = query.keywords & ~found.subject_term
+    keywords = query.keywords & ~found.name_terms
     meanings = [found.meaning(candidate) for candidate in ordered]
     words = [worth(candidate.hits) for candidate in ordered]
+    completes = [keywords > 0 and candidate.hits & keywords == keywords for candidate in ordered]
     likeness = _standardised([candidate.similarity_to_best for candidate in ordered])
+    if any(likeness):
+        # With every keyword it is one of the best, even if the rest of a long passage gives it another vector.
+        likeness = [max(like, _AS_THE_BEST) if full else like for like, full in zip(likeness, completes, strict=True)]
 
     # A memory has no neighbours: it is its own surroundings.
-    days = [(c.thread_id, c.said_at // _DAY) if c.position > 0 else (c.position, 0) for c in ordered]
-    best_of_day: dict[tuple[int, float], tuple[float, float]] = {}
     near_hits = [candidate.hits for candidate in ordered]
     lead_hits = near_hits.copy()
     near_meanings = meanings.copy()
+    near_likeness = likeness.copy()
     for n, candidate in enumerate(ordered):
-        best_words, best_meaning = best_of_day.get(days[n], (0.0, 0.0))
-        if words[n] > best_words:
-            best_words = words[n]
-        if meanings[n] > best_meaning:
-            best_meaning = meanings[n]
-        best_of_day[days[n]] = best_words, best_meaning
         before = n - 1
         while (
             before >= 0
@@ -110,6 +108,10 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
                 near_meanings[n] = meanings[before]
             if meanings[n] > near_meanings[before]:
                 near_meanings[before] = meanings[n]
+            if likeness[before] > near_likeness[n]:
+                near_likeness[n] = likeness[before]
+            if likeness[n] > near_likeness[before]:
+                near_likeness[before] = likeness[n]
             if gap <= 2:
                 lead_hits[n] |= other.hits
             before -= 1
@@ -122,7 +124,7 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
             and not has & traits.CONTINUES
         )
         size = log(len(candidate.text) + 12)
-        complete = keywords > 0 and candidate.hits & keywords == keywords
+        complete = completes[n]
         own_words = not has & traits.BY_ASSISTANT
         yield candidate, (
             meanings[n],
@@ -133,9 +135,9 @@ def _signals(found: Found) -> Iterator[tuple[Candidate, tuple[float, ...]]]:
             worth(lead_hits[n]),
             worth(near_hits[n]),
             near_meanings[n],
+            near_likeness[n],
             words[n - 1] if answers else 0,
-            *best_of_day[days[n]],
-            found.subject_term > 0 and 2 * found.subject_term == 1 << candidate.author_word,
+            (found.subject_terms << 1) >> candidate.author_word & 1,
             candidate.author_word > 0,
             *(_timeliness(candidate, query, 1 if keywords else 3) if query.periods else (0, 0)),
             has & query.seeks > 0,

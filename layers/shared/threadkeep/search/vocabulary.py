@@ -21,6 +21,9 @@ OTHER_LANGUAGES = _words("""
     в где и как кто мы на не по с что это я
 """)
 
+# What stands between the members of a list.
+JOINING_WORDS = _words(", & + / and or nor vs versus y e o et ou und oder en och og и или")
+
 # Searched for, but sharing one of these does not make a note relevant.
 EVERYDAY_WORDS = OTHER_LANGUAGES | _words("""
     after again always another anyone anything ask back bad because before best better big call come day different done

@@ -1,6 +1,6 @@
 """What each signal is worth, in the ranking and in the rough score that picks the candidates for it.
 
-A new signal needs a field of `Signals`, a weight, and its value at the same index in `_signals` of ranking.py.
+A new signal needs a field of `Signals`, a weight, and its value at the same index in ranking.py's `signals_of`.
 """
 
 from typing import NamedTuple
@@ -16,14 +16,13 @@ class Signals(NamedTuple):
     words: float
     exact_code: float
     all_words: float  # Holds every keyword of the query.
-    like_the_best: float  # Resembles the three best matches.
+    like_the_best: float  # Shares what sets the three best matches apart from the rest of the scope.
     words_leading_up: float  # In this passage and the two before it.
     words_nearby: float
     meaning_nearby: float
+    like_the_best_nearby: float
     answers_words: float  # The passage before is a question that matches.
-    words_that_day: float  # The best match of the thread on that day.
-    meaning_that_day: float
-    by_subject: float  # Its author is the first whom the query names.
+    by_subject: float  # Its author is the first whom the query names, or is listed with them.
     by_named_author: float
     in_named_time: float
     soon_after_named_time: float
@@ -42,34 +41,33 @@ class Signals(NamedTuple):
     same_message: float  # How many passages of its message rank above it.
 
 
-# From benchmarks/fit_ranking.py, except exact_code and memory, which are rules.
+# What benchmarks/fit_ranking.py prints. To change one, change its rules or bounds and run it again.
 WEIGHTS = Signals(
-    meaning=0.25,
-    words=0.1,
+    meaning=0.38,
+    words=0.25,
     exact_code=30.0,
     all_words=1.5,
-    like_the_best=0.45,
-    words_leading_up=0.75,
-    words_nearby=0.86,
-    meaning_nearby=0.48,
-    answers_words=0.63,
-    words_that_day=0.47,
-    meaning_that_day=0.16,
-    by_subject=0.96,
-    by_named_author=1.14,
-    in_named_time=2.41,
-    soon_after_named_time=0.5,
-    has_what_is_asked=0.98,
+    like_the_best=0.16,
+    words_leading_up=0.66,
+    words_nearby=0.61,
+    meaning_nearby=0.31,
+    like_the_best_nearby=0.44,
+    answers_words=1.03,
+    by_subject=1.61,
+    by_named_author=0.73,
+    in_named_time=2.0,
+    soon_after_named_time=0.17,
+    has_what_is_asked=1.21,
     about_self=0.5,
-    about_listener=-0.4,
-    preference=0.23,
+    about_listener=-0.35,
+    preference=0.15,
     instruction=1.0,
-    tells_when=0.22,
-    asks=-0.28,
-    by_assistant=-2.19,
+    tells_when=0.41,
+    asks=-0.14,
+    by_assistant=-2.36,
     continues=-1.2,
-    long=-0.94,
-    short=0.34,
+    long=-0.9,
+    short=0.6,
     memory=1.5,
     same_message=-1.0,
 )

@@ -48,10 +48,10 @@ begin
         end if;
     end if;
     v_first := first_pass(
-        p_scope_ids, v_skip, p_query, v_terms, v_last_text is not null, p_model, p_vector, v_context);
+        p_scope_ids, v_skip, v_terms, p_query, v_last_text is not null, p_model, p_vector, v_context);
     v_first.spots := v_first.spots || questions_before(v_first.spots);
     if p_vector is not null then
-        v_like_best := blend(v_first.best, p_model, null);
+        v_like_best := contrast(v_first.best, v_first.typical, p_model);
     end if;
     if exists (select from memory_sources where scope_id = any(p_scope_ids)) then
         v_linked := drawn_from(v_first.spots, v_terms);

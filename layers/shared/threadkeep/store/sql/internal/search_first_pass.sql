@@ -1,17 +1,20 @@
--- Picks the passages worth ranking (`spots`), names the three `best`, and sums up what it read (`statistics`).
+-- Picks the passages worth ranking (`spots`), names the three `best` and some `typical` ones, and sums up what it read
+-- (`statistics`).
 --
 -- It reads the scopes (of large ones, their first passages and what the indexes offer), learns from them how rare
 -- each term is and how similarities are spread, and picks by a rough score. The statistics come from the scopes asked
 -- for alone, so no other scope can sway a result. The notes in search.sql apply here too.
 create or replace function first_pass(
-    p_scope_ids bigint[], p_skip bigint[], p_query jsonb, p_terms integer[], p_all_notes boolean, p_model smallint,
-    p_vector anyelement, p_context anyelement, out spots bigint[], out best bigint[], out statistics json
+    p_scope_ids bigint[], p_skip bigint[], p_terms integer[], p_query jsonb, p_all_notes boolean, p_model smallint,
+    p_vector anyelement, p_context anyelement,
+    out spots bigint[], out best bigint[], out typical bigint[], out statistics json
 ) language plpgsql stable set enable_seqscan = off set enable_nestloop = off set plan_cache_mode = force_generic_plan
 as $$
 declare
     v_own_terms constant integer := jsonb_array_length(p_query->'terms');
     v_names constant integer[] := names_in(p_query);
     v_codes constant bigint := p_query->>'codes';
+    v_listed constant bigint := coalesce((p_query->>'listed')::bigint, 0);
     v_times constant tstzmultirange := p_query->>'times';
     v_bytes constant integer := p_query->>'bytes';
     v_wanted constant integer := greatest(1, least(10, v_bytes / 4000.0)) * 100;
@@ -45,21 +48,23 @@ begin
         select array_agg(hits) as hits, array_agg(offered) as offered, array_agg(size) as sizes,
                array_agg(embedded) as embedded, array_agg(total) as sums, array_agg(squares) as squares,
                sum(size) filter (where not offered) as sample,
-               -- The first author named is whom the query is about. The name is then no keyword: those who say it
-               -- are mostly talking to that person.
-               coalesce(1::bigint << (min(named) filter (where named > 0) - 1), 0) as subject
+               coalesce(bit_or(1::bigint << (named - 1)) filter (where named > 0), 0) as authors,
+               sum(size) filter (where named > 0 and not offered) as by_authors
         from alike
+    ), people as materialized (
+        select p.* from summary, people_asked_about(authors, v_listed, by_authors / sample) p
     ), term as materialized (
-        select t.* from summary, term_weights(
-            hits, sizes, offered, subject, sample, cardinality(p_terms), v_own_terms, v_common, v_total) t
+        select t.* from summary, people, term_weights(
+            hits, sizes, offered, sample, names, cardinality(p_terms), v_own_terms, v_common, v_total) t
     ), spread as materialized (
-        select subject, s.* from summary, similarity_spread(hits, embedded, sums, squares, offered, subject, sample) s
+        select subjects, names, s.*
+        from summary, people, similarity_spread(hits, embedded, sums, squares, offered, sample, names) s
 
     -- 3. Score.
     ), by_hits as materialized (
         select hits, (select coalesce(sum(rough_term_score(weight, term_bit & v_codes <> 0, passages)), 0)
                       from term where hits & term_bit <> 0)::real as words,
-               (select case when hits & subject = 0 then mean else mean_named end from spread) as mean
+               (select case when hits & names = 0 then mean else mean_named end from spread) as mean
         from alike group by hits
     ), scored as materialized (
         select spot, length, traits, timely, rough_prior(named > 0, traits, length) as prior,
@@ -96,10 +101,14 @@ begin
                || array(table neighbours_picked) || array(table timely_picked)
                || array(table notes_picked) || array(table facts_picked) || array(table events_picked),
            array(select spot from messages_picked order by score desc limit 3),
+           -- About 40, by a lot that depends neither on where the rows lie nor on their ids.
+           array(select spot from compared
+                 where not offered and hashfloat4(similarity) % (select ceil(sample / 40)::integer from summary) = 0
+                 limit 80),
            (select json_build_object(
-                'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', subject,
+                'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', subjects, 'names', names,
                 'weights', array(select weight from term order by number),
                 'held', array(select passages from term order by number))
             from spread)
-    into spots, best, statistics;
+    into spots, best, typical, statistics;
 end $$;

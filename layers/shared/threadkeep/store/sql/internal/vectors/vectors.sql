@@ -23,7 +23,7 @@ $$;
 create or replace function likeness(a passages, b passages) returns real
 language sql immutable as $$ select similarity(a, b.model, b.embedding) $$;
 
--- The direction of these passages, or halfway between that and a vector.
+-- Halfway between the direction of these passages and a vector.
 create or replace function blend(p_spots bigint[], p_model smallint, p_with halfvec) returns halfvec
 language plpgsql stable set enable_seqscan = off as $$
 declare
@@ -31,6 +31,16 @@ declare
         select l2_normalize(sum(embedding)) from passages where spot = any(p_spots) and model + 0 = p_model);
 begin
     return coalesce(l2_normalize(v_sum + p_with), v_sum);
+end $$;
+
+-- The direction in which these passages differ from typical ones: their subject, without the tone that all share.
+create or replace function contrast(p_spots bigint[], p_typical bigint[], p_model smallint) returns halfvec
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select l2_normalize(coalesce(these - typical, these))
+        from (select avg(embedding) from passages where spot = any(p_spots) and model + 0 = p_model) a (these),
+             (select avg(embedding) from passages where spot = any(p_typical) and model + 0 = p_model) b (typical));
 end $$;
 
 -- The nearest of the scopes' p_indexed indexed passages, or null when reading them all is the better way.
