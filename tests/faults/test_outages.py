@@ -10,6 +10,7 @@ from tests.fakes.model import DEFAULT_ANSWER
 from tests.fakes.telegram import TelegramApi
 from tests.faults.rig import FAULTS, VARIABLES, contents
 from tests.harness.talk import SCOPE, bot, memories, note, ok, prompt_text, recall, say, store, texts
+from tests.usecases.proxy.chatting import events_in
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.usecases.commands import answers
 
@@ -34,9 +35,9 @@ def in_time(clock):
     return timed
 
 
-def complete(service, message):
+def complete(service, message, **fields):
     return service.post(
-        "/v1/chat/completions", model="any", user=SCOPE, messages=[{"role": "user", "content": message}]
+        "/v1/chat/completions", model="any", user=SCOPE, messages=[{"role": "user", "content": message}], **fields
     )
 
 
@@ -59,6 +60,9 @@ def test_an_outage_costs_no_reply_and_no_message(service, rig, telegram, in_time
     if name == "model":
         assert service.post("/v1/reply", scope=SCOPE, message="I keep cats").json["error"]["code"] == "model_failed"
         assert complete(service, "I keep dogs").status in (429, 502)
+        assert complete(service, "I keep dogs", stream=True).status in (429, 502)
+        for stream in (False, True):
+            assert service.post("/v1/responses", user=SCOPE, input="I keep dogs", stream=stream).status in (429, 502)
     else:
         replied = in_time(say, service, "I keep cats")
         assert (replied["reply"], replied["stored"]) == (DEFAULT_ANSWER, True)
@@ -97,6 +101,31 @@ def test_an_outage_costs_no_reply_and_no_message(service, rig, telegram, in_time
     assert telegram.history() == ([] if name == "model" else ["I keep owls", DEFAULT_ANSWER])
     assert len(telegram.api.texts) == 1
     assert say(service, "Is all well again?")["degraded"] == []
+
+
+@pytest.mark.parametrize("fault", ["refuse", "hang"])
+@pytest.mark.parametrize("name", MEMORY)
+def test_an_outage_costs_no_stream_and_neither_breaks_nor_opens_a_chain(service, rig, in_time, name, fault):
+    def respond(message, user=SCOPE, **fields):
+        return in_time(service.post, "/v1/responses", user=user, input=message, **fields)
+
+    note(service, "Allergic to peanuts", pinned=True)
+    first = ok(respond("I keep ants"))
+    report = {"stored": True, "degraded": [DEGRADED[name]] if name in DEGRADED else []}
+
+    rig.fail(name, fault)
+    assert respond("What did I say?", "user:other", previous_response_id=first["id"]).status == 404
+    second = events_in(respond("I keep bees", previous_response_id=first["id"], stream=True))[-1]["response"]
+    assert second["threadkeep"] == report and "peanuts" in service.model.responses.requests[-1]["instructions"]
+    assert ok(respond("I keep cats", previous_response_id=second["id"]))["threadkeep"] == report
+    chunks = events_in(in_time(complete, service, "I keep dogs", stream=True))
+    assert "".join(chunk["choices"][0]["delta"].get("content") or "" for chunk in chunks) == DEFAULT_ANSWER
+    assert chunks[-1]["threadkeep"] == report
+
+    rig.settle()
+    words = ["ants", "bees", "cats", "dogs"]
+    assert contents(service) == [text for word in words for text in (f"I keep {word}", DEFAULT_ANSWER)]
+    rig.assert_learned_once(words)
 
 
 def test_no_mix_of_hanging_and_slow_services_makes_a_reply_more_than_3_seconds_late(service, rig, clock, in_time):

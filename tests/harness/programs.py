@@ -10,5 +10,9 @@ def require(program):
     """Returns the program's path. Without it the test is skipped, or in CI, fails."""
     path = shutil.which(program) or shutil.which(program, path="/usr/sbin")
     if not path:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{program} is not installed")
+        missing(program)
     return path
+
+
+def missing(what):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is not installed")

@@ -31,6 +31,7 @@ def test_logs_and_metrics_hold_no_text_name_key_or_password(servers, model, tmp_
                 holder.post("/v1/reply", message=TEXT, **names)
                 holder.post("/v1/reply", message=f"Remember that {TEXT}", **names)
                 holder.post("/v1/chat/completions", user=names["scope"], messages=[user])
+                holder.post("/v1/responses", user=names["scope"], input=TEXT, stream=True)
                 holder.post("/v1/turns", scope=names["scope"], messages=[user])
                 holder.post("/v1/turns", scope=names["scope"], messages=[TEXT], zebra=1)
                 holder.post("/v1/flush", scope=names["scope"])

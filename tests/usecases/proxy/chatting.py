@@ -1,5 +1,7 @@
 """An app that uses the openai SDK, and a provider that calls tools."""
 
+import json
+
 from tests.fakes.model import Raw
 from tests.harness.talk import SCOPE, history
 
@@ -43,3 +45,7 @@ def tool_calls(*ids):
 
 def stored(service, scope=SCOPE, **query):
     return [message["content"] for message in history(service, scope, **query)]
+
+
+def events_in(answer):
+    return [json.loads(line.removeprefix("data: ")) for line in answer.text.splitlines() if line.startswith("data: {")]

@@ -7,7 +7,7 @@ import pytest
 from langchain_core.messages import HumanMessage, SystemMessage, ToolMessage
 from langchain_openai import ChatOpenAI
 
-from tests.fakes.model import DEFAULT_ANSWER, Calls, Raw
+from tests.fakes.model import DEFAULT_ANSWER, HEADERS, Calls, Raw
 from tests.harness.talk import (
     CLOSED_PORT,
     SCOPE,
@@ -81,6 +81,36 @@ def test_headers_name_the_scope_and_thread_and_user_becomes_the_author(service, 
     ask(sdk, "Hi", user="ana", extra_headers={"X-Threadkeep-Scope": "team:1", "X-Threadkeep-Thread": "t"})
     assert [(m["thread"], m["author"]) for m in history(service, "team:1")] == [("t", "ana"), ("t", None)]
     assert not history(service, "ana")
+
+
+def test_whose_memory_it_is_comes_from_the_first_name_given_and_widens_no_key(service, sdk):
+    open_webui = {"X-OpenWebUI-User-Id": "7", "X-OpenWebUI-Chat-Id": "chat-1"}
+    ask(sdk, "One", user="a", safety_identifier="b", extra_headers=open_webui | {"X-Threadkeep-Thread": "t"})
+    ask(sdk, "Two", user=openai.omit, safety_identifier="b", extra_headers=open_webui)
+    sdk.responses.create(input="Three", extra_headers=open_webui)
+    firsts = [history(service, scope)[0] for scope in ("a", "b", "openwebui:7")]
+    assert [(m["content"], m["thread"]) for m in firsts] == [("One", "t"), ("Two", "chat-1"), ("Three", "chat-1")]
+    held = sdk.with_options(api_key=ok(service.post("/v1/keys", scope="7"))["key"])
+    for fields in ({"safety_identifier": "b"}, {"extra_headers": open_webui}):
+        with pytest.raises(openai.PermissionDeniedError):
+            ask(held, "Hi", user=openai.omit, **fields)
+
+
+def test_embeddings_and_the_providers_headers_pass_through(service, sdk):
+    raw, chat = sdk.with_raw_response, {"model": "m", "user": SCOPE, "messages": [user("Hi")]}
+    embedded = raw.embeddings.create(model="their-embedder", input=["a", "b"], dimensions=8)
+    assert [len(entry.embedding) for entry in embedded.parse().data] == [8, 8]
+    assert service.model.embedding_requests[0]["model"] == "their-embedder"
+    service.model.chat.then(429)
+    with pytest.raises(openai.RateLimitError) as refused:
+        raw.chat.completions.create(**chat)
+    answers = [embedded, refused.value.response, raw.chat.completions.create(**chat)]
+    answers.append(raw.responses.create(user=SCOPE, input="Hi", stream=True))
+    assert all(dict(answer.headers).items() >= HEADERS.items() for answer in answers)
+    answers[-1].parse().close()
+    reader = sdk.with_options(api_key=ok(service.post("/v1/keys", read_only=True))["key"])
+    with pytest.raises(openai.PermissionDeniedError):
+        reader.embeddings.create(model="their-embedder", input="a")
 
 
 def test_users_do_not_see_each_other(service, sdk):

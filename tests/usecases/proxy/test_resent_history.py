@@ -45,7 +45,7 @@ def test_a_tool_loop_stores_the_question_and_the_final_answer(service, sdk):
     service.model.chat.then(tool_calls("a"), tool_calls("b"), "Sunny.")
     messages = [SYSTEM, user("Weather?")]
     while (message := ask(sdk, *messages).choices[0].message).tool_calls:
-        assert not stored(service)
+        assert stored(service) == ["Weather?"]
         messages += [message.to_dict(), {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": "22 C"}]
     assert last_prompt(service)[2:] == messages[2:] and len(messages) == 6
     assert stored(service) == ["Weather?", "Sunny."]

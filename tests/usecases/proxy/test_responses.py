@@ -88,7 +88,7 @@ def test_a_commands_answer_continues_the_chain_and_never_reaches_the_model(servi
         assert sent(service)["input"] == [user("Never mind that. Any news?")]
 
 
-@pytest.mark.parametrize("chained", [False])
+@pytest.mark.parametrize("chained", [False, True])
 def test_a_tool_loop_keeps_its_reasoning_and_is_stored_once(service, sdk, chained):
     store(service, "My umbrella is in the car", thread="earlier")
     service.model.responses.then(Reasoned(Calls(("weather", {}), text="Looking.")), "Take it.")
@@ -126,6 +126,16 @@ def test_an_id_is_good_in_its_own_scope_only(service, sdk):
     assert [item.keys() & {"id"} for item in sent(service)["input"]] == [set()] * 4
     respond(sdk, [user("What is my door code?"), {"id": message["id"]}, user("Again?")])
     assert sent(service)["input"][1] == {"id": service.model.chains[providers_id][-1]["id"]}
+
+
+def test_erasing_a_scope_ends_its_chains(service, sdk):
+    old = respond(sdk, "I live in Porto")
+    erased = respond(sdk, "yes", respond(sdk, "forget everything", old))
+    assert erased.output_text == answers.ERASED
+    with pytest.raises(openai.NotFoundError):
+        respond(sdk, "Where do I live?", old)
+    respond(sdk, "And now?", respond(sdk, "Where do I live?", erased))
+    assert "Porto" not in json.dumps([sent(service), service.model.chains[sent(service)["previous_response_id"]]])
 
 
 def test_what_cannot_be_served_is_refused_by_name(service, sdk):

@@ -43,6 +43,9 @@ class ScopesStore(Subject):
         result = self._db.call("flush", scope=scope.digest, imported=imported)
         return FlushedScope(result["scope_id"], result["messages"])
 
+    def was_erased_since(self, scope: Scope, at: datetime, *, seconds: float) -> bool:
+        return self._db.call("was_erased_since", seconds=seconds, scope=scope.digest, at=at) is True
+
     def record_failure(self, scope_id: int, step: Literal["embedding", "extraction"], reason: str | None) -> None:
         """Sets the failure that `status` reports. With no reason, clears the one that this step left."""
         self._db.call("record_failure", scope_id=scope_id, step=step, reason=reason)

@@ -1,7 +1,6 @@
 """Translate between our model types and the JSON of OpenAI's chat completions, whole and streamed."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from threadkeep.api.fields import Json
@@ -19,10 +18,8 @@ from threadkeep.domain.chat_model import (
 )
 from threadkeep.errors import ModelFailed
 from threadkeep.text.cleaning import storable
+from threadkeep.text.thinking import THINKING, THINKING_START
 
-# Some open models write their thinking into the answer, ahead of its text.
-_THINKING = re.compile(r"\A\s*<think>.*?</think>\s*", re.DOTALL)
-_THINKING_START = "<think>"
 _ENDED_EARLY: dict[object, FinishReason] = {"length": "length", "model_length": "length", "content_filter": "filtered"}
 
 
@@ -120,8 +117,8 @@ class StreamReader:
         self._content += piece
         if self._text_has_begun:
             return piece
-        text, thoughts = _THINKING.subn("", self._content)
-        if not thoughts and _THINKING_START.startswith(text.lstrip()[: len(_THINKING_START)]):
+        text, thoughts = THINKING.subn("", self._content)
+        if not thoughts and THINKING_START.startswith(text.lstrip()[: len(THINKING_START)]):
             return ""
         self._text_has_begun = bool(text)
         return text
@@ -147,7 +144,7 @@ def _answer(
     finish_reason = _ENDED_EARLY.get(reason, "tool_calls" if calls else "stop")
     complete_calls = tuple(call._replace(arguments=call.arguments or "{}") for call in calls)
     kept = {"message": carried.message, "calls": carried.calls} if calls else None
-    return Answer(_THINKING.sub("", content), complete_calls, refusal, finish_reason, usage, kept)
+    return Answer(THINKING.sub("", content), complete_calls, refusal, finish_reason, usage, kept)
 
 
 def _read_call(call: Json, number: int) -> ToolCall:

@@ -85,18 +85,17 @@ def _passed_on(
             for event in chain.from_iterable(map(answer.take, stream)):
                 has_begun = True
                 yield event
-        if not answer.is_complete:
+        if answer.said is None:
             raise ModelFailed("The chat model's answer broke off before its end.")
-    except GeneratorExit:  # The client left.
-        _keep(services, question, answer.said)
+    except GeneratorExit:  # The client left. Half an answer is never stored.
+        _keep(services, question, answer.said or Said("", calls_tools=False))
         raise
     except ModelFailed as error:
         if not has_begun:  # It can still be an error answer, which clients retry.
             raise
-        if not answer.is_complete:
+        if answer.said is None:
             log_failure("stream", error)
             metric("Errors")
-            _keep(services, question, answer.said)
             yield answer.fail(error)
             return
     yield from answer.close(_report(call, _keep(services, question, answer.said), question.found))
@@ -130,7 +129,7 @@ def _with_memory(services: Services, request: ClientRequest, question: _Question
     transcript, found, turn = question
     notice = notice_for(services, found, turn.incoming) if turn else ""
     window = request.not_in_chain(found.snapshot.window)
-    unsent = transcript.unsent(window, repeats_last=bool(turn and turn.news.regenerates))
+    unsent = transcript.unsent(window, repeats_last=bool(turn and (turn.news.regenerates or turn.news.resumes)))
     requests = []
     # The client fits its own messages to the model's context, and our window must not be what overflows it.
     for window in [unsent, []] if unsent else [unsent]:

@@ -79,13 +79,13 @@ class _StreamedCompletion:
         self._refusal: list[str] = []
         self._calls_tools = False
         self._closing: list[Json] = []
-        self.is_complete = False
+        self._is_complete = False
 
     @property
-    def said(self) -> Said:
-        # A call that broke off is never run, so no later step would store the turn.
-        text = spoken_text("".join(self._content), "".join(self._refusal))
-        return Said(text, self._calls_tools and self.is_complete)
+    def said(self) -> Said | None:
+        if not self._is_complete:
+            return None
+        return Said(spoken_text("".join(self._content), "".join(self._refusal)), self._calls_tools)
 
     def take(self, event: ServerEvent) -> Iterator[ServerEvent]:
         with readable(_A_COMPLETION):
@@ -96,7 +96,7 @@ class _StreamedCompletion:
                     self._add(choice)
             ends = [choice | {"delta": {}, "logprobs": None} for choice in choices if choice.get("finish_reason")]
             has_words = any(any((choice.get("delta") or {}).values()) for choice in choices)
-        if not has_words and (ends or self.is_complete):
+        if not has_words and (ends or self._is_complete):
             self._closing.append(chunk)
         elif ends:  # Some servers finish in the chunk that has the last words, which must not wait.
             self._closing.append(chunk | {"choices": ends})
@@ -110,7 +110,7 @@ class _StreamedCompletion:
         self._content.append(text_of(delta))
         self._refusal.append(str(delta.get("refusal") or ""))
         self._calls_tools |= bool(delta.get("tool_calls") or delta.get("function_call"))
-        self.is_complete |= bool(choice.get("finish_reason"))
+        self._is_complete |= bool(choice.get("finish_reason"))
 
     def close(self, report: Json) -> Iterator[ServerEvent]:
         return (ServerEvent(None, chunk | {"threadkeep": report}) for chunk in self._closing)

@@ -34,10 +34,15 @@ class Kept(NamedTuple):
 
 
 def keep_answer(services: Services, found: Recollection, turn: OpenTurn, said: Said) -> Kept:
-    """Store or queue the turn. `said` may be the start of an answer whose stream ended early."""
+    """Store or queue the turn. If nothing was said, only the user's messages are kept."""
     conversation, news, incoming = found.conversation, turn.news, turn.incoming
-    if news.regenerates or not conversation.store or said.calls_tools:
+    if news.regenerates or not conversation.store:
         return Kept(news.regenerates, found.outages.names())
+    if said.calls_tools:  # A chain's next step does not repeat the message, and some loops have no next step.
+        if turn.transcript.awaits_tools:
+            return Kept(news.resumes, found.outages.names())
+        stored = _keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
+        return Kept(stored, found.outages.names())
     if not said.text.strip():  # Cut off while reasoning, filtered, or spoken: the user's words still count.
         stored = _keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
         save_note_in_chat(services, conversation, incoming, found.exchange, found.outages)

@@ -12,6 +12,7 @@ from threadkeep.services import Services
 from threadkeep.store.attempts import Attempt
 from threadkeep.usecases.commands.incoming import commands_are_on
 from threadkeep.usecases.outages import Outages
+from threadkeep.usecases.proxy.questions import find_question
 from threadkeep.usecases.proxy.transcript import Transcript, command_indexes
 
 LOOK_BACK = 20  # How many stored user messages a resent history is compared with.
@@ -24,6 +25,7 @@ class NewMessages:
     id: str  # Of the last user message.
     earlier: dict[str, str]  # By id, the user messages that came before the last one with no answer in between.
     regenerates: bool  # The last one was answered before, and the client wants another answer.
+    resumes: bool = False  # The last one is stored already, and still waits for its answer.
 
 
 def find_new_messages(
@@ -40,7 +42,8 @@ def find_new_messages(
         return NewMessages(message_id or new_id(), earlier={}, regenerates=False)
     *earlier, last = transcript.unanswered
     before = [*transcript.answered, *earlier][-1:]
-    attempt = Attempt(message_id=new_id())
+    open_id = _open_question(services, conversation, last) if transcript.awaits_tools else None
+    attempt = Attempt(message_id=open_id or new_id())
     with Outages().tolerated("begin attempt"):
         attempt = services.store.attempts.begin_attempt(
             seconds=conversation.deadline.left(at_most=ATTEMPT_SECONDS),
@@ -49,9 +52,13 @@ def find_new_messages(
             request=_fingerprint(conversation, parameters, transcript),
             new_id=attempt.message_id,
             retry=is_retry,
-            look_back=LOOK_BACK if before else 0,
+            look_back=LOOK_BACK if before else 1,
         )
     known = attempt.recent_hashes
+    if not transcript.awaits_tools and before != [last] and known[:1] == [_digest(last)]:
+        open_id = _open_question(services, conversation, last)
+    if open_id:
+        return NewMessages(message_id or open_id, earlier={}, regenerates=False, resumes=True)
     # Some clients resend their messages without our answers. All up to one that we know, or to a command, is old.
     commands = command_indexes(transcript.unanswered) if commands_are_on(services, conversation) else set()
     old = max((n + 1 for n, text in enumerate(earlier) if _digest(text) in known or n in commands), default=0)
@@ -63,6 +70,14 @@ def find_new_messages(
         earlier={_digest(f"{id}\n{n}\n{text}")[:32]: text for n, text in enumerate(unknown)},
         regenerates=repeats and message_id is None,
     )
+
+
+def _open_question(services: Services, conversation: Conversation, text: str) -> str | None:
+    """The id under which this author's message waits in the thread for its answer."""
+    if (question := find_question(services, conversation, lambda stored: stored == text)) is None:
+        return None
+    message, is_answered = question
+    return None if is_answered or message.forgotten or message.author != conversation.author else message.id
 
 
 def _fingerprint(conversation: Conversation, parameters: Json, transcript: Transcript) -> str:

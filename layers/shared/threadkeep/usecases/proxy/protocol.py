@@ -24,7 +24,7 @@ class Remembered(NamedTuple):
 
 
 class Said(NamedTuple):
-    """The model's answer, or as much of it as was streamed."""
+    """The model's answer."""
 
     text: str  # What it says to the user.
     calls_tools: bool  # The client is to run them and ask again, so this is not the final answer.
@@ -34,10 +34,8 @@ class StreamedAnswer(Protocol):
     """Passes on the events of one streamed answer, and adds up what they say."""
 
     @property
-    def said(self) -> Said: ...
-
-    @property
-    def is_complete(self) -> bool: ...
+    def said(self) -> Said | None:
+        """None until the answer is complete."""
 
     def take(self, event: ServerEvent) -> Iterator[ServerEvent]:
         """Yield what the client gets now. Events that only close the answer wait until the turn is stored."""

@@ -9,6 +9,8 @@ from threadkeep.domain.conversation import Conversation, now
 from threadkeep.errors import InvalidInput, ThreadkeepError
 from threadkeep.prompts.instructions import instructions_with_memory
 from threadkeep.services import Services
+from threadkeep.usecases.commands.outcome import Kind
+from threadkeep.usecases.commands.past_answers import kind_of
 from threadkeep.usecases.proxy.chains import Chain
 from threadkeep.usecases.proxy.protocol import (
     Remembered,
@@ -16,7 +18,6 @@ from threadkeep.usecases.proxy.protocol import (
     error_fields,
     opened_with,
     readable,
-    spoken_text,
     wants_json,
 )
 from threadkeep.usecases.proxy.response_items import (
@@ -55,11 +56,11 @@ class ResponseCall:
         for name, reason in _NOT_SERVED.items():
             if body.get(name):
                 raise InvalidInput(f"{name}: {reason}.")
-        self._signer = Signer(conversation.scope)
-        self._chain = Chain.ending_in(body.get("previous_response_id"), self._signer)
+        self._chain = Chain.ending_in(services, conversation, body.get("previous_response_id"), "previous_response_id")
+        self._signer = self._chain.signer
         self._as_given = {name: body.get(name) for name in ("instructions", "previous_response_id")}
         self._input = body.get("input")
-        self.parameters = self._with_provider_ids({name: value for name, value in body.items() if name != "input"})
+        self.parameters = _for_the_provider(services, conversation, body, self._chain)
         self.wants_structure = wants_json((body.get("text") or {}).get("format"))
         self.is_chained = self._chain.provider_id is not None
 
@@ -70,16 +71,6 @@ class ResponseCall:
         if "tool" in roles and "user" not in roles and (question := self._chain.last_question(services, conversation)):
             held = [{"role": "user", "content": question.content}, UNSEEN_CALLS]
             self.messages = [*(message | {"items": []} for message in held), *self.messages]
-
-    def _with_provider_ids(self, parameters: Json) -> Json:
-        parameters.pop("previous_response_id", None)
-        if self._chain.provider_id:
-            parameters["previous_response_id"] = self._chain.provider_id
-        options, name = parameters.get("prompt_cache_options"), "comparison_response_id"
-        if isinstance(options, dict) and options.get(name) is not None:
-            compared = Chain.ending_in(options[name], self._signer, f"prompt_cache_options.{name}")
-            parameters["prompt_cache_options"] = options | {name: compared.provider_id}
-        return parameters
 
     def not_in_chain(self, window: Sequence[Message]) -> Sequence[Message]:
         return self._chain.lacks(window)
@@ -108,7 +99,7 @@ class ResponseCall:
 
     def own_answer(self, text: str) -> Json:
         return {
-            "id": self._chain.own_id(),
+            "id": self._chain.own_id(starts_anew=kind_of(text) in (Kind.ERASED, Kind.ERASED_MEANWHILE)),
             "object": "response",
             "created_at": int(now().timestamp()),
             "status": "completed",
@@ -141,24 +132,27 @@ class ResponseCall:
             yield ServerEvent(name, {"type": name, "sequence_number": number} | fields)
 
 
+def _for_the_provider(services: Services, conversation: Conversation, body: Json, chain: Chain) -> Json:
+    """A request's parameters, with the provider's own ids of responses."""
+    parameters = {name: value for name, value in body.items() if name not in ("input", "previous_response_id")}
+    if chain.provider_id:
+        parameters["previous_response_id"] = chain.provider_id
+    options, name = body.get("prompt_cache_options"), "comparison_response_id"
+    if isinstance(options, dict) and options.get(name) is not None:
+        compared = Chain.ending_in(services, conversation, options[name], f"prompt_cache_options.{name}")
+        parameters["prompt_cache_options"] = options | {name: compared.provider_id}
+    return parameters
+
+
 class _StreamedResponse:
     """Implements `StreamedAnswer`."""
 
     def __init__(self, signer: Signer, for_client: Callable[[Json], Json]) -> None:
         self._signer, self._for_client = signer, for_client
-        self._pieces: list[str] = []
         self._items: list[Json] = []
-        self._whole: Said | None = None
+        self.said: Said | None = None
         self._last: ServerEvent | None = None  # It says whether the response is complete or has failed.
         self._count = 0
-
-    @property
-    def said(self) -> Said:
-        return self._whole or Said(spoken_text("".join(self._pieces), None), calls_tools=False)
-
-    @property
-    def is_complete(self) -> bool:
-        return self._whole is not None
 
     def take(self, event: ServerEvent) -> Iterator[ServerEvent]:
         with readable(_A_RESPONSE):
@@ -168,12 +162,10 @@ class _StreamedResponse:
                 data["item"] = with_signed_ids(data["item"], self._signer)
             if data.get("response"):
                 data["response"] = self._for_client(data["response"])
-            if name in ("response.output_text.delta", "response.refusal.delta"):
-                self._pieces.append(str(data["delta"]))
-            elif name == "response.output_item.done":
+            if name == "response.output_item.done":
                 self._items.append(data["item"])
             elif name in ("response.completed", "response.incomplete"):
-                self._whole = said_in(data["response"]["output"] or self._items)
+                self.said = said_in(data["response"]["output"] or self._items)
         if name in ("response.completed", "response.incomplete", "response.failed"):
             self._last = ServerEvent(name, data)
         else:

@@ -44,3 +44,10 @@ begin
     update scopes set last_seq = v_first - 1 where id = p_scope_id;
     return false;
 end $$;
+
+-- Whether someone had the scope erased at or after this time.
+create or replace function was_erased_since(p_scope bytea, p_at timestamptz) returns json
+language plpgsql stable as $$
+begin
+    return to_json(exists (select from erasures where digest = p_scope and erased_at >= p_at));
+end $$;
