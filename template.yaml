@@ -88,7 +88,7 @@ Parameters:
     Type: Number
     Default: 100
     MinValue: 1
-    Description: Requests a second that the whole API accepts, with or without a key.
+    Description: Requests a second that each of the two addresses accepts, with or without a key.
   EnableSlack:
     Type: String
     Default: "false"
@@ -192,6 +192,20 @@ Resources:
         ThrottlingRateLimit: !Ref GatewayRateLimit
         ThrottlingBurstLimit: !Ref GatewayRateLimit
 
+  # An HTTP API cannot stream, and ends a request after 30 s. This address serves the same routes, except the webhooks.
+  StreamApi:
+    Type: AWS::Serverless::Api
+    Properties:
+      Name: !Sub ${AWS::StackName}-stream
+      StageName: live
+      OpenApiVersion: 3.0.1 # Or SAM adds a second stage, without the throttle.
+      EndpointConfiguration: {Type: REGIONAL} # The default type hangs up after 30 s of silence.
+      MethodSettings:
+        - ResourcePath: /*
+          HttpMethod: "*"
+          ThrottlingRateLimit: !Ref GatewayRateLimit
+          ThrottlingBurstLimit: !Ref GatewayRateLimit
+
   SharedLayer:
     Type: AWS::Serverless::LayerVersion
     Properties:
@@ -237,6 +251,64 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: GET, Path: /v1/models}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
+  # ReplyFunction's handler, under a runtime that streams.
+  StreamFunction:
+    Type: AWS::Serverless::Function
+    DependsOn: Migration
+    Properties:
+      CodeUri: functions/reply
+      Timeout: 310
+      Environment:
+        Variables:
+          AWS_LAMBDA_EXEC_WRAPPER: /var/task/start-streaming
+          THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
+          THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
+          THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
+          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
+      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Events:
+        Reply:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/reply
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 315000
+        ChatCompletions:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/chat/completions
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 315000
+        Responses:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/responses
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 315000
+        Embeddings:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/embeddings
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 315000
+        Models:
+          Type: Api
+          Properties:
+            RestApiId: !Ref StreamApi
+            Method: ANY
+            Path: /v1/models
+            ResponseTransferMode: RESPONSE_STREAM
+            TimeoutInMillis: 315000
+    Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
   AppendTurnFunction:
     Type: AWS::Serverless::Function
     DependsOn: Migration
@@ -252,6 +324,9 @@ Resources:
         Turns:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/turns}
+        TurnsAtStreamUrl:
+          Type: Api
+          Properties: {RestApiId: !Ref StreamApi, Method: ANY, Path: /v1/turns}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   RecallFunction:
@@ -268,6 +343,9 @@ Resources:
         Recall:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/recall}
+        RecallAtStreamUrl:
+          Type: Api
+          Properties: {RestApiId: !Ref StreamApi, Method: ANY, Path: /v1/recall}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   MemoriesFunction:
@@ -286,6 +364,9 @@ Resources:
         EverythingElse:
           Type: HttpApi
           Properties: {ApiId: !Ref Api}
+        EverythingElseAtStreamUrl:
+          Type: Api
+          Properties: {RestApiId: !Ref StreamApi, Method: ANY, Path: "/{proxy+}"}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   ExtractFactsFunction:
@@ -660,6 +741,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  StreamErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The streaming address answers 5xx. This also counts crashes, timeouts and throttled functions.
+      Namespace: AWS/ApiGateway
+      MetricName: 5XXError
+      Dimensions: [{Name: ApiName, Value: !Sub "${AWS::StackName}-stream"}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 5
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   SweeperErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -694,6 +790,9 @@ Outputs:
   Url:
     Description: The service's address, for THREADKEEP_URL.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  StreamUrl:
+    Description: The same service, with streamed answers and five minutes for the model. Webhooks need Url.
+    Value: !Sub https://${StreamApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live
   LogGroup:
     Value: !Ref Logs
   JobsQueueUrl:

@@ -45,6 +45,19 @@ def complete(w, messages):
     return w.post("/v1/chat/completions", user=w.name(), messages=messages)
 
 
+def first_token(w, path, **body):
+    """The model takes no time, so all of this is what we add. The rest of the stream is not timed."""
+    w.streams.append(w.service.open_stream(path, **body))
+
+
+def stream_reply(w, text):
+    first_token(w, "/v1/reply", scope=SCOPE, message=text)
+
+
+def stream_completion(w, text):
+    first_token(w, "/v1/chat/completions", user=SCOPE, messages=[{"role": "user", "content": text}])
+
+
 def store(w, messages):
     return w.post("/v1/turns", scope=w.name(), messages=messages)
 
@@ -123,6 +136,8 @@ CASES = [
     Case("recall", LINEAR, recall, question),
     Case("recall in a small scope", FLAT, lambda w, query: recall(w, query, "new:0"), question),
     Case("reply", LINEAR, lambda w, text: w.post("/v1/reply", scope=SCOPE, message=text), question),
+    Case("reply, to the first token", LINEAR, stream_reply, question),
+    Case("chat completion, to the first token", LINEAR, stream_completion, question),
     Case("store a turn", FLAT, lambda w: w.post("/v1/turns", scope=SCOPE, messages=w.text.turn())),
     Case("save a note", FLAT, lambda w: w.post("/v1/memories", scope=SCOPE, text=w.text.message())),
     Case("correct a memory", FLAT, lambda w, path: w.call("PATCH", path, text=w.text.message()), newest_memory),
@@ -185,6 +200,7 @@ def measure(w: World, case: Case, cpu: bool) -> float:
         started = clock()
         case.timed(w, *arguments)
         times.append(clock() - started)
+        w.finish_streams()
     w.service.queues.reset()
     if w.degraded:
         print(f"Too low: {w.degraded} answers of the next case were degraded. Is the machine busy?", file=sys.stderr)

@@ -45,8 +45,11 @@ class InstantModels:
             rows = ",".join(f'{{"index":{n},"embedding":{vector}}}' for n, vector in enumerate(vectors))
             return Response(200, f'{{"data":[{rows}]}}'.encode(), {"Content-Type": "application/json"})
         message = {"role": "assistant", "content": self._answer(asked)}
-        choice = {"index": 0, "message": message, "finish_reason": "stop"}
+        choice = {"index": 0, "delta" if asked.get("stream") else "message": message, "finish_reason": "stop"}
         completion = {"id": "instant", "object": "chat.completion", "created": 0, "model": asked["model"]}
+        if asked.get("stream"):
+            events = f"data: {json.dumps(completion | {'choices': [choice]})}\n\ndata: [DONE]\n\n"
+            return Response(200, events.encode(), {"Content-Type": "text/event-stream"})
         return json_response(200, completion | {"choices": [choice]})
 
     def _answer(self, asked: dict) -> str:

@@ -31,6 +31,7 @@ class World:
     def __init__(self, stage, service, k):
         self.stage, self.service, self.k = stage, service, k
         self.degraded = 0
+        self.streams = []
         self.text = ChatText(k)
         self._numbers = itertools.count()
         service.configure(THREADKEEP_SENDER_LIMIT=10_000)
@@ -57,6 +58,13 @@ class World:
 
     def get(self, path, **query):
         return self.call("GET", path, **({"scope": SCOPE} | query))
+
+    def finish_streams(self):
+        while self.streams:
+            events = b"".join(self.streams.pop())
+            if b'"error"' in events:
+                raise RuntimeError(f"a stream failed: {events[-300:]}")
+            self.degraded += b'"degraded": ["' in events
 
     def tool(self, name, **arguments):
         params = {"name": name, "arguments": {"scope": SCOPE} | arguments}

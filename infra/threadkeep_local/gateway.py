@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from threadkeep_local.loopback import HOST, Request, Response, join_repeated, json_response
-from threadkeep_local.runtime import ACCOUNT, FunctionError, Invoke
+from threadkeep_local.runtime import ACCOUNT, FunctionError, Invoke, is_streamed
 from threadkeep_local.template import DEFAULT_ROUTE, Application, Function
 
 MAX_PAYLOAD_BYTES = 6 * 1024 * 1024  # Lambda's limit, each way.
@@ -18,8 +18,8 @@ _TEXT_TYPES = ("text/", "application/json", "application/xml", "application/java
 
 
 class Gateway:
-    def __init__(self, application: Application, invoke: Invoke) -> None:
-        self._routes = application.routes
+    def __init__(self, application: Application, invoke: Invoke, *, streams: bool = False) -> None:
+        self._routes = application.streaming() if streams else application.routes
         self._patterns = {key: _pattern(key) for key in application.routes if key != DEFAULT_ROUTE}
         self._invoke = invoke
 
@@ -89,9 +89,11 @@ class Gateway:
 def to_response(result: Any) -> Response:
     if not isinstance(result, dict) or "statusCode" not in result:
         return json_response(200, result)
+    headers = {name: str(value) for name, value in (result.get("headers") or {}).items()}
+    if is_streamed(result):
+        return Response(int(result["statusCode"]), headers=headers, chunks=result["body"])
     body = result.get("body") or ""
     content = b64decode(body) if result.get("isBase64Encoded") else body.encode(errors="replace")
-    headers = {name: str(value) for name, value in (result.get("headers") or {}).items()}
     return Response(int(result["statusCode"]), content, headers)
 
 

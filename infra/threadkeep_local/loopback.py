@@ -6,11 +6,11 @@ import socket
 import socketserver
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
-from typing import Any
+from typing import Any, Protocol
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 10 * 1024 * 1024  # API Gateway's limit.
@@ -28,11 +28,20 @@ class Request:
         return hmac.compare_digest(self.headers.get("authorization", "").encode(), f"Bearer {token}".encode())
 
 
+class Chunks(Protocol):
+    """A body that is sent as it is made, and closed when it ends or the client leaves."""
+
+    def __iter__(self) -> Iterator[bytes]: ...
+
+    def close(self) -> None: ...
+
+
 @dataclass
 class Response:
     status: int
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
+    chunks: Chunks | None = None  # In place of the body.
 
 
 def json_response(status: int, value: object) -> Response:
@@ -99,12 +108,23 @@ class _Connection(BaseHTTPRequestHandler):
         for name, value in response.headers.items():
             if name.lower() != "content-length":
                 self.send_header(name, value)
+        if response.chunks is not None:
+            self._send_chunks(response.chunks)
+            return
         has_body = response.status not in (204, 304)
         if has_body:
             self.send_header("Content-Length", str(len(response.body)))
         self.end_headers()
         if has_body and self.command != "HEAD":
             self.wfile.write(response.body)
+
+    def _send_chunks(self, chunks: Chunks) -> None:
+        with closing(chunks):
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            for chunk in chunks:
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, format: str, *args: Any) -> None:
         """Request lines hold scopes, so none is logged."""

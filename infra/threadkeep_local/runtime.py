@@ -15,6 +15,7 @@ REGION = "us-east-1"
 ACCOUNT = "123456789012"
 
 Invoke = Callable[[Function, dict[str, Any]], Any]
+Handler = Callable[[dict[str, Any], "LambdaContext"], Any]
 
 
 class FunctionError(Exception):
@@ -36,16 +37,22 @@ class LambdaContext:
 
 
 @cache
-def load_handler(function: Function) -> Callable[[dict[str, Any], LambdaContext], Any]:
+def load_handler(function: Function) -> Handler:
     # Every function's module is called `app`, so each gets a name of its own here.
     spec = importlib.util.spec_from_file_location(f"{function.name}_app", function.source)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    handler: Callable[[dict[str, Any], LambdaContext], Any] = module.handler
+    handler: Handler = module.handler.stream if function.streams else module.handler
     return handler
 
 
 def invoke_here(function: Function, event: dict[str, Any]) -> Any:
-    """Passes the result through JSON, so that what Lambda could not return fails here too."""
-    return json.loads(json.dumps(load_handler(function)(event, LambdaContext(function))))
+    """Passes a whole result through JSON, so that what Lambda could not return fails here too."""
+    result = load_handler(function)(event, LambdaContext(function))
+    return result if is_streamed(result) else json.loads(json.dumps(result))
+
+
+def is_streamed(result: Any) -> bool:
+    """Whether this is an HTTP answer whose body is `Chunks`."""
+    return isinstance(result, dict) and hasattr(result.get("body"), "close")

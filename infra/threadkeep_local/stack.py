@@ -65,7 +65,7 @@ def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, wa
     with ExitStack() as running:
         running.enter_context(_claim(data))
         try:
-            gateway = LoopbackServer(Gateway(application, invoke), port)
+            gateway = LoopbackServer(Gateway(application, invoke, streams=True), port)
         except OSError as error:
             raise StackError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
         running.callback(gateway.server_close)

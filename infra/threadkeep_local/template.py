@@ -15,14 +15,19 @@ DEFAULT_ROUTE = "$default"
 
 @dataclass(frozen=True)
 class Function:
-    name: str  # Its folder under functions/.
+    folder: str  # Under functions/.
     logical_id: str
     timeout: int
     memory: int
+    streams: bool = False  # Whether it runs its folder's handler under the runtime that streams.
+
+    @property
+    def name(self) -> str:
+        return f"{self.folder}_stream" if self.streams else self.folder
 
     @property
     def source(self) -> Path:
-        return APPLICATION_ROOT / "functions" / self.name / "app.py"
+        return APPLICATION_ROOT / "functions" / self.folder / "app.py"
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,16 @@ class Trigger:
 class Application:
     functions: dict[str, Function]
     routes: dict[str, Function]  # By route key: "POST /v1/reply", "ANY /webhooks/{platform}", "$default".
+    stream_routes: dict[str, Function]  # The same for the address that streams.
     queues: dict[str, Queue]
     queue_variables: dict[str, str]  # The variables that hold a queue's URL, and that queue's name.
     triggers: list[Trigger]
     schedules: dict[Function, int]  # Seconds between runs.
+
+    def streaming(self) -> dict[str, Function]:
+        """All the routes at one address, each served by a function that streams if its handler has one."""
+        streamers = {function.folder: function for function in self.functions.values() if function.streams}
+        return {key: streamers.get(function.folder, function) for key, function in self.routes.items()}
 
 
 class _Loader(yaml.SafeLoader):
@@ -103,12 +114,14 @@ def _queues() -> dict[str | None, Queue]:
 @cache
 def load_application() -> Application:
     queues = _queues()
-    application = Application({}, {}, {queue.name: queue for queue in queues.values()}, {}, [], {})
+    application = Application({}, {}, {}, {queue.name: queue for queue in queues.values()}, {}, [], {})
     for logical_id, own in _resources("AWS::Serverless::Function").items():
         properties = read_template()["Globals"]["Function"] | own
-        function = Function(Path(own["CodeUri"]).name, logical_id, properties["Timeout"], properties["MemorySize"])
+        variables = own.get("Environment", {}).get("Variables", {})
+        folder, streams = Path(own["CodeUri"]).name, "AWS_LAMBDA_EXEC_WRAPPER" in variables
+        function = Function(folder, logical_id, properties["Timeout"], properties["MemorySize"], streams)
         application.functions[function.name] = function
-        for variable, value in own.get("Environment", {}).get("Variables", {}).items():
+        for variable, value in variables.items():
             if queue := queues.get(_referent(value)):
                 application.queue_variables[variable] = queue.name
         for event in own.get("Events", {}).values():
@@ -117,6 +130,9 @@ def load_application() -> Application:
                     application.routes[f"{method.upper()} {path}"] = function
                 case "HttpApi", _:
                     application.routes[DEFAULT_ROUTE] = function
+                case "Api", {"Method": method, "Path": path}:
+                    key = DEFAULT_ROUTE if path == "/{proxy+}" else f"{method.upper()} {path}"
+                    application.stream_routes[key] = function
                 case "SQS", {"Queue": arn, "BatchSize": batch_size}:
                     application.triggers.append(Trigger(queues[_referent(arn)].name, function, batch_size))
                 case "Schedule", {"Schedule": rate}:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -23,6 +24,10 @@ IDLE_SECONDS = 300
 STALL_SECONDS = 0.025
 MAX_WAIT_SECONDS = 0.5
 
+# What a worker's message holds: the head or a chunk of a stream; the result, or a stream's end; the error.
+PART, END, CRASH = "part", "end", "crash"
+_Messages = Generator[tuple[str, Any], None, None]
+
 
 class _Worker:
     def __init__(self, zygote: socket.socket) -> None:
@@ -32,6 +37,29 @@ class _Worker:
         self.connection = Connection(ours.detach())
         self.pid: int = self.connection.recv()
         self.idle_since = time.monotonic()
+
+    def ask(self, request: object, deadline: float) -> tuple[str, Any]:
+        """The worker's next message. It is killed if none comes by the deadline."""
+        self.connection.send(request)
+        if not self.connection.poll(max(0, deadline - time.monotonic())):
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+            raise TimeoutError
+        kind, value = self.connection.recv()
+        return kind, value
+
+
+class _Body:
+    """The chunks that a worker is making."""
+
+    def __init__(self, messages: _Messages) -> None:
+        self._messages = messages
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (chunk for kind, chunk in self._messages if kind == PART)
+
+    def close(self) -> None:
+        self._messages.close()
 
 
 class WorkerPool:
@@ -56,23 +84,40 @@ class WorkerPool:
         self._process.wait()
 
     def invoke(self, function: Function, event: dict[str, Any]) -> Any:
-        """Raises FunctionError if the handler crashes, and TimeoutError if it outruns its timeout."""
+        """Raises FunctionError if the handler crashes, and TimeoutError if it outruns its timeout.
+
+        A streamed body keeps its worker until it is closed.
+        """
+        parts = self._run(function, event)
+        kind, result = next(parts)
+        if kind == PART:
+            return result | {"body": _Body(parts)}
+        parts.close()
+        return result
+
+    def _run(self, function: Function, event: dict[str, Any]) -> _Messages:
+        """Yields the worker's messages. If it is closed before their end, the worker closes its stream too."""
         with self._slots:
             try:
                 worker = self._take()
-                worker.connection.send((function, event))
-                outcome = worker.connection.recv() if worker.connection.poll(function.timeout) else None
+                deadline = time.monotonic() + function.timeout
+                kind, value = worker.ask((function, event), deadline)
+                while kind == PART:
+                    try:
+                        yield kind, value
+                    except GeneratorExit:
+                        worker.ask(False, deadline)
+                        self._give_back(worker)
+                        raise
+                    kind, value = worker.ask(True, deadline)
+            except TimeoutError:
+                raise TimeoutError(f"{function.name} ran for more than {function.timeout} s") from None
             except (EOFError, OSError) as error:
                 raise FunctionError(f"the process of {function.name} ended") from error
-            if outcome is None:
-                with suppress(ProcessLookupError):
-                    os.kill(worker.pid, signal.SIGKILL)
-                raise TimeoutError(f"{function.name} ran for more than {function.timeout} s")
             self._give_back(worker)
-        result, crash = outcome
-        if crash:
-            raise FunctionError(crash)
-        return result
+        if kind == CRASH:
+            raise FunctionError(value)
+        yield kind, value
 
     def _take(self) -> _Worker:
         asked = time.monotonic()

@@ -7,13 +7,15 @@ import socket
 import sys
 import threading
 import traceback
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection
+from typing import Any
 
 import psutil
 
-from threadkeep_local.runtime import invoke_here, load_handler
+from threadkeep_local.runtime import invoke_here, is_streamed, load_handler
 from threadkeep_local.template import load_application
+from threadkeep_local.workers import CRASH, END, PART
 
 
 def _preload() -> None:
@@ -30,13 +32,24 @@ def _work(parent: Connection) -> None:
     parent.send(os.getpid())
     while True:
         function, event = parent.recv()
-        outcome: tuple[object, str | None]
         try:
-            outcome = invoke_here(function, event), None
+            result = invoke_here(function, event)
+            if is_streamed(result):
+                _stream(parent, result)
+                result = None
+            parent.send((END, result))
         except Exception as error:
             traceback.print_exc()
-            outcome = None, f"{type(error).__name__}: {error}"
-        parent.send(outcome)
+            parent.send((CRASH, f"{type(error).__name__}: {error}"))
+
+
+def _stream(parent: Connection, result: dict[str, Any]) -> None:
+    """Sends the status and headers, and then a chunk each time that the parent wants one."""
+    with closing(result.pop("body")) as body:
+        parent.send((PART, result))
+        chunks = iter(body)
+        while parent.recv() and (chunk := next(chunks, None)):
+            parent.send((PART, chunk))
 
 
 def main() -> None:

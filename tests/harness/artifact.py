@@ -11,7 +11,8 @@ import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
-from threadkeep_local.loopback import LoopbackServer, Response
+from tests.fakes.streaming_lambda import RuntimeApiServer
+from threadkeep_local.loopback import Response
 from threadkeep_local.runtime import FunctionError, LambdaContext
 
 ROOT = Path(__file__).parents[2]
@@ -73,7 +74,7 @@ class BuiltFunction(ExitStack):
         self._function = function
         self._events = queue.SimpleQueue()
         self._outcomes = queue.SimpleQueue()
-        api = self.enter_context(LoopbackServer(self._runtime_api))
+        api = self.enter_context(RuntimeApiServer(self._runtime_api, self._outcomes))
         self.callback(self._events.put, None)
         task = artifact.build / function.logical_id
         lambda_variables = {
@@ -82,14 +83,14 @@ class BuiltFunction(ExitStack):
             "AWS_LAMBDA_FUNCTION_MEMORY_SIZE": str(function.memory),
             "LAMBDA_TASK_ROOT": str(task),
             "PYTHONPATH": os.pathsep.join(map(str, (task, artifact.layer, artifact.runtime))),
+            "_HANDLER": "app.handler",
             "LANG": "en_US.UTF-8",
             "TZ": ":UTC",
         }
-        self.process = subprocess.Popen(
-            [artifact.python, "-S", "-B", "-m", "awslambdaric", "app.handler"],
-            cwd=task,
-            env=environment | lambda_variables,
-        )
+        command = [artifact.python, "-S", "-B", "-m", "awslambdaric", "app.handler"]
+        if wrapper := environment.get("AWS_LAMBDA_EXEC_WRAPPER"):
+            command.insert(0, wrapper.replace("/var/task", str(task)))
+        self.process = subprocess.Popen(command, cwd=task, env=environment | lambda_variables)
         self.callback(self.process.wait)
         self.callback(self.process.kill)
 

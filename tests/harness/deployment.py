@@ -4,6 +4,7 @@ import re
 import uuid
 from contextlib import ExitStack
 
+from tests.fakes.streaming_lambda import RestGateway
 from tests.harness.api import Answer, Api
 from tests.harness.artifact import BuiltFunction
 from tests.harness.service import deliver_all
@@ -100,6 +101,7 @@ class DeployedStack(Api, ExitStack):
         aws = {name: value for name, value in queues.environment().items() if name.startswith("AWS_")}
         self._variables = aws | (variables or {})
         self._gateway = Gateway(queues.application, self._invoke)
+        self.stream_gateway = RestGateway(queues.application, self._invoke)
         for name, value in secrets.items():
             path = f"/threadkeep/{stack}/{name}"
             queues.aws.call("AmazonSSM.PutParameter", Name=path, Value=value, Type="SecureString")

@@ -1,5 +1,6 @@
 """The real handlers, called in this process and routed from template.yaml."""
 
+import json
 import threading
 from contextlib import ExitStack
 from functools import cached_property
@@ -10,7 +11,7 @@ from psycopg.rows import dict_row
 
 from tests.harness.api import Answer, Api
 from threadkeep_local.gateway import Gateway
-from threadkeep_local.loopback import LoopbackServer
+from threadkeep_local.loopback import LoopbackServer, Request
 from threadkeep_local.runtime import invoke_here
 
 MAX_DELIVERIES = 5000
@@ -43,6 +44,7 @@ class Service(Api, ExitStack):
         self._servers = servers
         self._application = servers.queues.application
         self._gateway = Gateway(self._application, invoke_here)
+        self._stream_gateway = Gateway(self._application, invoke_here, streams=True)
 
     def start(self):
         self.redis.flushall()
@@ -88,13 +90,29 @@ class Service(Api, ExitStack):
     def send(self, method, target, headers, body):
         return Answer.through(self._gateway, method, target, headers, body)
 
+    def open_stream(self, path, /, **body):
+        """The chunks of a streamed answer, of which only the first is made yet. Closing them is leaving."""
+        headers = {"authorization": f"Bearer {self.key}", "content-type": "application/json"}
+        response = self._stream_gateway(Request("POST", path, headers, json.dumps(body | {"stream": True}).encode()))
+        assert response.chunks, response.body
+        return response.chunks
+
     @cached_property
     def url(self):
+        """Like a stack's `Url`, which sends a stream's events all at once."""
+        return self._serve(self._gateway)
+
+    @cached_property
+    def stream_url(self):
+        """Like `dev`, or a stack's `StreamUrl`."""
+        return self._serve(self._stream_gateway)
+
+    def _serve(self, gateway):
         one_at_a_time = threading.Lock()  # Powertools keeps the current event in class state.
 
         def serve(request):
             with one_at_a_time:
-                return self._gateway(request)
+                return gateway(request)
 
         return self.enter_context(LoopbackServer(serve)).url
 

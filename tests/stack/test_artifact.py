@@ -12,6 +12,9 @@ from tests.fakes.model import DEFAULT_ANSWER
 from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
 from tests.harness.deployment import ALL_PLATFORMS, DeployedStack
 from tests.harness.programs import require
+from tests.harness.streams import HeldAnswer
+from threadkeep import Client
+from threadkeep.errors import InvalidInput
 from threadkeep_local.loopback import LoopbackServer, Response, json_response
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the layer holds Linux binaries")
@@ -62,6 +65,20 @@ def undegraded(stack, path, **body):
         if not (answer := stack.post(path, **body).json)["degraded"]:
             return answer
     raise AssertionError(answer)
+
+
+def assert_the_stream_address_streams(stack, model):
+    held = HeldAnswer("A ", "beagle.")
+    model.chat.then(held.stream)
+    with LoopbackServer(stack.stream_gateway) as address, Client(f"{address.url}/live", stack.key) as client:
+        with client.reply("a b+c", "Which breed?", stream=True) as stream:
+            assert next(iter(stream)) == "A "
+            held.go_on()
+            assert (stream.result().reply, stream.result().stored) == ("A beagle.", True)
+        assert [message.content for message in client.messages("a b+c")] == ["A beagle.", "Which breed?"]
+        assert client.reply("s", "And whole?").reply == DEFAULT_ANSWER
+        with pytest.raises(InvalidInput):
+            client.reply("", "No scope", stream=True)
 
 
 def test_the_layer_is_small_and_holds_all_of_our_files_with_bytecode_that_ignores_file_times(artifact, tmp_path):
@@ -117,6 +134,8 @@ def test_every_built_function_does_its_job_with_only_the_layer_and_its_own_secre
         assert stack.request("POST", "/webhooks/telegram", json=update, headers=signed, key=None).status == 200
         stack.drain()
         assert any("scripted model" in body for body in posted)
+
+        assert_the_stream_address_streams(stack, service.model)
 
         assert stack.started.keys() == service.queues.application.functions.keys()
         memory = {name: psutil.Process(each.process.pid).memory_info().rss for name, each in stack.started.items()}

@@ -4,6 +4,8 @@ import pytest
 
 from tests.harness.artifact import ROOT, sam
 from tests.harness.deployment import ALL_PLATFORMS, Deployment
+from threadkeep.client.transport import REPLY_SECONDS
+from threadkeep.domain.time_budgets import MEMORY_SECONDS, STREAM_SECONDS
 from threadkeep_cli.secret_names import NAMES as SECRETS
 from threadkeep_local.template import load_application, read_template
 
@@ -16,7 +18,9 @@ def test_sam_finds_the_template_valid():
 
 
 def test_the_template_names_every_function_and_no_other():
-    assert set(FUNCTIONS) == {path.parent.name for path in ROOT.glob("functions/*/app.py")}
+    assert {function.folder for function in FUNCTIONS.values()} == {
+        path.parent.name for path in ROOT.glob("functions/*/app.py")
+    }
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -26,6 +30,23 @@ def test_a_function_may_read_the_secrets_that_it_names_and_no_others(name):
     assert named <= readable <= set(SECRETS)
     # Migrate shares the policy that covers both the database and the cache.
     assert readable - named <= ({"THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN"} if name == "migrate" else set())
+
+
+def test_the_streaming_address_has_every_route_but_the_webhooks_and_the_same_settings():
+    application, deployment = load_application(), Deployment()
+    served = {key.split()[-1]: function for key, function in application.stream_routes.items()}
+    wanted = {key.split()[-1]: function for key, function in application.streaming().items() if "webhooks" not in key}
+    assert served.items() >= wanted.items()
+    streaming = deployment.environment(FUNCTIONS["reply_stream"])
+    del streaming["AWS_LAMBDA_EXEC_WRAPPER"]
+    assert streaming == deployment.environment(FUNCTIONS["reply"])
+
+
+def test_each_limit_of_a_stream_lies_inside_the_next():
+    events = read_template()["Resources"]["StreamFunction"]["Properties"]["Events"].values()
+    (gateway,) = {event["Properties"]["TimeoutInMillis"] / 1000 for event in events}
+    assert {event["Properties"]["ResponseTransferMode"] for event in events} == {"RESPONSE_STREAM"}
+    assert 300 + 2 * MEMORY_SECONDS < STREAM_SECONDS < FUNCTIONS["reply_stream"].timeout < gateway < REPLY_SECONDS
 
 
 def test_no_secret_is_an_environment_variable():

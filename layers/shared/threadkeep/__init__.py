@@ -33,6 +33,7 @@ __all__ = [
     "Recalled",
     "Record",
     "Reply",
+    "ReplyStream",
     "Rights",
     "ScopeInfo",
     "Status",
@@ -67,6 +68,7 @@ if TYPE_CHECKING:
     from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
     from threadkeep.api.records import ExportPage, ExtractionEstimate, Imported, Record
     from threadkeep.client.calls import Client
+    from threadkeep.client.reply_stream import ReplyStream
 else:
 
     def __getattr__(name):

@@ -1,6 +1,14 @@
+from types import SimpleNamespace
+
+import urllib3
 from playwright.sync_api import expect
 
+from tests.edge.console.tab import Tab
+from tests.fakes.model import Stream, chunk
+from tests.fakes.streaming_lambda import STAGE
+from tests.harness.streams import HeldAnswer
 from tests.harness.talk import history, note, recall, status, store, texts
+from threadkeep_local.loopback import LoopbackServer, Response
 
 
 def said(service):
@@ -16,6 +24,42 @@ def test_the_bot_answers_in_a_thread_of_its_own_and_shows_what_it_recalled(servi
     assert said(service)[1:] == [("console", "How many hives do my bees have?"), ("console", "Three.")]
     tab.page.reload()
     expect(tab.log.locator(".bubble")).to_contain_text(["How many hives", "Three."])
+
+
+def test_an_answer_is_shown_as_it_is_written_at_an_address_with_a_prefix(dev, browser):
+    def under_a_stage(request):
+        assert request.target.startswith(STAGE)
+        answer = urllib3.request(
+            request.method,
+            dev.url + request.target.removeprefix(STAGE),
+            body=request.body,
+            headers=request.headers,
+            preload_content=False,
+        )
+        headers = {name: value for name, value in answer.headers.items() if name != "Transfer-Encoding"}
+        return Response(answer.status, headers=headers, chunks=answer.stream())
+
+    held = HeldAnswer("<b>Three", " hives.")
+    dev.model.chat.then(held.stream)
+    with LoopbackServer(under_a_stage) as address, browser.new_context() as context:
+        tab = Tab(context.new_page(), SimpleNamespace(url=address.url + STAGE))
+        tab.page.goto(f"{address.url}{STAGE}/console#scope=console:streaming&view=chat")
+        tab.sign_in(dev.key)
+        tab.field("Message").fill("How many hives?")
+        tab.field("Message").press("Enter")
+        expect(tab.log.locator(".bubble .text")).to_have_text(["How many hives?", "<b>Three"])
+        held.go_on()
+        expect(tab.log.locator(".bubble .text")).to_have_text(["How many hives?", "<b>Three hives."])
+        tab.settle()
+    assert tab.faults == []
+
+
+def test_an_answer_that_breaks_off_is_taken_back_with_its_message(service, tab):
+    service.model.chat.then(Stream(chunk(content="Half an ans")))
+    tab.open("Chat").send("Hello")
+    expect(tab.main.get_by_role("alert")).to_contain_text("broke off")
+    expect(tab.field("Message")).to_have_value("Hello")
+    expect(tab.log.locator(".bubble")).to_have_count(0)
 
 
 def test_without_a_model_a_newcomer_still_stores_recalls_and_gives_commands(service, tab):

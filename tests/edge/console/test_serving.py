@@ -12,7 +12,7 @@ def fetch(service, path):
 
 
 def assets(service):
-    return re.findall(r'(?:src|href)="([^"]+)"', fetch(service, "/console").text)
+    return [f"/{path}" for path in re.findall(r'(?:src|href)="([^"]+)"', fetch(service, "/console").text)]
 
 
 def test_the_page_and_its_files_need_no_key_and_no_database(service):

@@ -41,6 +41,7 @@ class ReplyRequest(Request):
     system: Text | None = Field(default=None, description="Takes the place of the configured system prompt.")
     commands: Flag | None = Field(default=None, description="With false, the message is never read as a command.")
     store: Flag | None = Field(default=None, description="With false, nothing is kept and no command is read.")
+    stream: Flag | None = Field(default=None, description="With true, the answer comes as server-sent events.")
 
 
 class NewMessage(Request):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import quote
 
 from threadkeep.api.answers import (
@@ -29,21 +29,34 @@ from threadkeep.api.findings import Finding, Findings
 from threadkeep.api.ids import new_id
 from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
 from threadkeep.api.records import VERSION, ExportPage, ExtractionEstimate, Imported, Record, with_additions
+from threadkeep.client.reply_stream import ReplyStream
 from threadkeep.client.transport import Transport
 from threadkeep.errors import Misconfigured
 
 Answer = TypeVar("Answer", bound=Shape)
 
 
+class _ReplyOptions(TypedDict, total=False):
+    thread: str | None
+    id: str | None
+    author: str | None
+    also: Sequence[str] | None
+    learn: bool | None
+    timezone: str | None
+    system: str | None
+    commands: bool | None
+    store: bool | None
+
+
 class Client:
     """Talks to a Threadkeep service. One client may be shared by threads.
 
-    `url` and `key` default to THREADKEEP_URL and THREADKEEP_API_KEY. `timeout` is in seconds, for each try.
-    Every failure is a `threadkeep.errors.ThreadkeepError`.
+    `url` and `key` default to THREADKEEP_URL and THREADKEEP_API_KEY. `timeout` is in seconds, for each try: by
+    default 35, and 320 for a reply. Every failure is a `threadkeep.errors.ThreadkeepError`.
     """
 
     def __init__(
-        self, url: str | None = None, key: str | None = None, *, timeout: float = 35, retries: int = 2
+        self, url: str | None = None, key: str | None = None, *, timeout: float | None = None, retries: int = 2
     ) -> None:
         url, key = url or os.environ.get("THREADKEEP_URL"), key or os.environ.get("THREADKEEP_API_KEY")
         if not url or not key:
@@ -68,6 +81,16 @@ class Client:
         """Calls any route and returns its JSON. Only a GET is sent again once it may have arrived."""
         return self._transport.send(method.upper(), path, json, query, repeatable=method.upper() == "GET")
 
+    @overload
+    def reply(
+        self, scope: str, message: str, *, stream: Literal[False] = False, **options: Unpack[_ReplyOptions]
+    ) -> Reply: ...
+
+    @overload
+    def reply(
+        self, scope: str, message: str, *, stream: Literal[True], **options: Unpack[_ReplyOptions]
+    ) -> ReplyStream: ...
+
     def reply(
         self,
         scope: str,
@@ -82,11 +105,18 @@ class Client:
         system: str | None = None,
         commands: bool | None = None,
         store: bool | None = None,
-    ) -> Reply:
-        """Answers a message with the service's model, and stores both unless `store` is false."""
+        stream: bool = False,
+    ) -> Reply | ReplyStream:
+        """Answers a message with the service's model, and stores both unless `store` is false.
+
+        With `stream`, it returns when the first words have come.
+        """
         where = {"scope": scope, "thread": thread, "author": author, "also": also, "timezone": timezone}
         how = {"learn": learn, "system": system, "commands": commands, "store": store}
-        return self._post(Reply, "/v1/reply", **where, **how, message=message, id=id or new_id())
+        body = {**where, **how, "message": message, "id": id or new_id()}
+        if stream:
+            return ReplyStream(self._transport.stream("/v1/reply", _given(body) | {"stream": True}))
+        return self._post(Reply, "/v1/reply", **body)
 
     def append(
         self,

@@ -4,10 +4,10 @@ import json
 import random
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from datetime import datetime
-from typing import Any
-from urllib.parse import urlencode
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode
 
 import urllib3
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError, ReadTimeoutError, SSLError
@@ -15,7 +15,12 @@ from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseErro
 from threadkeep import errors
 from threadkeep.errors import Misconfigured, ModelFailed, NoModel, RateLimited, ThreadkeepError, Unavailable
 
+T = TypeVar("T")
+Events = Generator[tuple[str, Any], None, None]  # The name and the JSON of each server-sent event.
+
 CONNECT_SECONDS = 5
+ANSWER_SECONDS = 35  # Just over an HTTP API's limit.
+REPLY_SECONDS = 320  # Just over that of the address that streams, where a model may take five minutes.
 FIRST_PAUSE_SECONDS = 0.25
 LONGEST_PAUSE_SECONDS = 10
 
@@ -28,15 +33,14 @@ class Unreachable(Unavailable):
 
 
 class Transport:
-    def __init__(self, url: str, key: str, timeout: float, retries: int) -> None:
+    def __init__(self, url: str, key: str, timeout: float | None, retries: int) -> None:
         self.url = _checked_url(url)
         if not re.fullmatch(r"[!-~]+", key):
             raise Misconfigured("THREADKEEP_API_KEY: a key holds only ASCII characters, and no spaces. Copy it again.")
-        self._retries = retries
+        self._timeout, self._retries = timeout, retries
         self._pool = urllib3.PoolManager(
             maxsize=10,
             retries=False,  # Nor does it follow redirects, so the key goes to this address alone.
-            timeout=urllib3.Timeout(connect=min(CONNECT_SECONDS, timeout), read=timeout),
             headers={"Authorization": f"Bearer {key}", "Content-Type": "application/json"},
         )
 
@@ -47,30 +51,71 @@ class Transport:
         if not path.startswith("/"):
             raise ValueError("path must start with /")
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        target = self.url + path + (f"?{urlencode(given, errors='surrogatepass')}" if given else "")
+        # A REST API is reported not to read + as a space.
+        target = path + (f"?{urlencode(given, errors='surrogatepass', quote_via=quote)}" if given else "")
         payload = None if body is None else encode(body)
+        return self._with_retries(lambda: self._json(self._request(method, target, payload)), repeatable)
+
+    def stream(self, path: str, body: Any) -> Events:
+        """Posts a repeatable request, and waits for its answer to begin. After that nothing is sent again."""
+        payload = encode(body)
+
+        def begin() -> urllib3.BaseHTTPResponse:
+            answer = self._request("POST", path, payload, whole=False)
+            if answer.status == 200 and answer.headers.get("Content-Type", "").startswith("text/event-stream"):
+                return answer
+            try:
+                raise self._refusal(answer, _parsed(answer))
+            except HTTPError as error:
+                raise self._unreachable(error) from error
+
+        events = self._events(self._with_retries(begin, repeatable=True))
+        next(events)
+        return events
+
+    def _events(self, answer: urllib3.BaseHTTPResponse) -> Events:
+        name = ""
+        try:
+            yield name, None  # Once it has started, closing the generator hangs up.
+            for line in answer:
+                field, _, value = line.decode().strip().partition(": ")
+                if field == "event":
+                    name = value
+                elif field == "data" and name == "error":
+                    raise self._refusal(answer, json.loads(value))
+                elif field == "data":
+                    yield name, json.loads(value)
+        except (HTTPError, ValueError) as error:
+            raise Unreachable(f"The answer from {self.url} broke off. Send it again, with the same `id`.") from error
+        finally:
+            answer.close()
+            answer.release_conn()
+
+    def _with_retries(self, call: Callable[[], T], repeatable: bool) -> T:
         for attempt in range(self._retries):
             try:
-                return self._send_once(method, target, payload)
+                return call()
             except ThreadkeepError as error:
                 pause = error.retry_after or FIRST_PAUSE_SECONDS * 2**attempt * random.uniform(0.5, 1)
                 if not _may_retry(error, repeatable) or pause > LONGEST_PAUSE_SECONDS:
                     raise
                 time.sleep(pause)
-        return self._send_once(method, target, payload)
+        return call()
 
-    def _send_once(self, method: str, target: str, payload: bytes | None) -> Any:
+    def _request(self, method: str, target: str, payload: bytes | None, whole: bool = True) -> urllib3.BaseHTTPResponse:
+        seconds = self._timeout or (REPLY_SECONDS if target == "/v1/reply" else ANSWER_SECONDS)
+        timeout = urllib3.Timeout(connect=min(CONNECT_SECONDS, seconds), read=seconds)
         try:
-            answer = self._pool.request(method, target, body=payload, redirect=False)
+            return self._pool.request(
+                method, self.url + target, body=payload, redirect=False, timeout=timeout, preload_content=whole
+            )
         except HTTPError as error:
             raise self._unreachable(error) from error
+
+    def _json(self, answer: urllib3.BaseHTTPResponse) -> Any:
         if answer.status == 204:
             return None
-        try:
-            parsed = answer.json()
-        except ValueError:
-            parsed = None
-        if 200 <= answer.status < 300 and parsed is not None:
+        if (parsed := _parsed(answer)) is not None and 200 <= answer.status < 300:
             return parsed
         raise self._refusal(answer, parsed)
 
@@ -99,8 +144,16 @@ class Transport:
             or ThreadkeepError
         )
         error = kind(message, retry_after=retry_after)
-        error.status, error.code = answer.status, code or kind.code
+        # An error inside a stream comes under the stream's 200.
+        error.status, error.code = kind.status if code and answer.status == 200 else answer.status, code or kind.code
         return error
+
+
+def _parsed(answer: urllib3.BaseHTTPResponse) -> Any:
+    try:
+        return answer.json()
+    except ValueError:
+        return None
 
 
 def encode(body: Any) -> bytes:

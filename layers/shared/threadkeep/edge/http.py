@@ -20,6 +20,7 @@ from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS, STRE
 from threadkeep.edge import caller
 from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
+from threadkeep.edge.rest_api import as_http_api_event, as_rest_api_answer, is_from_rest_api
 from threadkeep.edge.routing import OPEN_PATHS, wrong_method
 from threadkeep.edge.streaming import Stream, started_body
 from threadkeep.errors import InvalidInput, NotFound, TooLarge
@@ -76,6 +77,8 @@ class HttpHandler:
         return self._answer(event, context, can_stream=True)
 
     def _answer(self, event: Json, context: LambdaContext, can_stream: bool) -> Json:
+        if is_from_rest_api(event):
+            return as_rest_api_answer(self._answer(as_http_api_event(event), context, can_stream))
         request = copy_context()  # It holds the caller for as long as the body is being made.
         try:
             request.run(_admit, event, context, STREAM_SECONDS if can_stream else GATEWAY_SECONDS)

@@ -3,6 +3,7 @@
 const KEY_ITEM = "threadkeep.key";
 const READ_ONLY_ITEM = "threadkeep.readOnly";
 const TIME_LIMIT_MS = 35_000; // Just over API Gateway's.
+const STREAM_LIMIT_MS = 320_000; // Just over that of the address that streams.
 const HEADER_SAFE = /^[\x20-\x7e]+$/;
 
 export class ApiError extends Error {
@@ -38,9 +39,40 @@ export const remove = (path, query) => call("DELETE", withQuery(path, query));
 export const post = (path, body) => call("POST", path, body);
 export const patch = (path, body) => call("PATCH", path, body);
 
+/** Asks for server-sent events. Gives each piece of text to `onDelta`, and returns the whole answer. */
+export async function stream(path, body, onDelta) {
+  const response = await call("POST", path, { ...body, stream: true });
+  let answer;
+  for await (const { name, data } of events(response)) {
+    if (name === "delta") onDelta(data.delta);
+    if (name === "done") answer = data;
+    if (name === "error") throw new ApiError(502, data.error.code, data.error.message);
+  }
+  return answer ?? unreachable();
+}
+
+async function* events(response) {
+  const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
+  let rest = "";
+  for (;;) {
+    const { done, value } = await reader.read().catch(unreachable);
+    if (done) return;
+    const blocks = (rest + decoder.decode(value, { stream: true })).split("\n\n");
+    rest = blocks.pop();
+    for (const block of blocks) {
+      const [, name, data] = block.match(/^event: (.*)\ndata: (.*)$/);
+      yield { name, data: JSON.parse(data) };
+    }
+  }
+}
+
+function unreachable() {
+  throw new ApiError(0, "unreachable", "The service did not answer. Check your connection, and that it is running.");
+}
+
 function withQuery(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
-  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+  return given.length ? `${path}?${new URLSearchParams(given)}`.replaceAll("+", "%20") : path;
 }
 
 async function call(method, target, body) {
@@ -56,15 +88,15 @@ async function call(method, target, body) {
 }
 
 async function send(key, method, target, body) {
-  const response = await fetch(target, {
+  // Relative to the page, since the address that streams has a prefix.
+  const response = await fetch(`.${target}`, {
     method,
     headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json" },
     body: JSON.stringify(body),
     credentials: "omit",
-    signal: AbortSignal.timeout(TIME_LIMIT_MS),
-  }).catch(() => {
-    throw new ApiError(0, "unreachable", "The service did not answer. Check your connection, and that it is running.");
-  });
+    signal: AbortSignal.timeout(body?.stream ? STREAM_LIMIT_MS : TIME_LIMIT_MS),
+  }).catch(unreachable);
+  if (response.ok && body?.stream) return response;
   if (response.ok) return response.status === 204 ? null : response.json();
   // API Gateway's own refusals are not in our shape.
   const { error } = await response.json().catch(() => ({}));

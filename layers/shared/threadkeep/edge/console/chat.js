@@ -12,10 +12,10 @@ const SCROLL_BACK = 30;
 const bubble = (role, text) =>
   h(`li.bubble.${role}`, h("span.unseen", role === "user" ? "User: " : "Bot: "), storedText(text));
 
-async function exchange({ scope, thread, author, learn, message, id }) {
+async function exchange({ scope, thread, author, learn, message, id }, onDelta) {
   const common = { scope, thread, learn, timezone };
   try {
-    return await api.post("/v1/reply", { ...common, author, message, id });
+    return await api.stream("/v1/reply", { ...common, author, message, id }, onDelta);
   } catch (error) {
     if (error.code !== "no_model") throw error;
   }
@@ -80,11 +80,22 @@ export async function render({ scope, changed }) {
     const signature = JSON.stringify(request);
     if (attempt?.signature !== signature) attempt = { signature, id: crypto.randomUUID() };
     const [sent, waiting] = [bubble("user", request.message), h("li.aside", "Thinking…")];
+    const written = h("p.text");
+    function show(delta) {
+      if (!written.isConnected) {
+        // Screen readers get the whole answer once, when it takes this one's place.
+        Object.assign(waiting, { className: "bubble assistant", ariaHidden: "true" });
+        fill(waiting, written);
+      }
+      written.append(delta);
+      append();
+    }
     message.value = "";
     append(sent, waiting);
     try {
       await scrolledBack; // Or a late scroll-back would show this exchange a second time.
-      const answer = await exchange({ ...request, id: attempt.id, learn: unlearned.checked ? false : undefined });
+      const learn = unlearned.checked ? false : undefined;
+      const answer = await exchange({ ...request, id: attempt.id, learn }, show);
       attempt = null;
       waiting.replaceWith(
         answer.reply === null

@@ -1,10 +1,12 @@
 """Answer a message with memory, and keep the exchange."""
 
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from threadkeep.api.answers import Reply
 from threadkeep.api.ids import new_id
+from threadkeep.api.requests import NewMessage
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.turns import IdConflict, Note, Turn
@@ -19,7 +21,7 @@ from threadkeep.usecases.commands.dispatch import follow_offer, repeat_menu, run
 from threadkeep.usecases.commands.incoming import Incoming
 from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.commands.past_answers import repeated_outcome
-from threadkeep.usecases.commands.reminders import NoteRequest, is_learned_from, save_or_queue
+from threadkeep.usecases.commands.reminders import NoteRequest, is_learned_from, save_note_in_chat, save_or_queue
 from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.conversation.asking import Asking
 from threadkeep.usecases.conversation.notices import note_asked_for
@@ -37,29 +39,84 @@ def reply(
     seconds: float,
     message_id: str | None = None,
     system: str | None = None,
-) -> Reply:
-    """Answers a message, be it chat or a command, within `seconds`."""
-    answered = answer_message(services, conversation, Incoming.read(message, message_id or new_id()), seconds, system)
-    return as_reply(answered)
+    stream: bool = False,
+) -> Generator[str | Reply, None, None]:
+    """Answers a message, be it chat or a command, within `seconds`.
+
+    Yields the `Reply`, and with `stream` its text before it, in pieces. Close the generator if the caller leaves.
+    """
+    incoming, shown = Incoming.read(message, message_id or new_id()), ""
+    with closing(_answer(services, conversation, incoming, Deadline(seconds), system, stream)) as parts:
+        for part in parts:
+            if isinstance(part, str):
+                shown += part
+                yield part
+                continue
+            whole = as_reply(part)
+            if stream and (rest := _not_yet_shown(whole.reply, shown)):
+                yield rest
+            yield whole
+
+
+def _not_yet_shown(text: str, shown: str) -> str:
+    """What our own code added to the model's words, or put in their place."""
+    return text.removeprefix(shown) if text.startswith(shown) else f"\n\n{text}"
 
 
 def answer_message(
-    services: Services, conversation: Conversation, incoming: Incoming, seconds: float, system: str | None = None
+    services: Services, conversation: Conversation, incoming: Incoming, seconds: float
 ) -> CommandOutcome | Reply:
     """Carries the message out if it is a command, and else has the model answer it."""
-    time_limit = Deadline(seconds)
+    (answered,) = _answer(services, conversation, incoming, Deadline(seconds), system=None, stream=False)
+    assert not isinstance(answered, str)
+    return answered
+
+
+def _answer(
+    services: Services,
+    conversation: Conversation,
+    incoming: Incoming,
+    time_limit: Deadline,
+    system: str | None,
+    stream: bool,
+) -> Generator[str | CommandOutcome | Reply, None, None]:
+    """Yields the model's words as it writes them, if they are streamed, and last the outcome."""
     found = consult_memory(services, conversation, incoming)
     if not isinstance(found, Recollection):
-        return found
-    asking = Asking(services, found, incoming, system or services.bot.system_prompt, time_limit)
+        yield found
+        return
+    system = system or services.bot.system_prompt
+    asking = Asking(services, _before(found, incoming), incoming, system, time_limit, stream)
     try:
         with conversation.deadline.paused():
-            answer = asking.answer()
+            answer = yield from asking.answer()
     except Erased:  # While its menu was made.
-        return _ERASED_MEANWHILE
+        yield _ERASED_MEANWHILE
+        return
+    except GeneratorExit:
+        _keep_without_answer(services, found, incoming)
+        raise
     if isinstance(answer, CommandOutcome):
-        return _with_note(services, found, answer, asking.tools.note) if asking.tools.note else answer
-    return keep_exchange(services, found, incoming, answer, asking.tools.note)
+        yield _with_note(services, found, answer, asking.tools.note) if asking.tools.note else answer
+    else:
+        yield keep_exchange(services, found, incoming, answer, asking.tools.note)
+
+
+def _before(found: Recollection, incoming: Incoming) -> Recollection:
+    """Memory without the message itself, which is in the window if an earlier try was left unanswered."""
+    window = [message for message in found.snapshot.window if message.id != incoming.id]
+    return replace(found, snapshot=found.snapshot.model_copy(update={"window": window}))
+
+
+def _keep_without_answer(services: Services, found: Recollection, incoming: Incoming) -> None:
+    """Keeps the message of a caller who left. Half an answer is not kept, so that its id can get a whole one."""
+    conversation = found.conversation
+    if not conversation.store:
+        return
+    message = NewMessage(role="user", content=found.message, id=incoming.id, author=conversation.author)
+    with found.outages.tolerated("store turn"), suppress(Conflict):  # Erased, or the id was taken, meanwhile.
+        turns.append_messages(services, conversation, [message])
+        save_note_in_chat(services, conversation, incoming, found.exchange, found.outages)
 
 
 def _with_note(services: Services, found: Recollection, menu: CommandOutcome, asked: NoteRequest) -> CommandOutcome:
