@@ -134,6 +134,8 @@ class ScriptedModel:
     def _embed(self, asked):
         """The real local model's vectors, padded or cut when other dimensions are asked for."""
         texts = [asked["input"]] if isinstance(asked["input"], str) else asked["input"]
+        if not (isinstance(texts, list) and texts and all(isinstance(text, str) for text in texts)):
+            return 400
         vectors = [vector.tolist() for vector in self._embedder.embed(texts)]
         size = asked.get("dimensions")
         return [(vector + [0.0] * size)[:size] for vector in vectors] if size else vectors
