@@ -16,6 +16,7 @@ from threadkeep.services import Services
 from threadkeep.usecases.outages import Outages
 from threadkeep.usecases.proxy.questions import find_question
 from threadkeep.usecases.proxy.signed_ids import Signer
+from threadkeep.usecases.proxy.transcript import without_turns
 
 _MARK_BYTES = 3
 _MARKED_CHARS = 1000  # The window holds only the start of a long message.
@@ -67,21 +68,10 @@ class Chain:
         return self.signer.sign(provider_id, _HEAD.pack(salt, self.began_at.timestamp()) + b"".join(marks))
 
     def lacks(self, window: Sequence[Message]) -> list[Message]:
-        """The part of the window that is not in the chain. An answer goes with its question."""
+        """The part of the window that is not in the chain."""
         held = Counter(self.marks)
-        lacking: list[Message] = []
-        answers: list[Message] = []
-        for message in reversed(window):
-            if message.role != "user":
-                answers.append(message)
-                continue
-            if held[mark := self._mark(message.content)] > 0:
-                held[mark] -= 1
-            else:
-                lacking += [*answers, message]
-            answers = []
-        # The window may begin with an answer whose question has left it.
-        return [*lacking, *([] if held.total() else answers)][::-1]
+        leading, rest = without_turns(window, held, self._mark)
+        return rest if held.total() else [*leading, *rest]  # A chain that goes back further has those answers too.
 
     def last_question(self, services: Services, conversation: Conversation) -> Message | None:
         """The chain's last user message, if the thread has it. A request with tool results does not repeat it."""

@@ -5,9 +5,10 @@ its place. An answer that a client resends only by its id has no `content`; if i
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
+from typing import TypeVar
 
 from threadkeep.api.answers import Message
 from threadkeep.api.fields import MAX_MESSAGE_BYTES, Json
@@ -21,6 +22,8 @@ from threadkeep.usecases.commands.past_answers import kind_of
 
 # Stands in the record for a message that is only a picture, a sound or a file.
 NO_TEXT = "(An attachment was sent here.)"
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -63,26 +66,32 @@ class Transcript:
         return roles[-1:] == ["assistant"]
 
     def unsent(self, window: Sequence[Message], *, repeats_last: bool) -> list[Message]:
-        """The part of the window that the client did not send, such as the end of an earlier conversation.
-
-        An answer goes with its question, since clients trim and regenerate answers.
-        """
+        """The part of the window that the client did not send, such as the end of an earlier conversation."""
         sent = Counter(_opening(text) for text in [*self.answered, *self.unanswered[: None if repeats_last else -1]])
         sent_answers = {_opening(text_of(message)) for message in self.history if message["role"] == "assistant"}
-        kept: list[Message] = []
-        replies: list[Message] = []
-        for message in reversed(window):
-            if message.role == "assistant":
-                replies.append(message)
-                continue
-            if sent[opening := _opening(message.content)] > 0:
-                sent[opening] -= 1
-            else:
-                kept += [*replies, message]
-            replies = []
-        # The window may begin with an answer whose question has left it.
-        kept += [reply for reply in replies if _opening(reply.content) not in sent_answers]
-        return kept[::-1]
+        leading, rest = without_turns(window, sent, _opening)
+        return [*(answer for answer in leading if _opening(answer.content) not in sent_answers), *rest]
+
+
+def without_turns(
+    window: Sequence[Message], questions: Counter[Key], key_of: Callable[[str], Key]
+) -> tuple[list[Message], list[Message]]:
+    """The answers that a window begins with, whose question has left it, and its turns except those of `questions`.
+
+    An answer goes with its question, since clients trim and regenerate answers. Each question found is counted off.
+    """
+    kept: list[Message] = []
+    answers: list[Message] = []
+    for message in reversed(window):
+        if message.role == "assistant":
+            answers.append(message)
+            continue
+        if questions[key := key_of(message.content)] > 0:
+            questions[key] -= 1
+        else:
+            kept += [*answers, message]
+        answers = []
+    return answers[::-1], kept[::-1]
 
 
 def is_final_answer(message: Json) -> bool:
