@@ -192,7 +192,7 @@ Resources:
         ThrottlingRateLimit: !Ref GatewayRateLimit
         ThrottlingBurstLimit: !Ref GatewayRateLimit
 
-  # An HTTP API cannot stream, and ends a request after 30 s. This address serves the same routes, except the webhooks.
+  # An HTTP API cannot stream, and ends a request after 30 s. This address serves the same routes.
   StreamApi:
     Type: AWS::Serverless::Api
     Properties:
@@ -440,6 +440,9 @@ Resources:
         Webhooks:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: ANY, Path: "/webhooks/{platform}"}
+        WebhooksAtStreamUrl:
+          Type: Api
+          Properties: {RestApiId: !Ref StreamApi, Method: ANY, Path: "/webhooks/{platform}"}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   ChatWorkerFunction:
@@ -791,7 +794,7 @@ Outputs:
     Description: The service's address, for THREADKEEP_URL.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
   StreamUrl:
-    Description: The same service, with streamed answers and five minutes for the model. Webhooks need Url.
+    Description: The same service, with streamed answers and five minutes for the model.
     Value: !Sub https://${StreamApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/live
   LogGroup:
     Value: !Ref Logs

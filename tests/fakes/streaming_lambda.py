@@ -46,13 +46,16 @@ class RestGateway:
     def __call__(self, request):
         assert request.target.startswith(f"{STAGE}/")
         path, _, query = request.target.removeprefix(STAGE).partition("?")
-        function = self._routes.get(f"ANY {path}") or self._routes[DEFAULT_ROUTE]
+        platform = path.removeprefix("/webhooks/") if path.startswith("/webhooks/") else None
+        resource = "/webhooks/{platform}" if platform else path
+        function = self._routes.get(f"ANY {resource}") or self._routes[DEFAULT_ROUTE]
         parameters = {}
         for name, value in parse_qsl(query.replace("+", "%2B"), keep_blank_values=True):
             parameters.setdefault(name, []).append(value)
         event = {
             "httpMethod": request.method,
             "path": path,
+            "pathParameters": {"platform": platform} if platform else None,
             "multiValueHeaders": {name.title(): [value] for name, value in request.headers.items()},
             "multiValueQueryStringParameters": parameters or None,
             "requestContext": {"requestId": str(uuid.uuid4()), "stage": STAGE[1:], "path": STAGE + path},

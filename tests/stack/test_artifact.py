@@ -7,8 +7,10 @@ from pathlib import Path
 
 import psutil
 import pytest
+from openai import OpenAI
 
 from tests.fakes.model import DEFAULT_ANSWER
+from tests.harness.api import HttpApi
 from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
 from tests.harness.deployment import ALL_PLATFORMS, DeployedStack
 from tests.harness.programs import require
@@ -79,6 +81,20 @@ def assert_the_stream_address_streams(stack, model):
         assert client.reply("s", "And whole?").reply == DEFAULT_ANSWER
         with pytest.raises(InvalidInput):
             client.reply("", "No scope", stream=True)
+
+        held = HeldAnswer("A ", "beagle.")
+        model.chat.then(held.stream)
+        with OpenAI(base_url=f"{client.url}/v1", api_key=stack.key, max_retries=0) as sdk:
+            question = [{"role": "user", "content": "Which breed?"}]
+            chunks = sdk.chat.completions.create(model="any", user="sdk", messages=question, stream=True)
+            assert next(chunks).choices[0].delta.content == "A "
+            held.go_on()
+            assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == "beagle."
+
+        stage = HttpApi(client.url, None)
+        for secret, status in [("hook-secret", 200), ("another", 401)]:
+            signed = {"X-Telegram-Bot-Api-Secret-Token": secret}
+            assert stage.request("POST", "/webhooks/telegram", {"update_id": 2}, headers=signed).status == status
 
 
 def test_the_layer_is_small_and_holds_all_of_our_files_with_bytecode_that_ignores_file_times(artifact, tmp_path):

@@ -32,11 +32,11 @@ def test_a_function_may_read_the_secrets_that_it_names_and_no_others(name):
     assert readable - named <= ({"THREADKEEP_REDIS_URL", "THREADKEEP_REDIS_TOKEN"} if name == "migrate" else set())
 
 
-def test_the_streaming_address_has_every_route_but_the_webhooks_and_the_same_settings():
+def test_the_streaming_address_has_every_route_and_the_same_settings():
     application, deployment = load_application(), Deployment()
     served = {key.split()[-1]: function for key, function in application.stream_routes.items()}
-    wanted = {key.split()[-1]: function for key, function in application.streaming().items() if "webhooks" not in key}
-    assert served.items() >= wanted.items()
+    wanted = {key.split()[-1]: function for key, function in application.streaming().items()}
+    assert served == wanted
     streaming = deployment.environment(FUNCTIONS["reply_stream"])
     del streaming["AWS_LAMBDA_EXEC_WRAPPER"]
     assert streaming == deployment.environment(FUNCTIONS["reply"])

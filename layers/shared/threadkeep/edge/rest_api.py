@@ -1,8 +1,9 @@
 """Translate between a REST API's payloads (format 1.0) and the HTTP API's (2.0), for which the routes are written."""
 
+from typing import Any
 from urllib.parse import unquote
 
-from threadkeep.api.fields import Json
+Json = dict[str, Any]  # Not that of `api`, which would cost the webhook's cold start pydantic.
 
 
 def is_from_rest_api(event: Json) -> bool:
@@ -18,6 +19,7 @@ def as_http_api_event(event: Json) -> Json:
         "rawPath": path,
         "headers": {name.lower(): ",".join(values) for name, values in headers.items()},
         "queryStringParameters": {name: ",".join(values) for name, values in query.items()},
+        "pathParameters": event.get("pathParameters"),
         "requestContext": {
             "http": {"method": event["httpMethod"], "path": path},
             "requestId": event["requestContext"]["requestId"],

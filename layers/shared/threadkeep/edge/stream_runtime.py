@@ -43,10 +43,10 @@ def main(handler_name: str, address: str) -> None:
     handler = getattr(import_module(module), name)
     lambda_api = HTTPConnection(address)
     while True:
-        _serve_next(lambda_api, handler)
+        serve_next(lambda_api, handler)
 
 
-def _serve_next(lambda_api: HTTPConnection, handler: Any) -> None:
+def serve_next(lambda_api: HTTPConnection, handler: Any) -> None:
     lambda_api.request("GET", f"{_API}/invocation/next")
     invocation = lambda_api.getresponse()
     event, context = json.load(invocation), _Context(invocation.headers)

@@ -6,10 +6,13 @@ from typing import Any
 
 from threadkeep.chat.platforms.inbound import WebhookRequest
 from threadkeep.chat.webhook import accept
+from threadkeep.edge.rest_api import as_http_api_event, is_from_rest_api
 
 
 def answer_webhook(http: dict[str, Any]) -> dict[str, Any]:
     """Takes and returns API Gateway's shapes."""
+    if is_from_rest_api(http):
+        http = as_http_api_event(http)
     try:
         answer = accept(http["pathParameters"]["platform"], _request(http)).answer
     except Exception as error:

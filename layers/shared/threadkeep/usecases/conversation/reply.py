@@ -110,13 +110,19 @@ def _before(found: Recollection, incoming: Incoming) -> Recollection:
 
 def _keep_without_answer(services: Services, found: Recollection, incoming: Incoming) -> None:
     """Keeps the message of a caller who left. Half an answer is not kept, so that its id can get a whole one."""
+    if found.conversation.store:
+        keep_unanswered(services, found, {incoming.id: incoming.text})
+        save_note_in_chat(services, found.conversation, incoming, found.exchange, found.outages)
+
+
+def keep_unanswered(services: Services, found: Recollection, texts: dict[str, str]) -> bool:
+    """Stores or queues user messages, given by id, that have no answer. Returns whether that worked."""
     conversation = found.conversation
-    if not conversation.store:
-        return
-    message = NewMessage(role="user", content=found.message, id=incoming.id, author=conversation.author)
-    with found.outages.tolerated("store turn"), suppress(Conflict):  # Erased, or the id was taken, meanwhile.
-        turns.append_messages(services, conversation, [message])
-        save_note_in_chat(services, conversation, incoming, found.exchange, found.outages)
+    messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
+    with found.outages.tolerated("store turn"), suppress(Erased, IdConflict):
+        turns.append_messages(services, conversation, messages)
+        return True
+    return False
 
 
 def _with_note(services: Services, found: Recollection, menu: CommandOutcome, asked: NoteRequest) -> CommandOutcome:

@@ -1,19 +1,14 @@
 """Store what is new in a transcript, once the model has answered."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from threadkeep.api.answers import Degraded
-from threadkeep.api.requests import NewMessage
-from threadkeep.domain.turns import IdConflict
-from threadkeep.errors import Erased
 from threadkeep.services import Services
 from threadkeep.usecases.commands.incoming import Incoming
 from threadkeep.usecases.commands.reminders import save_note_in_chat
-from threadkeep.usecases.conversation import turns
 from threadkeep.usecases.conversation.recall import Recollection
-from threadkeep.usecases.conversation.reply import keep_exchange
+from threadkeep.usecases.conversation.reply import keep_exchange, keep_unanswered
 from threadkeep.usecases.proxy.novelty import NewMessages
 from threadkeep.usecases.proxy.protocol import Said
 from threadkeep.usecases.proxy.transcript import Transcript
@@ -41,23 +36,13 @@ def keep_answer(services: Services, found: Recollection, turn: OpenTurn, said: S
     if said.calls_tools:  # A chain's next step does not repeat the message, and some loops have no next step.
         if turn.transcript.awaits_tools:
             return Kept(news.resumes, found.outages.names())
-        stored = _keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
+        stored = keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
         return Kept(stored, found.outages.names())
     if not said.text.strip():  # Cut off while reasoning, filtered, or spoken: the user's words still count.
-        stored = _keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
+        stored = keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
         save_note_in_chat(services, conversation, incoming, found.exchange, found.outages)
         return Kept(stored, found.outages.names())
     if news.earlier:
-        _keep_unanswered(services, found, news.earlier)
+        keep_unanswered(services, found, news.earlier)
     kept = keep_exchange(services, found, incoming, said.text)
     return Kept(kept.stored, kept.degraded, None if kept.reply == said.text else kept.reply)
-
-
-def _keep_unanswered(services: Services, found: Recollection, texts: dict[str, str]) -> bool:
-    """Store user messages, given by id, that have no answer. Return whether that worked."""
-    conversation = found.conversation
-    messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
-    with found.outages.tolerated("store turn"), suppress(Erased, IdConflict):
-        turns.append_messages(services, conversation, messages)
-        return True
-    return False
