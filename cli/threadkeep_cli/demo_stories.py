@@ -39,7 +39,7 @@ def _coach(stage: Stage) -> None:
         stage.step("The coach's app pins her allergy, and the model extracts the rest. Her timeline:")
     else:
         stage.call("POST", "/v1/import", version=1, records=sample_memories(scope, messages))
-        stage.step("The coach's app pins her allergy. With no model to extract, hand-written samples are imported:")
+        stage.step("The coach's app pins her allergy. With no model to extract, prepared samples are imported:")
     stage.wait_until_done(scope, "unembedded", "Embedding")
     stage.timeline(scope)
 

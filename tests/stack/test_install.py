@@ -77,7 +77,7 @@ def test_an_install_from_git_plays_the_demo_and_claims_no_answer_without_a_model
     output = demo(install(f"git+{project.as_uri()}", tmp_path), tmp_path)
     assert "No chat model is set" in output
     assert "\n  Model " not in output
-    assert "hand-written samples" in output and "Weighs 74 kg → Weighs 72.5 kg → Weighs 70.8 kg" in output
+    assert "prepared samples" in output and "Weighs 74 kg → Weighs 72.5 kg → Weighs 70.8 kg" in output
     assert not any(beside_the_point in output.partition("╭")[2] for beside_the_point in ("10K", "pottery", "broke"))
 
 
@@ -93,7 +93,7 @@ def test_with_a_model_the_wheels_demo_shows_its_facts_and_answers_and_leaves_rea
     assert all(
         text in output for text in ("Works nights.", "Took in a beagle.", "Keep it flat.", "Not on a Friday.")
     ), output
-    assert "\x1b[2J" not in output and "hand-written" not in output
+    assert "\x1b[2J" not in output and "prepared" not in output
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")

@@ -18,6 +18,7 @@ class Demand(NamedTuple):
     general: bool = False  # It reads as a general question, unless the scope turns out to know its subject.
     wide: bool = False  # Many short lines answer it: a count, a history, a period or a summary.
     overview: float = 0  # From 0 to 1: how far it asks for what stands out, and not for one subject.
+    counts: bool = False
     last_time: bool = False
 
 
@@ -33,5 +34,6 @@ def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Dema
     return Demand(
         wide=wide > (_WIDE_WITH_A_TIME if names_a_time else _WIDE),
         overview=overview / max(wide, 1e-9),
+        counts=intent.count > _WIDE,
         last_time=last_time,
     )

@@ -19,6 +19,7 @@ class Found:
         self.subject_terms = statistics.subject_terms
         self.name_terms = statistics.name_terms
         rare_terms = sum((count <= RARE_CODE_PASSAGES) << n for n, count in enumerate(statistics.term_passages))
+        self.unknown_terms = sum((count == 0) << n for n, count in enumerate(statistics.term_passages))
         self.rare_codes = query.codes & rare_terms
         self._weights = statistics.term_weights
         self.borrows_terms = len(self._weights) > len(query.terms)  # From the exchange before a follow-up.

@@ -59,6 +59,7 @@ def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
     for entry in entries:
         best_version[latest[entry.id]] = max(best_version.get(latest[entry.id], own[entry.id]), own[entry.id])
     changed = {latest[entry.id] for entry in entries if entry.successor}
+    named = {latest[entry.id] for entry in entries if query.keywords and entry.hits & query.keywords == query.keywords}
     overview = query.demand.overview
     timely = {e.id for e in entries if query.is_in_named_time(e.dated) or query.is_in_named_time(e.first_said)}
     # With no subject to go by, or no vectors to judge it by, anything may matter.
@@ -68,7 +69,7 @@ def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
     for entry in entries:
         value = latest[entry.id]
         relevance = max(own[entry.id], _THROUGH_VERSION * best_version[value])
-        if entry.id in timely or (query.keywords and relevance >= _ON_THE_SUBJECT):
+        if entry.id in timely or (query.keywords and relevance >= _ON_THE_SUBJECT) or value in named:
             bearing.add(entry.id)
         parts = {
             "on_the_subject": relevance * (1 - overview * 2 / 3),
@@ -81,8 +82,9 @@ def order_timeline(found: Found, entries: Sequence[Entry]) -> list[Placed]:
     scored.sort(key=lambda one: (one.score, one.candidate.said_at), reverse=True)
     if len(timely) >= _FEW:
         return [one for one in scored if one.candidate.id in bearing]
-    # What is counted is often worded unlike the question, so the best are kept in any case.
-    return [one for n, one in enumerate(scored) if is_open or n < _AT_LEAST or one.candidate.id in bearing]
+    # What is asked for is often worded unlike the question, so the best are kept in any case.
+    at_least = _AT_LEAST if query.demand.counts else min(_AT_LEAST, len(scored) // 2)
+    return [one for n, one in enumerate(scored) if is_open or n < at_least or one.candidate.id in bearing]
 
 
 def _candidate(entry: Entry) -> Candidate:

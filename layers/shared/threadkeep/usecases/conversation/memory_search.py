@@ -33,7 +33,7 @@ def search_memory(
     """One page, from 1, of a model's own search in the scopes that a recall reads. Both days are included."""
     outages, zone = Outages(), conversation.zone
     query = parse_query(mask_secrets(text), zone, conversation.accepted_at, services.embedding)
-    demand = Demand(wide=True, overview=query.demand.overview if query.keywords else 1)
+    demand = Demand(wide=True, counts=True, overview=query.demand.overview if query.keywords else 1)
     query = replace(query, demand=demand, follow_up=False)
     if since or until:
         query = replace(query, periods=[period_of_days(since, until, zone)])
