@@ -497,10 +497,21 @@ Resources:
         - !Ref ReadModelKeys
         - !Ref ReadWebhookSecrets
         - !Ref ReadBotTokens
+        - Statement: # To tell a rollback from an update.
+            - {Effect: Allow, Action: cloudformation:DescribeStacks, Resource: !Ref AWS::StackId}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
+
+  # The same step, run once, when this resource is made. A rollback runs the code from before the update, and a stack
+  # without this resource has code that fails one while the database is down. Failing here leaves Migration untouched.
+  FirstMigration:
+    Type: Custom::Migration
+    Properties:
+      ServiceToken: !GetAtt MigrateFunction.Arn
+      ServiceTimeout: 660
 
   Migration:
     Type: Custom::Migration
+    DependsOn: FirstMigration
     Properties:
       ServiceToken: !GetAtt MigrateFunction.Arn
       ServiceTimeout: 660
@@ -790,6 +801,9 @@ Resources:
       AlarmActions: [!Ref AlarmTopic]
 
 Outputs:
+  NextStep:
+    Description: Run this to check the stack.
+    Value: !Sub scripts/uv run --no-dev threadkeep doctor --stack ${AWS::StackName} --region ${AWS::Region}
   Url:
     Description: The service's address, for THREADKEEP_URL.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}

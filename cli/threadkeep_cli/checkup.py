@@ -63,8 +63,7 @@ def _judge_state(session: boto3.Session, name: str, stack: deployed.Stack | None
         message = f"{session.region_name} has no stack named {name} yet. Its secrets are checked from here."
         return Finding(check="stack", level="warning", message=message)
     if "ROLLBACK" in stack.status or "FAILED" in stack.status:
-        # CloudFormation cannot update a stack that was never created.
-        next_step = "run `sam delete`, and deploy" if stack.status.startswith("ROLLBACK") else "and deploy again"
+        next_step = _way_back(stack, session.region_name)
         reason = deployed.first_failure(session, name) or stack.status
         for secret, value in secrets.items():  # These words are not ours.
             reason = reason.replace(value, f"<{secret}>")
@@ -72,6 +71,18 @@ def _judge_state(session: boto3.Session, name: str, stack: deployed.Stack | None
             check="stack", level="fault", message=f"The last deploy failed ({reason}). Fix that, {next_step}."
         )
     return Finding(check="stack", level="ok" if stack.status.endswith("_COMPLETE") else "warning", message=stack.status)
+
+
+def _way_back(stack: deployed.Stack, region: str) -> str:
+    """What CloudFormation needs before it takes another deploy."""
+    if stack.status.endswith("_IN_PROGRESS"):
+        return "wait for the rollback to end, and check again"
+    if stack.status == "UPDATE_ROLLBACK_FAILED":
+        resume = f"aws cloudformation continue-update-rollback --stack-name {stack.name} --region {region}"
+        return f"run `{resume}`, and deploy again"
+    if stack.status.startswith(("ROLLBACK", "DELETE")):  # It was never created, or is half gone.
+        return "run `sam delete`, and deploy"
+    return "and deploy again"
 
 
 def _missing_secrets(stack: deployed.Stack, secrets: dict[str, str]) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from threadkeep_cli.connection import UNAVAILABLE, connected, fail
-from threadkeep_cli.options import AsJson, Profile, Region
+from threadkeep_cli.options import AsJson, Profile, Region, StackCommand
 from threadkeep_cli.output import one_line
 from threadkeep_cli.secret_names import DATABASE_URL
 
@@ -27,10 +27,11 @@ class Queue(StrEnum):
     chat = "chat"
 
 
-@app.command()
+@app.command(cls=StackCommand)
 def doctor(
     stack: Annotated[
-        str | None, typer.Option(help="Check this AWS stack, also before or after a failed deploy.")
+        str | None,
+        typer.Option(help="Check this AWS stack, even a failed one. Alone, samconfig.toml's."),
     ] = None,
     here: Annotated[bool, typer.Option("--here", help="Check this shell's settings, not a running service.")] = False,
     region: Region = None,
@@ -41,7 +42,7 @@ def doctor(
 
     Each model is called once, with a few tokens. Exits with 1 if a check fails.
     """
-    if here and stack:
+    if here and stack is not None:
         raise typer.BadParameter("give only one of --here and --stack.")
     findings = _examine(stack, here, region, profile)
     if as_json:
@@ -58,7 +59,7 @@ def _examine(stack: str | None, here: bool, region: str | None, profile: str | N
     from threadkeep_cli import checkup
     from threadkeep_cli.deployed import aws_session
 
-    _require_stack(stack, region, profile)
+    stack, region, profile = _locate(stack, region, profile)
     if stack:
         with aws_session(region, profile) as session:
             return checkup.check_stack(session, stack)
@@ -81,9 +82,11 @@ def _has_service() -> bool:
     return find_running_dev() is not None
 
 
-@app.command()
+@app.command(cls=StackCommand)
 def redrive(
-    stack: Annotated[str | None, typer.Option(help="The AWS stack.", show_default="your running dev")] = None,
+    stack: Annotated[
+        str | None, typer.Option(help="The AWS stack. With no name, samconfig.toml's.", show_default="your running dev")
+    ] = None,
     queue: Annotated[Queue, typer.Option(help="Replayed chat messages are answered, however late.")] = Queue.jobs,
     region: Region = None,
     profile: Profile = None,
@@ -92,7 +95,7 @@ def redrive(
     from threadkeep_cli import dead_letters
     from threadkeep_cli.deployed import aws_session, find_stack
 
-    _require_stack(stack, region, profile)
+    stack, region, profile = _locate(stack, region, profile)
     outputs = dead_letters.QUEUES[queue]
     with aws_session(region, profile) as session:
         if stack:
@@ -121,7 +124,13 @@ def _dev_queues() -> "DevQueues":
     return queues or fail("No queues found. Start `threadkeep dev`, or name a stack in AWS with --stack.", UNAVAILABLE)
 
 
-def _require_stack(stack: str | None, region: str | None, profile: str | None) -> None:
-    """Or the command would quietly go to a running `dev`."""
-    if (region or profile) and not stack:
+def _locate(stack: str | None, region: str | None, profile: str | None) -> tuple[str | None, str | None, str | None]:
+    """The same three, completed from samconfig.toml if --stack was given."""
+    from threadkeep_cli.samconfig import choose_target
+
+    if stack is not None:
+        target = choose_target(stack, region, profile)
+        return target.stack, target.region, target.profile
+    if region or profile:  # Or the command would quietly go to a running `dev`.
         raise typer.BadParameter("--region and --profile need --stack.")
+    return None, None, None

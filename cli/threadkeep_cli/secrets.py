@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from dataclasses import replace
 from secrets import token_hex
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,8 @@ from threadkeep_cli.secret_names import CORE, DATABASE_URL, NAMES, ROOT_KEY
 
 if TYPE_CHECKING:
     from mypy_boto3_ssm import SSMClient
+
+    from threadkeep_cli.samconfig import Target
 
 app = typer.Typer(help="Manage a deployed stack's secrets.", no_args_is_help=True)
 
@@ -29,23 +32,39 @@ def set_secrets(
         list[str] | None,
         typer.Argument(help="The secrets to write. With none, those of a first deploy that are not stored yet."),
     ] = None,
-    stack: StackName = "threadkeep",
+    stack: StackName = None,
     region: Region = None,
     profile: Profile = None,
 ) -> None:
-    """Store secrets, and make the root key if there is none.
+    """Store secrets, and make the root key and samconfig.toml if there are none.
 
     Each value comes from the environment variable of its name, or else from a hidden prompt.
     """
     from threadkeep_cli.deployed import aws_session
+    from threadkeep_cli.samconfig import choose_target
 
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,127}", stack):
+    target = choose_target(stack, region, profile)
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,127}", target.stack):
         raise SystemExit("--stack must start with a letter and hold only letters, digits and hyphens.")
     for position, name in enumerate(names or [], start=1):
         if name not in NAMES:  # Not repeated here: it may be a value, pasted in the wrong place.
             raise SystemExit(f"Argument {position} is not a secret's name. Give names only, from: {', '.join(NAMES)}")
-    with aws_session(region, profile) as session:
-        _store(session.client("ssm"), stack, names or [])
+    with aws_session(target.region, target.profile) as session:
+        _store(session.client("ssm"), target.stack, names or [])
+    _prepare_deploy(replace(target, region=session.region_name))
+
+
+def _prepare_deploy(target: "Target") -> None:
+    """See that `sam deploy` goes to the stack whose secrets were stored, or say that it does not."""
+    from threadkeep_cli.samconfig import saved_target, write_if_missing
+
+    if path := write_if_missing(target):
+        typer.echo(f"Wrote {path}, the place for your settings. Next: sam build && sam deploy")
+    elif (saved := saved_target()) and (saved.stack, saved.region or target.region) != (target.stack, target.region):
+        typer.echo(
+            f"A plain `sam deploy` goes to another stack, {saved.stack} in {saved.region or 'your default region'}. "
+            f"For this one, change samconfig.toml or add: --stack-name {target.stack} --region {target.region}"
+        )
 
 
 def _store(ssm: "SSMClient", stack: str, names: list[str]) -> None:

@@ -14,6 +14,7 @@ from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
 _INDEXING_SECONDS = 120
+_ANSWER_SECONDS = 40  # Kept back to ask CloudFormation about a rollback, and to answer it.
 
 
 def _migrate() -> dict[str, Any]:
@@ -29,5 +30,5 @@ def _migrate() -> dict[str, Any]:
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "RequestType" not in event:
         return _migrate()
-    run_on_deploy(event, _migrate, seconds=context.get_remaining_time_in_millis() / 1000 - 15)
+    run_on_deploy(event, _migrate, seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS)
     return {}

@@ -1,3 +1,5 @@
+import tomllib
+
 import pytest
 from typer.testing import CliRunner
 
@@ -5,6 +7,15 @@ from threadkeep_cli.main import app
 from threadkeep_cli.secret_names import NAMES
 
 DATABASE = "postgresql://user:hidden-password@db.example/postgres"
+
+
+@pytest.fixture(autouse=True)
+def clone(tmp_path, monkeypatch):
+    """The working folder, which looks like a clone."""
+    (tmp_path / "layers/shared/threadkeep").mkdir(parents=True)
+    (tmp_path / "template.yaml").touch()
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture
@@ -63,3 +74,34 @@ def test_aws_out_of_reach_has_the_exit_code_of_an_outage(run, refusing_url):
     result, _ = run(AWS_ENDPOINT_URL=refusing_url, AWS_ENDPOINT_URL_SSM=refusing_url, AWS_MAX_ATTEMPTS="1")
     assert result.exit_code == 4
     assert "AWS did not take the request" in result.output
+
+
+def test_the_first_run_writes_samconfig_and_later_commands_follow_it(servers, clone):
+    def command(*arguments):
+        variables = dict.fromkeys(NAMES) | {"THREADKEEP_DATABASE_URL": DATABASE, "SLACK_BOT_TOKEN": "dummy"}
+        return CliRunner().invoke(app, arguments, env=variables | servers.queues.environment()).output
+
+    assert "sam build && sam deploy" in command("secrets", "set", "--stack", "mine", "--region", "eu-west-3")
+    path = clone / "samconfig.toml"
+    written = tomllib.loads(path.read_text())["default"]
+    assert written["global"]["parameters"] == {"stack_name": "mine", "region": "eu-west-3"}
+    assert written["deploy"]["parameters"]["parameter_overrides"] == []  # So each keeps its deployed value.
+
+    path.write_text(edited := path.read_text().replace('# "Enable', '"Enable'))
+    assert "/threadkeep/mine/SLACK_BOT_TOKEN in eu-west-3" in command("secrets", "set", "SLACK_BOT_TOKEN")
+    assert "goes to another stack, mine in eu-west-3" in command("secrets", "set", "--stack", "second")
+    assert path.read_text() == edited
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("samconfig.toml", '[default.deploy.parameters]\nstack_name = "sam-app"', "another stack, sam-app"),
+        ("samconfig.yaml", "default: {global: {parameters: {stack_name: old}}}", "another stack, old"),
+        ("samconfig.toml", "[default", "Cannot read"),
+    ],
+)
+def test_an_owners_file_is_read_and_left_alone(run, clone, name, text, said):
+    (clone / name).write_text(text)
+    assert said in run(THREADKEEP_DATABASE_URL=DATABASE)[0].output
+    assert {path.name: path.read_text() for path in clone.glob("samconfig.*")} == {name: text}

@@ -262,6 +262,16 @@ def test_a_deployed_stack_is_asked_and_its_dead_letters_are_counted(service, sta
     )
 
 
+def test_a_stack_without_a_name_is_the_one_in_samconfig(service, stack, doctor, tmp_path, monkeypatch):
+    (tmp_path / "layers/shared/threadkeep").mkdir(parents=True)
+    (tmp_path / "template.yaml").touch()
+    (tmp_path / "samconfig.toml").write_text(f'[default.deploy.parameters]\nstack_name = "{stack.name}"')
+    monkeypatch.chdir(tmp_path)
+    put_secrets(service, stack)
+    stack.status = "UPDATE_ROLLBACK_FAILED"
+    assert f"continue-update-rollback --stack-name {stack.name} " in doctor("--stack", THREADKEEP_URL=None)
+
+
 def test_before_the_first_deploy_the_stored_secrets_are_checked(service, stack, doctor):
     stack.status = None
     put_secrets(service, stack, THREADKEEP_DATABASE_URL=DIRECT_URL, THREADKEEP_API_KEY=None)
