@@ -30,6 +30,11 @@ class Access:
     def allows(self, name: str) -> bool:
         return name.startswith(self.prefix) and self.only_scope in (None, name)
 
+    @property
+    def is_owners(self) -> bool:
+        """Whether it reaches all of the default tenant, as the root key does."""
+        return self.tenant == DEFAULT_TENANT and self.only_scope is None and not self.prefix
+
     def require_root(self) -> None:
         if not self.is_root:
             raise Forbidden("Only the root key may do this. Use the one in THREADKEEP_API_KEY.")

@@ -21,6 +21,7 @@ from threadkeep.errors import InvalidInput
 from threadkeep.runtime.settings import ModelSettings
 from threadkeep.usecases.proxy.answering import Call, answer_streamed, answer_whole
 from threadkeep.usecases.proxy.protocol import ClientRequest
+from threadkeep.usecases.proxy.provider_objects import require_right_to_objects
 from threadkeep.wiring import services
 
 
@@ -58,6 +59,7 @@ def providers_part(body: ProxiedRequest, event: BaseProxyEvent) -> Json:
     """The body as it was sent, without our own field, and with a model."""
     ours = ("threadkeep", "stream") if body.stream else ("threadkeep", "stream", "stream_options")
     given = {name: value for name, value in event.json_body.items() if name not in ours}
+    require_right_to_objects(caller().access, given)
     return given | {"model": body.model or ModelSettings.load().chat_model}
 
 
