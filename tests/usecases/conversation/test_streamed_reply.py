@@ -119,3 +119,21 @@ def test_dev_streams_and_notices_a_caller_who_leaves(dev):
         eventually(lambda: len(said(dev, "streaming")) > 2)
         assert said(dev, "streaming") == ["Count", "One two.", "Go on"]
         assert client.reply("streaming", "Still there?").reply == DEFAULT_ANSWER
+
+
+def test_an_emoji_that_is_split_between_chunks_arrives_whole(service):
+    service.model.chat.then(Stream(chunk(content="Ants \ud83d"), chunk(content="\udc1c \udc1c"), chunk("stop")))
+    assert say_streamed(service, "Hello")["reply"] == "Ants 🐜 \ufffd"
+
+
+def test_an_answer_that_opens_with_a_blank_line_is_not_sent_twice_before_a_notes_report(service):
+    service.model.chat.then(Calls(("remember", {"text": "my van is red"})), "\n\nA fine colour.")
+    assert say_streamed(service, "So you know, my van is red")["reply"].count("A fine colour.") == 1
+
+
+def test_neither_an_aborted_answer_nor_thinking_that_was_cut_off_is_a_reply(service):
+    for steps in ([chunk(content="Take two"), chunk("abort")], [chunk(content="<think>They are"), chunk("length")]):
+        service.model.chat.then(Stream(*steps))
+        answer = service.post("/v1/reply", scope=SCOPE, message="Hello", stream=True)
+        assert '"error"' in answer.text and "They are" not in answer.text
+    assert service.sql("select from messages") == []

@@ -9,7 +9,7 @@ import pytest
 from tests.fakes import responses_api
 from tests.fakes.model import Stream, chunk
 from tests.harness.talk import SCOPE
-from tests.usecases.proxy.chatting import stored, user
+from tests.usecases.proxy.chatting import completion, events_in, stored, user
 from threadkeep.domain.chat_model import ServerEvent
 from threadkeep.usecases.proxy.completions import CompletionCall
 
@@ -96,3 +96,20 @@ def test_last_words_that_come_with_the_finish_do_not_wait_for_the_store():
     assert now.data == chunk(content="<think>Hm.</think>Yes") and answer.said == ("Yes", False)
     assert later.data["choices"][0]["finish_reason"] == "stop" and not later.data["choices"][0]["delta"]
     assert (later.data["usage"], later.data["threadkeep"]) == ({"n": 1}, {"stored": True})
+
+
+def test_an_answer_that_the_provider_could_not_finish_is_an_error_and_is_not_stored(service):
+    second = {"choices": [{"index": 1, "delta": {"content": "Wh"}}]}
+    asked = {"user": SCOPE, "messages": [user(QUESTION)]}
+    for rest in ([chunk("error")], [chunk("abort", content="ma")], [second, chunk("stop"), {"error": "Overloaded"}]):
+        service.model.chat.then(Stream(chunk(content="How "), *rest))
+        assert "error" in events_in(service.post("/v1/chat/completions", stream=True, **asked))[-1]
+    service.model.chat.then(completion("insufficient_system_resource", content="How "))
+    assert service.post("/v1/chat/completions", **asked).status == 502
+    assert service.sql("select from messages") == []
+
+
+def test_an_emoji_that_is_split_between_chunks_is_stored_whole(service):
+    service.model.chat.then(Stream(chunk(content="Ants \ud83d"), chunk(content="\udc1c"), chunk("stop")))
+    service.post("/v1/chat/completions", stream=True, user=SCOPE, messages=[user(QUESTION)])
+    assert stored(service) == [QUESTION, "Ants 🐜"]

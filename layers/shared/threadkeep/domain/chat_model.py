@@ -9,6 +9,9 @@ from threadkeep.domain.limits import EXTRACTION_TOKENS
 from threadkeep.errors import AnswerCutOff, BadModelAnswer
 
 FinishReason = Literal["stop", "tool_calls", "length", "filtered"]
+# How OpenRouter and Mistral, vLLM, and DeepSeek end a chat completion that they could not finish.
+BROKEN_FINISH_REASONS = ("error", "abort", "insufficient_system_resource")
+BROKE_OFF = "The chat model's answer broke off before its end."
 
 
 class Tool(NamedTuple):

@@ -14,7 +14,22 @@ def is_storable(text: str) -> bool:
 
 def storable(text: str) -> str:
     """Replaces what Postgres refuses, NUL and half a surrogate pair, with U+FFFD."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    if is_storable(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+
+
+class StreamedText:
+    """Makes each piece of one text storable. A server may end a piece between the two halves of an emoji."""
+
+    def __init__(self) -> None:
+        self._first_half = ""
+
+    def storable(self, piece: str) -> str:
+        text, self._first_half = self._first_half + piece, ""
+        if "\ud800" <= text[-1:] <= "\udbff":
+            text, self._first_half = text[:-1], text[-1]
+        return storable(text)
 
 
 def normalise(text: str) -> str:

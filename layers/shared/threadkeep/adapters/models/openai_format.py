@@ -1,10 +1,12 @@
 """Translate between our model types and the JSON of OpenAI's chat completions, whole and streamed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import (
+    BROKE_OFF,
+    BROKEN_FINISH_REASONS,
     Answer,
     FinishReason,
     ModelMessage,
@@ -17,8 +19,8 @@ from threadkeep.domain.chat_model import (
     Usage,
 )
 from threadkeep.errors import ModelFailed
-from threadkeep.text.cleaning import storable
-from threadkeep.text.thinking import THINKING, THINKING_START
+from threadkeep.text.cleaning import StreamedText, storable
+from threadkeep.text.thinking import THINKING, THINKING_START, without_thinking
 
 _ENDED_EARLY: dict[object, FinishReason] = {"length": "length", "model_length": "length", "content_filter": "filtered"}
 
@@ -90,6 +92,7 @@ class StreamReader:
         self._finish_reason: str | None = None
         self._usage: Usage | None = None
         self._carried = _Carried()
+        self._words, self._arguments = StreamedText(), StreamedText()
 
     def read(self, chunk: Json) -> Iterator[TextDelta | ToolCallDelta]:
         self._usage = _read_usage(chunk) or self._usage
@@ -98,14 +101,14 @@ class StreamReader:
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
             self._carried.note_message(delta)
             self._refusal += _text(delta, "refusal")
-            if text := self._add_content(_text(delta, "content")):
+            if text := self._add_content(_text(delta, "content", self._words.storable)):
                 yield TextDelta(text)
             yield from map(self._add_call, delta.get("tool_calls") or [])
 
     def finish(self) -> Iterator[TextDelta | Answer]:
         """Yield any text that was held back, and then the answer."""
         if self._finish_reason is None:
-            raise ModelFailed("The chat model's answer broke off before its end.")
+            raise ModelFailed(BROKE_OFF)
         calls = list(self._calls.values())
         answer = _answer(self._content, self._refusal, calls, self._finish_reason, self._usage, self._carried)
         if answer.text and not self._text_has_begun:
@@ -124,7 +127,7 @@ class StreamReader:
         return text
 
     def _add_call(self, given: Json) -> ToolCallDelta:
-        piece = _read_call(given, len(self._calls))
+        piece = _read_call(given, len(self._calls), self._arguments.storable)
         # Some servers give every call the same index, or none, so a new id always starts a new call.
         # Gemini may give no id either, and sends each call whole.
         is_whole = piece.name and piece.arguments.startswith("{") and piece.arguments.endswith("}")
@@ -140,17 +143,20 @@ class StreamReader:
 def _answer(
     content: str, refusal: str, calls: list[ToolCall], reason: object, usage: Usage | None, carried: _Carried
 ) -> Answer:
+    if reason in BROKEN_FINISH_REASONS:
+        raise ModelFailed(BROKE_OFF)
     # Some servers say "stop" after tool calls, and send no arguments for a tool that takes none.
     finish_reason = _ENDED_EARLY.get(reason, "tool_calls" if calls else "stop")
     complete_calls = tuple(call._replace(arguments=call.arguments or "{}") for call in calls)
     kept = {"message": carried.message, "calls": carried.calls} if calls else None
-    return Answer(THINKING.sub("", content), complete_calls, refusal, finish_reason, usage, kept)
+    text = without_thinking(content) if finish_reason == "length" else THINKING.sub("", content)
+    return Answer(text, complete_calls, refusal, finish_reason, usage, kept)
 
 
-def _read_call(call: Json, number: int) -> ToolCall:
+def _read_call(call: Json, number: int, clean: Callable[[str], str] = storable) -> ToolCall:
     function = call.get("function") or {}
     arguments = function.get("arguments")
-    written = json.dumps(arguments) if isinstance(arguments, dict) else _text(function, "arguments")
+    written = json.dumps(arguments) if isinstance(arguments, dict) else _text(function, "arguments", clean)
     return ToolCall(_text(call, "id") or f"call_{number}", _text(function, "name"), written)
 
 
@@ -164,8 +170,8 @@ def _read_usage(completion: Json) -> Usage | None:
         return None
 
 
-def _text(holder: Json, field: str) -> str:
+def _text(holder: Json, field: str, clean: Callable[[str], str] = storable) -> str:
     given = holder.get(field) or ""
     if isinstance(given, list):  # Mistral's reasoning models answer in parts, of which some are thinking.
         given = "".join(part["text"] for part in given if part["type"] == "text")
-    return storable(given)
+    return clean(given)

@@ -12,7 +12,7 @@ import openai
 from threadkeep.adapters.models.address import key_headers, url_of
 from threadkeep.adapters.models.openai_errors import provider_error, shown_headers
 from threadkeep.api.fields import Json
-from threadkeep.domain.chat_model import Forwarded, ServerEvent
+from threadkeep.domain.chat_model import BROKE_OFF, Forwarded, ServerEvent
 from threadkeep.errors import BadModelAnswer, ModelFailed
 from threadkeep.runtime.deadline import Deadline, Pending
 
@@ -116,7 +116,7 @@ def expecting_the_protocol() -> Iterator[None]:
     except openai.APIConnectionError as error:
         raise ModelFailed("The chat model could not be reached. Check OPENAI_BASE_URL.") from error
     except (httpx2.NetworkError, httpx2.RemoteProtocolError) as error:
-        raise ModelFailed("The chat model's answer broke off before its end.") from error
+        raise ModelFailed(BROKE_OFF) from error
     except (openai.APIStatusError, ModelFailed):
         raise
     except Exception as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import (
+    BROKE_OFF,
     Answer,
     FinishReason,
     ModelMessage,
@@ -16,9 +17,7 @@ from threadkeep.domain.chat_model import (
     Usage,
 )
 from threadkeep.errors import ModelFailed
-from threadkeep.text.cleaning import storable
-
-_BROKE_OFF = "The chat model's answer broke off before its end."
+from threadkeep.text.cleaning import StreamedText, storable
 
 
 def request_fields(request: ModelRequest) -> Json:
@@ -51,7 +50,7 @@ def _items(message: ModelMessage) -> list[Json]:
 
 def read_answer(response: Json) -> Answer:
     if response["status"] not in ("completed", "incomplete"):
-        raise ModelFailed(_BROKE_OFF)
+        raise ModelFailed(BROKE_OFF)
     output = response["output"]
     parts = [part for item in output if item["type"] == "message" for part in item["content"]]
     text, refusal = (storable("".join(part.get(field) or "" for part in parts)) for field in ("text", "refusal"))
@@ -73,11 +72,12 @@ class StreamReader:
     def __init__(self) -> None:
         self._calls: dict[str, Json] = {}  # By the id of their item.
         self._answer: Answer | None = None
+        self._words = StreamedText()
 
     def read(self, event: Json) -> Iterator[TextDelta | ToolCallDelta]:
         match event["type"]:
-            case "response.output_text.delta" if event["delta"]:
-                yield TextDelta(storable(event["delta"]))
+            case "response.output_text.delta" if text := self._words.storable(event["delta"] or ""):
+                yield TextDelta(text)
             case "response.output_item.added" if event["item"]["type"] == "function_call":
                 call = self._calls[event["item"]["id"]] = event["item"]
                 yield ToolCallDelta(call["call_id"], call["name"], "")
@@ -89,7 +89,7 @@ class StreamReader:
 
     def finish(self) -> Iterator[Answer]:
         if self._answer is None:
-            raise ModelFailed(_BROKE_OFF)
+            raise ModelFailed(BROKE_OFF)
         yield self._answer
 
 

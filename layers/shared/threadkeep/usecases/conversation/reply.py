@@ -186,7 +186,7 @@ def keep_exchange(
         return _reply(found, answer, stored=False, on_purpose=True)
 
     def ending_with(report: str) -> str:
-        return f"{answer}\n\n{report}".lstrip() if tool_note else answer
+        return "\n\n".join(filter(None, [answer, report])) if tool_note else answer
 
     if (asked := note_asked_for(services, found, incoming) or tool_note) is None:
         return _keep_turn(services, found, incoming, answer)

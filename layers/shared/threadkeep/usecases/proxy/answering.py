@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from threadkeep.api.answers import Reply
 from threadkeep.api.fields import Json
-from threadkeep.domain.chat_model import Forwarded, ForwardedStream, ServerEvent
+from threadkeep.domain.chat_model import BROKE_OFF, Forwarded, ForwardedStream, ServerEvent
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.time_budgets import MEMORY_SECONDS, SHORTEST_MODEL_SECONDS
 from threadkeep.errors import ModelFailed
@@ -86,7 +86,7 @@ def _passed_on(
                 has_begun = True
                 yield event
         if answer.said is None:
-            raise ModelFailed("The chat model's answer broke off before its end.")
+            raise ModelFailed(BROKE_OFF)
     except GeneratorExit:  # The client left. Half an answer is never stored.
         _keep(services, question, answer.said or Said("", calls_tools=False))
         raise

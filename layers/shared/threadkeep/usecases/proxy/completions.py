@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from threadkeep.api.answers import Message
 from threadkeep.api.fields import Json
 from threadkeep.api.ids import new_id
-from threadkeep.domain.chat_model import ProviderPath, ServerEvent
+from threadkeep.domain.chat_model import BROKE_OFF, BROKEN_FINISH_REASONS, ProviderPath, ServerEvent
 from threadkeep.domain.conversation import now
-from threadkeep.errors import ThreadkeepError
+from threadkeep.errors import ModelFailed, ThreadkeepError
 from threadkeep.usecases.proxy.protocol import (
     Remembered,
     Said,
@@ -45,6 +45,7 @@ class CompletionCall:
 
     def read_answer(self, answer: Json, transcript: Transcript) -> tuple[Json, Said]:
         with readable(_A_COMPLETION):
+            _require_unbroken(answer["choices"][0])
             message = answer["choices"][0]["message"]
             return answer, Said(spoken_text(text_of(message), message.get("refusal")), not is_final_answer(message))
 
@@ -71,6 +72,11 @@ class CompletionCall:
             yield ServerEvent(None, head | {"choices": [], "usage": _NO_USAGE})
 
 
+def _require_unbroken(choice: Json) -> None:
+    if choice.get("finish_reason") in BROKEN_FINISH_REASONS:
+        raise ModelFailed(BROKE_OFF)
+
+
 class _StreamedCompletion:
     """Implements `StreamedAnswer`. Only the first choice is what was said."""
 
@@ -79,7 +85,11 @@ class _StreamedCompletion:
         self._refusal: list[str] = []
         self._calls_tools = False
         self._closing: list[Json] = []
-        self._is_complete = False
+        self._has_ended = {0: False}  # For each choice that has begun.
+
+    @property
+    def _is_complete(self) -> bool:
+        return all(self._has_ended.values())
 
     @property
     def said(self) -> Said | None:
@@ -92,7 +102,10 @@ class _StreamedCompletion:
             chunk = event.data
             choices = chunk.get("choices") or []
             for choice in choices:
-                if not choice.get("index"):
+                _require_unbroken(choice)
+                index = choice.get("index") or 0
+                self._has_ended[index] = self._has_ended.get(index) or bool(choice.get("finish_reason"))
+                if not index:
                     self._add(choice)
             ends = [choice | {"delta": {}, "logprobs": None} for choice in choices if choice.get("finish_reason")]
             has_words = any(any((choice.get("delta") or {}).values()) for choice in choices)
@@ -110,7 +123,6 @@ class _StreamedCompletion:
         self._content.append(text_of(delta))
         self._refusal.append(str(delta.get("refusal") or ""))
         self._calls_tools |= bool(delta.get("tool_calls") or delta.get("function_call"))
-        self._is_complete |= bool(choice.get("finish_reason"))
 
     def close(self, report: Json) -> Iterator[ServerEvent]:
         return (ServerEvent(None, chunk | {"threadkeep": report}) for chunk in self._closing)
