@@ -281,3 +281,27 @@ def test_a_corrected_wording_stays_never_true_and_the_records_keep_their_first_f
     move_to_a_new_deployment(service)
     restore(service, pages)
     assert talk.memories(service, status="all") == before
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_corrections_between_two_exports_leave_one_history_in_either_order(service, newest_first):
+    talk.teach(service, "I weigh 82 kg", "Weighs 82 kg")
+    talk.teach(service, "I weigh 88 kg", "Weighs 88 kg", replaces="Weighs 82 kg")
+    talk.teach(service, "I am 41", "Is 41")
+    earlier = export(service)
+    ok(service.patch(f"/v1/memories/{id_of(service, 'Weighs 88 kg')}", text="Weighs 80 kg"))
+    talk.store(service, "Sorry, I am 47")
+    service.model.extract.then(
+        lambda asked: {"facts": [talk.fact("Is 47", "I am 47", corrects=[talk.number_of("Is 41", asked)])]}
+    )
+    talk.flush(service)
+
+    def histories():
+        pages = [ok(service.get(f"/v1/memories/{id_of(service, text)}/history")) for text in ("Weighs 80 kg", "Is 47")]
+        return [[(version["text"], version["never_true"]) for version in page["memories"]] for page in pages]
+
+    later, expected = export(service), histories()
+    move_to_a_new_deployment(service)
+    for pages in (later, earlier) if newest_first else (earlier, later):
+        restore(service, pages)
+    assert histories() == expected

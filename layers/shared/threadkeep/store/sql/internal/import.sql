@@ -199,6 +199,9 @@ begin
         update memories set replaced = true where scope_id = s.id and seq = m.seq;
         perform drop_passages(s.id, array[m.seq]);
     end if;
+    if p_memory ? 'never_true' then
+        update memories set never_true = true where scope_id = s.id and seq = m.seq and replaced and not never_true;
+    end if;
 
     insert into memory_sources
     select s.id, m.seq, seq, quote from jsonb_to_recordset(v_sources) source (seq bigint, quote text)
