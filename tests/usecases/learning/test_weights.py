@@ -1,3 +1,4 @@
+from tests.harness.records import memory, put
 from tests.harness.talk import SCOPE, fact, flush, ok, store, teach
 
 
@@ -26,3 +27,10 @@ def test_what_matters_most_stays_in_the_profile_after_later_trivia(service):
     assert profile(service) == {"first week", "rated high", "has a history", "repeated"}
     ok(service.post("/v1/import", **ok(service.get("/v1/export", scope=SCOPE)), scope="copy"))
     assert profile(service, "copy") == profile(service)
+
+
+def test_many_notes_do_not_crowd_out_what_matters_most(service):
+    notes = [memory(f"Shelf {number} is dusted", kind="note") for number in range(60)]
+    put(service, memory("Cares for her father", importance=3), memory("Owns a kettle", importance=1), *notes)
+    profile = ok(service.post("/v1/recall", scope=SCOPE, query="What is 2 + 2?"))["profile"]
+    assert len(profile) == 50 and [one["text"] for one in profile if one["kind"] == "fact"] == ["Cares for her father"]

@@ -1,5 +1,6 @@
 -- The newest 100 pinned memories, oldest first, for usecases/conversation/profile.py to choose from. Then, until the
--- profile is full and unless only the pinned are wanted, the newest notes and the weightiest facts and plans.
+-- profile is full and unless only the pinned are wanted, the newest notes and the weightiest facts and plans. Those
+-- that the model rated highest stand before the notes, in up to half of the places, or many notes would crowd them out.
 create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
 language plpgsql stable set enable_sort = off as $$
 declare
@@ -9,9 +10,15 @@ declare
           and (expires_at is null or expires_at > now())
         order by seq);
     v_seqs bigint[] := v_pinned[cardinality(v_pinned) - 99:];
+    v_vital bigint[];
 begin
     if not p_pinned_only then
-        v_seqs := v_seqs || array(
+        v_vital := array(
+            select seq from memories
+            where scope_id = p_scope_id and kind = 'fact' and type <> 'event' and not pinned and not replaced
+              and (expires_at is null or expires_at > now()) and importance = 3 and weight >= 30
+            order by weight desc, stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}} / 2);
+        v_seqs := v_seqs || v_vital || array(
             select seq from memories
             where scope_id = p_scope_id and kind = 'note' and not pinned and not replaced
               and (expires_at is null or expires_at > now())
@@ -19,7 +26,7 @@ begin
         ) || array(
             select seq from memories
             where scope_id = p_scope_id and kind = 'fact' and type <> 'event' and not pinned and not replaced
-              and (expires_at is null or expires_at > now())
+              and (expires_at is null or expires_at > now()) and seq <> all(v_vital)
             order by weight desc, stated_at desc, seq desc limit {{limits.PROFILE_ENTRIES}});
     end if;
     if v_seqs = '{}' then
