@@ -47,12 +47,12 @@ Parameters:
   SystemPrompt:
     Type: String
     Default: ""
-    MaxLength: 2500 # All of a function's variables must fit in 4 KB.
+    MaxLength: 4096
     Description: The bot's persona.
   ExtractFocus:
     Type: String
     Default: ""
-    MaxLength: 2500
+    MaxLength: 4096
     Description: What is worth remembering in your domain.
   PromptTokens:
     Type: String
@@ -92,26 +92,33 @@ Parameters:
   EnableSlack:
     Type: String
     Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Needs the secrets SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.
+    AllowedValues: ["true", "false", remove]
+    Description: Needs the secrets SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN. Once on, only remove switches it off.
   EnableTelegram:
     Type: String
     Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Needs the secrets TELEGRAM_WEBHOOK_SECRET and TELEGRAM_BOT_TOKEN.
+    AllowedValues: ["true", "false", remove]
+    Description: Needs the secrets TELEGRAM_WEBHOOK_SECRET and TELEGRAM_BOT_TOKEN. Once on, only remove switches it off.
   EnableDiscord:
     Type: String
     Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Needs the secret DISCORD_PUBLIC_KEY.
+    AllowedValues: ["true", "false", remove]
+    Description: Needs the secret DISCORD_PUBLIC_KEY. Once on, only remove switches it off.
   EnableWhatsApp:
     Type: String
     Default: "false"
-    AllowedValues: ["true", "false"]
-    Description: Needs the secrets WHATSAPP_APP_SECRET, WHATSAPP_VERIFY_TOKEN and WHATSAPP_ACCESS_TOKEN.
+    AllowedValues: ["true", "false", remove]
+    Description: Needs the secrets WHATSAPP_APP_SECRET, WHATSAPP_VERIFY_TOKEN and WHATSAPP_ACCESS_TOKEN. Once on, only remove switches it off.
+  ChatConcurrency:
+    Type: Number
+    Default: 3 # With extraction's four and the sweeper, it leaves the webhook two of a new account's ten executions.
+    MinValue: 2
+    MaxValue: 1000
+    Description: How many chat messages are answered at once.
   NoteWriters:
     Type: String
     Default: ""
+    MaxLength: 4096
     Description: Who may remember and forget in shared channels, as in slack:U1,telegram:42, or *. Empty means nobody.
   Commands:
     Type: String
@@ -121,6 +128,7 @@ Parameters:
   AllowedSenders:
     Type: String
     Default: ""
+    MaxLength: 4096
     Description: Who may talk to the bot on chat platforms. Empty means anyone.
   SenderLimit:
     Type: String
@@ -144,6 +152,10 @@ Conditions:
   HasDiscord: !Equals [!Ref EnableDiscord, "true"]
   HasWhatsApp: !Equals [!Ref EnableWhatsApp, "true"]
   HasChat: !Or [!Condition HasSlack, !Condition HasTelegram, !Condition HasDiscord, !Condition HasWhatsApp]
+  HasSystemPrompt: !Not [!Equals [!Ref SystemPrompt, ""]]
+  HasExtractFocus: !Not [!Equals [!Ref ExtractFocus, ""]]
+  HasNoteWriters: !Not [!Equals [!Ref NoteWriters, ""]]
+  HasAllowedSenders: !Not [!Equals [!Ref AllowedSenders, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   EmbedsAtOpenAi: !And
     - !Not [!Equals [!Ref EmbeddingModel, none]]
@@ -168,6 +180,7 @@ Globals:
         OPENAI_BASE_URL: !Ref ModelUrl
         THREADKEEP_CHAT_MODEL: !Ref ChatModel
         THREADKEEP_EXTRACT_MODEL: !Ref ExtractModel
+        THREADKEEP_MODEL_PRICES: !Ref ModelPrices
         THREADKEEP_REASONING_EFFORT: !Ref ReasoningEffort
         THREADKEEP_MAX_TOKENS_FIELD: !Ref MaxTokensField
         THREADKEEP_EMBEDDING_MODEL: !Ref EmbeddingModel
@@ -176,18 +189,24 @@ Globals:
         THREADKEEP_PROMPT_TOKENS: !Ref PromptTokens
         THREADKEEP_RECALL_TOKENS: !Ref RecallTokens
         THREADKEEP_NOTE_CUTOFF: !Ref NoteCutoff
-        THREADKEEP_NOTE_WRITERS: !Ref NoteWriters
         THREADKEEP_COMMANDS: !Ref Commands
         THREADKEEP_QUIET_SECONDS: !Ref QuietSeconds
         THREADKEEP_RETENTION_DAYS: !Ref RetentionDays
         THREADKEEP_RATE_LIMIT: !Ref RateLimit
-        THREADKEEP_ALLOWED_SENDERS: !Ref AllowedSenders
         THREADKEEP_SENDER_LIMIT: !Ref SenderLimit
+        THREADKEEP_LONG_SETTINGS: !Join
+          - ","
+          - - !If [HasSystemPrompt, !Ref SystemPromptSetting, ""]
+            - !If [HasExtractFocus, !Ref ExtractFocusSetting, ""]
+            - !If [HasNoteWriters, !Ref NoteWritersSetting, ""]
+            - !If [HasAllowedSenders, !Ref AllowedSendersSetting, ""]
 
 Resources:
   Api:
     Type: AWS::Serverless::HttpApi
     Properties:
+      # The functions check keys and signatures. Unless Auth is stated, a guided deploy aborts on its own defaults.
+      Auth: {EnableIamAuthorizer: false}
       DefaultRouteSettings:
         ThrottlingRateLimit: !Ref GatewayRateLimit
         ThrottlingBurstLimit: !Ref GatewayRateLimit
@@ -198,6 +217,7 @@ Resources:
     Properties:
       Name: !Sub ${AWS::StackName}-stream
       StageName: live
+      Auth: {ApiKeyRequired: false}
       OpenApiVersion: 3.0.1 # Or SAM adds a second stage, without the throttle.
       EndpointConfiguration: {Type: REGIONAL} # The default type hangs up after 30 s of silence.
       MethodSettings:
@@ -231,7 +251,6 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
       Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
       Events:
         Reply:
@@ -264,7 +283,6 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
       Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
       Events:
         Reply:
@@ -357,7 +375,6 @@ Resources:
         Variables:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
-          THREADKEEP_MODEL_PRICES: !Ref ModelPrices
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
       Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
       Events:
@@ -382,7 +399,6 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-          THREADKEEP_EXTRACT_FOCUS: !Ref ExtractFocus
       Role: !GetAtt ExtractFactsRole.Arn
       Events:
         Jobs:
@@ -417,6 +433,7 @@ Resources:
 
   ChatWebhookFunction:
     Type: AWS::Serverless::Function
+    DependsOn: Migration
     Properties:
       CodeUri: functions/chat_webhook
       Timeout: 10
@@ -429,6 +446,7 @@ Resources:
               - !If [HasDiscord, "DISCORD_PUBLIC_KEY,", ""]
               - !If [HasWhatsApp, "WHATSAPP_APP_SECRET,WHATSAPP_VERIFY_TOKEN", ""]
           THREADKEEP_CHAT_QUEUE_URL: !If [HasChat, !Ref ChatQueue, ""]
+          THREADKEEP_LONG_SETTINGS: ""
       Policies:
         - !Ref ReadWebhookSecrets
         - !If
@@ -463,7 +481,6 @@ Resources:
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
           THREADKEEP_CHAT_QUEUE_URL: !Ref ChatQueue
-          THREADKEEP_SYSTEM_PROMPT: !Ref SystemPrompt
       Role: !GetAtt ChatWorkerRole.Arn
       Events:
         Chat:
@@ -472,6 +489,7 @@ Resources:
             Queue: !GetAtt ChatQueue.Arn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: !Ref ChatConcurrency}
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   MigrateFunction:
@@ -481,6 +499,7 @@ Resources:
       Timeout: 600
       Environment:
         Variables:
+          THREADKEEP_LONG_SETTINGS: ""
           # Every secret that any function requires, so that a missing one fails the deploy by name.
           THREADKEEP_SECRETS: !Join
             - ""
@@ -519,6 +538,48 @@ Resources:
       Layer: !Ref SharedLayer
       Embeddings: !Sub ${EmbeddingModel} ${EmbeddingDimensions} ${EmbeddingUrl} ${ModelUrl}
       Platforms: !Sub ${EnableSlack} ${EnableTelegram} ${EnableDiscord} ${EnableWhatsApp}
+
+  # Long settings. As variables they would share 4 KB with all the others. In base64, because SSM refuses {{ and }}.
+
+  SystemPromptSetting:
+    Type: AWS::SSM::Parameter
+    Condition: HasSystemPrompt
+    Properties:
+      Name: !Sub /threadkeep/${AWS::StackName}/settings/THREADKEEP_SYSTEM_PROMPT
+      Type: String
+      Tier: Intelligent-Tiering
+      Value:
+        Fn::Base64: !Ref SystemPrompt
+
+  ExtractFocusSetting:
+    Type: AWS::SSM::Parameter
+    Condition: HasExtractFocus
+    Properties:
+      Name: !Sub /threadkeep/${AWS::StackName}/settings/THREADKEEP_EXTRACT_FOCUS
+      Type: String
+      Tier: Intelligent-Tiering
+      Value:
+        Fn::Base64: !Ref ExtractFocus
+
+  NoteWritersSetting:
+    Type: AWS::SSM::Parameter
+    Condition: HasNoteWriters
+    Properties:
+      Name: !Sub /threadkeep/${AWS::StackName}/settings/THREADKEEP_NOTE_WRITERS
+      Type: String
+      Tier: Intelligent-Tiering
+      Value:
+        Fn::Base64: !Ref NoteWriters
+
+  AllowedSendersSetting:
+    Type: AWS::SSM::Parameter
+    Condition: HasAllowedSenders
+    Properties:
+      Name: !Sub /threadkeep/${AWS::StackName}/settings/THREADKEEP_ALLOWED_SENDERS
+      Type: String
+      Tier: Intelligent-Tiering
+      Value:
+        Fn::Base64: !Ref AllowedSenders
 
   # Queues
 
@@ -628,6 +689,7 @@ Resources:
               - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_DATABASE_URL
               - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_REDIS_URL
               - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_REDIS_TOKEN
+              - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/settings/*
 
   ReadModelKeys:
     Type: AWS::IAM::ManagedPolicy

@@ -15,12 +15,14 @@ from threadkeep.errors import ThreadkeepError
 from threadkeep_cli.connection import UNAVAILABLE, fail
 
 PlatformName = StrEnum("PlatformName", [platform.name for platform in PLATFORMS])  # type: ignore[misc]
+_GO_LIVE = "Switch the app to Live mode in its dashboard, or real messages may not reach it."
 
 
 def connect(
     platform: Annotated[PlatformName, typer.Argument(help="The chat platform.")],
     url: Annotated[str, typer.Option(envvar="THREADKEEP_URL", help="The service's public address: the stack's Url.")],
     name: Annotated[str, typer.Option(help="What the bot is called in Slack's manifest.")] = "Threadkeep",
+    account: Annotated[str | None, typer.Option(help="The WhatsApp Business Account's id, to subscribe to it.")] = None,
 ) -> None:
     """Set up a chat platform, or print what to paste into its settings.
 
@@ -31,8 +33,13 @@ def connect(
     if not url.startswith("https://"):
         _tell("The platforms call only public https addresses. Put a tunnel in front of `threadkeep dev`.\n")
     webhook = f"{url.rstrip('/')}/webhooks/{platform}"
+    if account is not None and (platform != "whatsapp" or not re.fullmatch(r"[0-9]+", account)):
+        raise SystemExit("--account is for whatsapp, and takes the digits of the WhatsApp Business Account's id.")
     try:
-        _GUIDES[platform](webhook, name)
+        if account:
+            _subscribe_whatsapp(account)
+        else:
+            _GUIDES[platform](webhook, name)
     except ThreadkeepError as error:
         if error.retry_after is not None:
             fail(f"{platform.title()} is out of reach or busy ({error.message}). Try again later.", UNAVAILABLE)
@@ -140,8 +147,20 @@ def _whatsapp(webhook: str, _name: str) -> None:
         "3. In the Meta app's WhatsApp configuration, enter:\n"
         f"     Callback URL   {webhook}\n"
         "     Verify token   the value of WHATSAPP_VERIFY_TOKEN\n"
-        "4. Subscribe to the webhook field `messages`."
+        "4. Subscribe to the webhook field `messages`.\n"
+        "5. Run this command again with --account and the WhatsApp Business Account's id, from the app's API Setup.\n"
+        f"6. {_GO_LIVE}"
     )
+
+
+def _subscribe_whatsapp(account: str) -> None:
+    """Without this, Meta verifies the webhook and sends it nothing."""
+    from threadkeep.chat.platforms.whatsapp.send import graph_api
+
+    response = graph_api(f"{account}/subscribed_apps", {}, _token("WHATSAPP_ACCESS_TOKEN"))
+    if response.status >= 300 or response.body["error"]:
+        raise response.failure(response.body["error"]["message"].text)
+    typer.echo(f"The app is subscribed to the account {account}. {_GO_LIVE}")
 
 
 _GUIDES = {"slack": _slack, "telegram": _telegram, "discord": _discord, "whatsapp": _whatsapp}

@@ -22,9 +22,13 @@ class Stack:
     outputs: dict[str, str]
 
     def settings(self) -> dict[str, str]:
-        """The variables that its parameters give to every function."""
+        """The settings that its parameters give to every function."""
         variables = read_template()["Globals"]["Function"]["Environment"]["Variables"]
         refs = {name: value.get("Ref") for name, value in variables.items() if isinstance(value, dict)}
+        for resource in read_template()["Resources"].values():
+            match resource["Type"], resource.get("Properties"):
+                case "AWS::SSM::Parameter", {"Name": {"Fn::Sub": path}, "Value": {"Fn::Base64": {"Ref": ref}}}:
+                    refs[path.rpartition("/")[2]] = ref
         return {name: self.parameters[ref] for name, ref in refs.items() if ref in self.parameters}
 
 

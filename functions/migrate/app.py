@@ -5,6 +5,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep.edge.custom_resource import run_on_deploy
+from threadkeep.edge.platform_switches import refuse_lost_platforms
 from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.store.migrate import migrate
@@ -17,7 +18,8 @@ _INDEXING_SECONDS = 120
 _ANSWER_SECONDS = 40  # Kept back to ask CloudFormation about a rollback, and to answer it.
 
 
-def _migrate() -> dict[str, Any]:
+def _migrate(event: dict[str, Any]) -> dict[str, Any]:
+    refuse_lost_platforms(event)
     variables.check_secrets()
     require_default_embedding_model(services())
     applied = migrate(variables.DATABASE_URL.required(), services().embedding_label)
@@ -29,6 +31,8 @@ def _migrate() -> dict[str, Any]:
 
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     if "RequestType" not in event:
-        return _migrate()
-    run_on_deploy(event, _migrate, seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS)
+        return _migrate(event)
+    run_on_deploy(
+        event, lambda: _migrate(event), seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS
+    )
     return {}

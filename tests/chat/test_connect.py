@@ -6,15 +6,16 @@ from typer.testing import CliRunner
 
 from tests.fakes.discord import DiscordApi
 from tests.fakes.telegram import TelegramApi
+from tests.fakes.whatsapp import WhatsAppApi
 from threadkeep_cli.connect import connect
 
 URL = "https://memory.example.com"
 
 
-def run(platform, **variables):
+def run(platform, *options, **variables):
     app = typer.Typer()
     app.command()(connect)
-    return CliRunner().invoke(app, [platform], env={"THREADKEEP_URL": URL + "/"} | variables)
+    return CliRunner().invoke(app, [platform, *options], env={"THREADKEEP_URL": URL + "/"} | variables)
 
 
 def test_slack_gets_a_manifest_with_the_url_and_the_events_that_threads_need():
@@ -65,3 +66,14 @@ def test_discord_is_given_the_endpoint_and_the_commands():
 
 def test_whatsapp_steps_show_the_callback_url():
     assert f"{URL}/webhooks/whatsapp" in run("whatsapp").stdout
+
+
+def test_whatsapp_is_subscribed_to_the_business_account():
+    with WhatsAppApi() as api:
+        variables = {"THREADKEEP_WHATSAPP_API_URL": api.url, "WHATSAPP_ACCESS_TOKEN": api.token}
+        for wrong, said in [(api.business, "Unsupported request"), ("+1 555", "digits")]:
+            result = run("whatsapp", "--account", wrong, **variables)
+            assert result.exit_code == 1 and said in result.output
+        assert not api.subscribed
+        assert "Live mode" in run("whatsapp", "--account", api.account, **variables).stdout
+    assert api.subscribed

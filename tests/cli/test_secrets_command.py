@@ -1,3 +1,5 @@
+import hashlib
+import json
 import tomllib
 
 import pytest
@@ -105,3 +107,15 @@ def test_an_owners_file_is_read_and_left_alone(run, clone, name, text, said):
     (clone / name).write_text(text)
     assert said in run(THREADKEEP_DATABASE_URL=DATABASE)[0].output
     assert {path.name: path.read_text() for path in clone.glob("samconfig.*")} == {name: text}
+
+
+def test_a_profile_from_aws_login_is_taken(run, servers, clone):
+    session = "arn:aws:iam::123456789012:user/owner"
+    (clone / "config").write_text(f"[default]\nlogin_session = {session}\n")
+    access = {"accessKeyId": servers.aws.access_key, "expiresAt": "2999-01-01T00:00:00Z"}
+    access |= dict.fromkeys(["secretAccessKey", "sessionToken", "accountId"], "123456789012")
+    token = {"accessToken": access} | dict.fromkeys(["refreshToken", "dpopKey", "clientId"], "dummy")
+    (clone / f"{hashlib.sha256(session.encode()).hexdigest()}.json").write_text(json.dumps(token))
+    login = {"AWS_CONFIG_FILE": str(clone / "config"), "AWS_LOGIN_CACHE_DIRECTORY": str(clone)}
+    result, stored = run(THREADKEEP_DATABASE_URL=DATABASE, AWS_ACCESS_KEY_ID=None, AWS_SECRET_ACCESS_KEY=None, **login)
+    assert stored.get("THREADKEEP_DATABASE_URL") == DATABASE, result.output

@@ -11,6 +11,8 @@ def _error(code, message, status=400):
 class WhatsAppApi(PlatformApi):
     token = "whatsapp-token-for-tests"
     business = "5550"
+    account = "7770"
+    subscribed = False
 
     def text_of(self, post):
         return post["text"]["body"]
@@ -28,6 +30,9 @@ class WhatsAppApi(PlatformApi):
     def serve(self, request):
         if not request.has_bearer(self.token):
             return _error(190, "Invalid OAuth access token", 401)
+        if (request.method, request.target) == ("POST", f"/{self.account}/subscribed_apps"):
+            self.subscribed = True
+            return json_response(200, {"success": True})
         if (request.method, request.target) != ("POST", f"/{self.business}/messages"):
             return self.refusal("Unsupported request")
         return self.take_post(request, _broken_rule, json_response(200, {"messages": [{"id": "wamid.sent"}]}))

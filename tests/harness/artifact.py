@@ -20,14 +20,14 @@ UV = ROOT / "scripts" / "uv"
 HOST_ARCHITECTURE = "arm64" if platform.machine() in ("aarch64", "arm64") else "x86_64"
 
 
-def run(*command, **options):
+def run(*command, exit_code=0, **options):
     """Returns the command's output, and shows it if the command fails."""
     done = subprocess.run(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
-    assert done.returncode == 0, done.stdout
+    assert done.returncode == exit_code, done.stdout
     return done.stdout
 
 
-def sam(*arguments, cwd=ROOT):
+def sam(*arguments, cwd=ROOT, variables=None, **options):
     offline = {
         "SAM_CLI_TELEMETRY": "0",
         "AWS_EC2_METADATA_DISABLED": "true",
@@ -35,7 +35,10 @@ def sam(*arguments, cwd=ROOT):
         "AWS_SECRET_ACCESS_KEY": "dummy",
         "AWS_DEFAULT_REGION": "us-east-1",
     }
-    return run(UV, "tool", "run", "--from", "aws-sam-cli>=1.170", "sam", *arguments, cwd=cwd, env=os.environ | offline)
+    environment = os.environ | offline | (variables or {})
+    return run(
+        UV, "tool", "run", "--from", "aws-sam-cli>=1.170", "sam", *arguments, cwd=cwd, env=environment, **options
+    )
 
 
 def copy_project(folder):

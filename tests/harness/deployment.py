@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from base64 import b64encode
 from contextlib import ExitStack
 
 from tests.fakes.streaming_lambda import RestGateway
@@ -22,6 +23,11 @@ class Deployment:
         self._template = read_template()
         defaults = {name: str(parameter["Default"]) for name, parameter in self._template["Parameters"].items()}
         self._values = defaults | {"AWS::StackName": STACK} | values
+        self._values |= {name: self._properties(name)["Name"] for name in self.resources("AWS::SSM::Parameter")}
+
+    def long_settings(self):
+        """The values that the stack writes to SSM, by path."""
+        return {each["Name"]: each["Value"] for each in map(self._properties, self.resources("AWS::SSM::Parameter"))}
 
     def environment(self, function):
         own = self._properties(function.logical_id)["Environment"]["Variables"]
@@ -45,6 +51,7 @@ class Deployment:
             for statement in self._properties(name)["PolicyDocument"]["Statement"]
             if statement["Action"] == "ssm:GetParameters"
             for arn in statement["Resource"]
+            if not arn.endswith("/settings/*")
         }
 
     def resources(self, kind):
@@ -65,6 +72,8 @@ class Deployment:
                 return self._values.get(name, name)
             case {"Fn::Sub": text}:
                 return re.sub(r"\$\{(.+?)}", lambda found: self._resolve({"Ref": found[1]}), text)
+            case {"Fn::Base64": text}:
+                return b64encode(self._resolve(text).encode()).decode()
             case {"Fn::Join": [separator, parts]}:
                 return separator.join(self._resolve(parts))
             case {"Fn::If": [condition, yes, no]}:
@@ -105,6 +114,8 @@ class DeployedStack(Api, ExitStack):
         for name, value in secrets.items():
             path = f"/threadkeep/{stack}/{name}"
             queues.aws.call("AmazonSSM.PutParameter", Name=path, Value=value, Type="SecureString")
+        for path, value in self._deployment.long_settings().items():
+            queues.aws.call("AmazonSSM.PutParameter", Name=path, Value=value, Type="String")
 
     def send(self, method, target, headers, body):
         return Answer.through(self._gateway, method, target, headers, body)

@@ -39,6 +39,20 @@ def test_a_database_that_is_down_fails_the_update_and_not_its_rollback(service, 
         assert deploy_step("Update")["Status"] == outcome, stack.status
 
 
+def test_a_platform_that_is_on_goes_off_only_when_asked(stack, deploy_step):
+    def update(before, after):
+        old, new = {"Platforms": f"false {before} false true"}, {"Platforms": f"false {after} false true"}
+        return deploy_step("Update", OldResourceProperties=old, ResourceProperties=new)
+
+    stack.status = "UPDATE_IN_PROGRESS"
+    refused = update("true", "false")
+    assert refused["Status"] == "FAILED" and "change EnableTelegram from true to false" in refused["Reason"]
+    for change in [("false", "true"), ("true", "remove"), ("remove", "false")]:
+        assert update(*change)["Status"] == "SUCCESS"
+    stack.status = "UPDATE_ROLLBACK_IN_PROGRESS"  # Of a deploy that switched it on.
+    assert update("true", "false")["Status"] == "SUCCESS"
+
+
 def test_an_older_stack_meets_a_paused_database_before_its_migration_is_updated():
     resources = read_template()["Resources"]
     first = resources[resources["Migration"]["DependsOn"]]

@@ -1,11 +1,13 @@
+import json
 import tomllib
 
 import pytest
 
-from tests.harness.artifact import ROOT, sam
+from tests.harness.artifact import ROOT, copy_project, sam
 from tests.harness.deployment import ALL_PLATFORMS, Deployment
 from threadkeep.client.transport import REPLY_SECONDS
 from threadkeep.domain.time_budgets import MEMORY_SECONDS, STREAM_SECONDS
+from threadkeep_cli import samconfig
 from threadkeep_cli.secret_names import NAMES as SECRETS
 from threadkeep_local.template import load_application, read_template
 
@@ -78,8 +80,41 @@ def test_a_message_stays_hidden_while_its_function_runs_and_has_a_dead_letter_qu
         assert application.queues[queue.dead_letters].retention > queue.retention
 
 
-def test_every_parameter_has_a_default_so_that_a_guided_deploy_needs_only_enter():
-    assert all("Default" in parameter for parameter in read_template()["Parameters"].values())
+def test_a_guided_deploy_needs_only_enter_and_offers_the_stack_of_the_secrets(tmp_path, monkeypatch, refusing_url):
+    monkeypatch.chdir(copy_project(tmp_path))
+    samconfig.write_if_missing(samconfig.Target("mine", "eu-west-3"))
+    no_aws = {"AWS_ENDPOINT_URL": refusing_url, "AWS_MAX_ATTEMPTS": "1"}
+    said = sam("deploy", "--guided", cwd=tmp_path, variables=no_aws, input="\n" * 100, exit_code=1)
+    assert "Stack Name [mine]" in said and "AWS Region [eu-west-3]" in said
+    assert refusing_url in said, said  # It got past its questions, to its first call.
+
+
+def test_the_longest_settings_leave_the_variables_far_below_lambdas_limit():
+    longest = {name: "x" * each.get("MaxLength", 0) for name, each in read_template()["Parameters"].items()}
+    deployment = Deployment(**longest | ALL_PLATFORMS)
+    assert len(deployment.long_settings()) == 4
+    assert max(map(len, deployment.long_settings().values())) <= 8192
+    for function in FUNCTIONS.values():
+        assert len(json.dumps(deployment.environment(function))) < 2500
+
+
+def test_every_function_that_uses_memory_has_every_setting():
+    settings = dict.fromkeys(["SystemPrompt", "ExtractFocus", "NoteWriters", "AllowedSenders"], "set")
+    deployment = Deployment(**settings)
+    for name in FUNCTIONS.keys() - {"chat_webhook", "migrate"}:
+        paths = deployment.environment(FUNCTIONS[name])["THREADKEEP_LONG_SETTINGS"].split(",")
+        assert set(paths) == deployment.long_settings().keys()
+        assert "THREADKEEP_DATABASE_URL" in deployment.readable_secrets(FUNCTIONS[name])  # One policy covers both.
+
+
+def test_queues_and_the_schedule_leave_some_of_ten_executions_to_requests():
+    template, application = read_template(), load_application()
+    busy = len(application.schedules)
+    for trigger in application.triggers:
+        (event,) = template["Resources"][trigger.function.logical_id]["Properties"]["Events"].values()
+        cap = event["Properties"]["ScalingConfig"]["MaximumConcurrency"]
+        busy += cap if isinstance(cap, int) else template["Parameters"][cap["Ref"]]["Default"]
+    assert busy <= 8
 
 
 def test_the_package_installs_what_the_layer_ships():

@@ -25,12 +25,15 @@ class Variable(Generic[T_co]):
 
     def value(self) -> T_co:
         """The default if the variable is unset or empty. Raises `Misconfigured` if it is not of its type."""
-        if not (given := os.environ.get(self.name)):
+        if not (given := self._given()):
             return self.default
         try:
             return self._parse(given)
         except ValueError as error:
             raise Misconfigured(f"{self.name} must be {error}.") from None
+
+    def _given(self) -> str | None:
+        return os.environ.get(self.name)
 
 
 def text(name: str, meaning: str, *, default: Default) -> Variable[str | Default]:
@@ -46,12 +49,16 @@ def flag(name: str, meaning: str, *, default: bool) -> Variable[bool]:
 
 
 def comma_list(name: str, meaning: str) -> Variable[tuple[str, ...]]:
-    return Variable(name, meaning, (), lambda given: tuple(filter(None, map(str.strip, given.split(",")))))
+    return Variable(name, meaning, (), parse_list)
 
 
 def prices(name: str, meaning: str) -> Variable[dict[str, tuple[float, float]] | None]:
     """Two prices for each model, written as `model=0.10/0.50,other=1/4`."""
     return Variable(name, meaning, None, _parse_prices)
+
+
+def parse_list(given: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, given.split(","))))
 
 
 def _parse_prices(given: str) -> dict[str, tuple[float, float]]:

@@ -90,11 +90,11 @@ def _chat_url() -> str:
 class BotSettings:
     """How the bot talks and learns. No function needs all of these, so each is checked when it is first used."""
 
-    @cached_property
+    @property  # Not kept: a deploy that changes a long setting restarts no function.
     def system_prompt(self) -> str:
         return variables.SYSTEM_PROMPT.value()
 
-    @cached_property
+    @property
     def extract_focus(self) -> str | None:
         return variables.EXTRACT_FOCUS.value()
 

@@ -3,11 +3,12 @@
 Read one with `.value()`. A test compares docs/settings.md with this list.
 """
 
+from base64 import b64decode
 from functools import cache
 from typing import TYPE_CHECKING
 
 from threadkeep.errors import Misconfigured
-from threadkeep.runtime.environment import Variable, comma_list, flag, number, prices, text
+from threadkeep.runtime.environment import T_co, Variable, comma_list, flag, number, parse_list, prices, text
 
 if TYPE_CHECKING:
     from threadkeep.runtime.secret_store import SecretStore
@@ -30,6 +31,16 @@ class Secret(Variable[str | None]):
         raise Misconfigured(
             f"{self.name} is not set. Export it or, for a stack, store it with `threadkeep secrets set`."
         )
+
+
+class LongSetting(Variable[T_co]):
+    """A setting that may be too long for Lambda's variables. A stack keeps it in SSM, and it comes with the secrets."""
+
+    def _given(self) -> str | None:
+        key = f"settings/{self.name}"
+        if (path := SECRETS_PATH.value()) and key in _long_settings(path):
+            return b64decode(_secret_store(path).values()[key]).decode(errors="replace")
+        return super()._given()
 
 
 # Access and storage.
@@ -60,20 +71,27 @@ EMBEDDING_KEY = Secret("THREADKEEP_EMBEDDING_KEY", "The key for embeddings, if n
 EMBEDDING_DIMENSIONS = number("THREADKEEP_EMBEDDING_DIMENSIONS", "The vectors' length", default=None)
 
 # Memory.
-SYSTEM_PROMPT = text(
+SYSTEM_PROMPT = LongSetting(
     "THREADKEEP_SYSTEM_PROMPT",
     "The bot's persona",
     default="You are a helpful assistant with long-term memory. Use what you remember where it helps, "
     "and do not ask again for what you were already told.",
+    parse=str,
 )
-EXTRACT_FOCUS = text("THREADKEEP_EXTRACT_FOCUS", "What is worth remembering in the owner's domain", default=None)
+EXTRACT_FOCUS = LongSetting[str | None](
+    "THREADKEEP_EXTRACT_FOCUS", "What is worth remembering in the owner's domain", None, str
+)
 QUIET_SECONDS = number("THREADKEEP_QUIET_SECONDS", "How long a thread is quiet before it is extracted", default=600)
 NOTE_CUTOFF = number("THREADKEEP_NOTE_CUTOFF", "The cosine distance within which a note is recalled", default=None)
 COMMANDS = flag("THREADKEEP_COMMANDS", "Whether a message may be read as a command", default=True)
-NOTE_WRITERS = comma_list("THREADKEEP_NOTE_WRITERS", "Who may remember and forget in shared scopes")
+NOTE_WRITERS = LongSetting[tuple[str, ...]](
+    "THREADKEEP_NOTE_WRITERS", "Who may remember and forget in shared scopes", (), parse_list
+)
 
 # Chat platforms.
-ALLOWED_SENDERS = comma_list("THREADKEEP_ALLOWED_SENDERS", "Who may talk to the bot; unset, anyone")
+ALLOWED_SENDERS = LongSetting[tuple[str, ...]](
+    "THREADKEEP_ALLOWED_SENDERS", "Who may talk to the bot; unset, anyone", (), parse_list
+)
 SENDER_LIMIT = number("THREADKEEP_SENDER_LIMIT", "One sender's messages an hour; 0 is no limit", default=60)
 SLACK_SIGNING_SECRET = Secret("SLACK_SIGNING_SECRET", "Verifies Slack's requests")
 SLACK_BOT_TOKEN = Secret("SLACK_BOT_TOKEN", "Posts to Slack")
@@ -92,6 +110,7 @@ WHATSAPP_API_URL = text("THREADKEEP_WHATSAPP_API_URL", "WhatsApp's address", def
 SECRETS_PATH = text("THREADKEEP_SECRETS_PATH", "The SSM path of the secrets", default=None)
 REQUIRED_SECRETS = comma_list("THREADKEEP_SECRETS", "The secrets that this function requires")
 OPTIONAL_SECRETS = comma_list("THREADKEEP_OPTIONAL_SECRETS", "The other secrets that it reads")
+LONG_SETTINGS = comma_list("THREADKEEP_LONG_SETTINGS", "The SSM paths of the long settings that have a value")
 JOBS_QUEUE_URL = text("THREADKEEP_JOBS_QUEUE_URL", "The queue of extraction jobs and waiting turns", default=None)
 CHAT_QUEUE_URL = text("THREADKEEP_CHAT_QUEUE_URL", "The queue of chat events", default=None)
 
@@ -115,8 +134,14 @@ def forget_secrets() -> None:
     _secret_store.cache_clear()
 
 
+def _long_settings(path: str) -> list[str]:
+    return [name.removeprefix(f"{path}/") for name in LONG_SETTINGS.value()]
+
+
 @cache
 def _secret_store(path: str) -> "SecretStore":
     from threadkeep.runtime.secret_store import SecretStore
 
-    return SecretStore(path, required=list(REQUIRED_SECRETS.value()), optional=list(OPTIONAL_SECRETS.value()))
+    # Required, because a list of senders that could not be read must not let everybody in.
+    required = [*REQUIRED_SECRETS.value(), *_long_settings(path)]
+    return SecretStore(path, required=required, optional=list(OPTIONAL_SECRETS.value()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.markdown import Span, write_marked
-from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Sender, call
+from threadkeep.chat.platforms.outbound import Answer, ApiResponse, PlatformError, Post, Sender, call
 from threadkeep.chat.platforms.splitting import split
 from threadkeep.runtime import variables
 
@@ -12,6 +12,11 @@ TEXT_LIMIT = 4096
 # The code tells what went wrong, not the HTTP status. These pass: seconds to wait for each.
 _WAITS = {"1": 2, "2": 2, "4": 30, "80007": 30, "130429": 1, "131000": 2, "131016": 2, "131056": 6}
 _FINAL = ("190", "131026", "131047")
+
+
+def graph_api(path: str, body: Post, token: str) -> ApiResponse:
+    base = variables.WHATSAPP_API_URL.value().rstrip("/")
+    return call("POST", f"{base}/{path}", body, {"Authorization": f"Bearer {token}"})
 
 
 def _write(spans: Sequence[Span]) -> str:
@@ -28,9 +33,7 @@ class WhatsAppSender(Sender):
         ]
 
     def post(self, event: ChatEvent, post: Post, position: int) -> None:
-        base = variables.WHATSAPP_API_URL.value().rstrip("/")
-        headers = {"Authorization": f"Bearer {variables.WHATSAPP_ACCESS_TOKEN.required()}"}
-        response = call("POST", f"{base}/{event.address['business']}/messages", post, headers)
+        response = graph_api(f"{event.address['business']}/messages", post, variables.WHATSAPP_ACCESS_TOKEN.required())
         if response.status >= 300 or response.body["error"]:
             code = response.body["error"]["code"].id
             if code in _FINAL:
