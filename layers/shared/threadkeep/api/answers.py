@@ -1,6 +1,7 @@
 """The public request and answer shapes, and so the source of the OpenAPI document."""
 
 from datetime import date, datetime
+from operator import not_
 from typing import Literal
 
 from pydantic import Field
@@ -36,6 +37,9 @@ class Message(Shape):
     thread: str
     forgotten: bool = Field(False, description="Hidden from every prompt, because a memory made from it was forgotten.")
     command: bool = Field(False, description="A remember, forget or list command, or its answer.")
+    trace: str | None = Field(
+        default=None, exclude_if=not_, description="What your tools returned on the way to this answer, shortened."
+    )
 
 
 class Quote(Shape):

@@ -1,5 +1,6 @@
 """The export format, and the shapes of the routes that carry it. What version 1 once accepted it must always accept."""
 
+import json
 from datetime import date, datetime
 from operator import not_
 from typing import Annotated, Any, Literal, Self
@@ -95,6 +96,7 @@ class MessageRecord(Request):
     forgotten: Flag = False
     answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
     extraction: Literal["done", "pending", "held"] = "held"
+    trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results behind an answer.")
 
 
 class Source(Request):
@@ -142,17 +144,27 @@ class MemoryRecord(Request):
 
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
-ADDED_FIELDS = ("never_true", "memory_type", "on", "importance", "pinned_by")
-Additions = Annotated[dict[str, Json], Field(description="More fields of the page's memories, by their ids.")]
+ADDED_FIELDS = {"memory": ("never_true", "memory_type", "on", "importance", "pinned_by"), "message": ("trace",)}
+Additions = Annotated[
+    dict[str, Json],
+    Field(description="More fields of the page's records: a memory's by its id, a message's by `[scope,id]` as JSON."),
+]
+
+
+def additions_key(record: Json) -> str:
+    """A record's key in `additions`. A message's id is unique only within its scope."""
+    if record.get("type") == "message":
+        return json.dumps([record.get("scope"), record.get("id")], ensure_ascii=False, separators=(",", ":"))
+    return str(record.get("id"))
 
 
 def with_additions(page: Any) -> Any:
-    """A page whose memories hold all of their fields."""
+    """A page whose records hold all of their fields."""
     match page:
         case {"additions": dict(added), "records": list(records)} if all(isinstance(a, dict) for a in added.values()):
             whole = [
-                record | added.get(str(record.get("id")), {})
-                if isinstance(record, dict) and record.get("type") == "memory"
+                record | added.get(additions_key(record), {})
+                if isinstance(record, dict) and record.get("type") in ("memory", "message")
                 else record
                 for record in records
             ]

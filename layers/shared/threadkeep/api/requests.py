@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, field_validator
 
 from threadkeep.api.answers import MemoryType
 from threadkeep.api.fields import (
     MAX_BATCH,
-    Content,
     Flag,
     Instant,
+    Json,
     Moment,
     Name,
     NoteText,
@@ -25,6 +25,7 @@ from threadkeep.api.fields import (
 MAIN_THREAD = "main"
 DEFAULT_RECALL_TOKENS = 1000
 Also = Annotated[list[Name], Field(max_length=4, description="More scopes to read; nothing is written to them.")]
+Ignored = Annotated[object, Field(description="Taken, and not stored.")]
 
 
 class ReplyRequest(Request):
@@ -45,13 +46,44 @@ class ReplyRequest(Request):
 
 
 class NewMessage(Request):
-    role: Literal["user", "assistant", "system", "developer"] = Field(description="System messages are not stored.")
-    content: Content
+    """A message, with the fields that OpenAI's SDK gives it."""
+
+    role: Literal["user", "assistant", "system", "developer", "tool", "function"] = Field(
+        description="System messages are not stored. A tool's result leaves a trace with the next answer."
+    )
+    name: Name | None = Field(default=None, description="A user's `author`, if that is not given.")
+    tool_calls: list[Json] | None = None
+    tool_call_id: str | None = None
+    function_call: Json | None = None
+    refusal: str | None = None
+    audio: Json | None = None
+    annotations: Ignored = None
+    parsed: Ignored = None
+    reasoning: Ignored = None
+    reasoning_content: Ignored = None
+    reasoning_details: Ignored = None
+    extra_content: Ignored = None
+    # It stands after the fields that can take its place, which its check reads.
+    content: str | list[Json] | None = Field(
+        default=None, validate_default=True, description="A text, or a list of parts of which the texts are kept."
+    )
     id: Name | None = None
     author: Name | None = None
     created_at: Moment | None = Field(
         default=None, description="Without an offset it is read in `timezone`, else as UTC."
     )
+
+    @field_validator("content", mode="wrap")
+    @classmethod
+    def _says_something(cls, content: object, _: ValidatorFunctionWrapHandler, given: ValidationInfo) -> object:
+        is_parts = isinstance(content, list) and all(isinstance(part, dict) for part in content)
+        if not (content is None or is_parts or isinstance(content, str)):
+            raise ValueError("must be a text or a list of parts")
+        is_result = given.data.get("role") in ("tool", "function")
+        stands_in = any(given.data.get(name) for name in ("tool_calls", "function_call", "refusal", "audio"))
+        if not (content or is_result or stands_in):
+            raise ValueError("is missing or empty; send some text")
+        return content
 
 
 class TurnsRequest(Request):

@@ -6,6 +6,8 @@ from datetime import date, datetime
 from typing import Any, Literal, Self, TypedDict, TypeVar, Unpack, overload
 from urllib.parse import quote
 
+from pydantic import BaseModel
+
 from threadkeep.api.answers import (
     Candidates,
     ChangePage,
@@ -121,14 +123,15 @@ class Client:
     def append(
         self,
         scope: str,
-        messages: Iterable[Mapping[str, Any]],
+        messages: Iterable[Mapping[str, Any] | BaseModel],
         *,
         thread: str | None = None,
         learn: bool | None = None,
         timezone: str | None = None,
     ) -> Stored:
-        """Stores up to 500 messages, each `{"role", "content", "id"?, "author"?, "created_at"?}`."""
-        named = [{**message, "id": message.get("id") or new_id()} for message in messages]
+        """Stores up to 500 messages, each `{"role", "content", "id"?, "author"?, "created_at"?}` or OpenAI's own."""
+        given = [m.model_dump(exclude_none=True) if isinstance(m, BaseModel) else m for m in messages]
+        named = [{**message, "id": message.get("id") or new_id()} for message in given]
         return self._post(
             Stored, "/v1/turns", scope=scope, messages=named, thread=thread, learn=learn, timezone=timezone
         )

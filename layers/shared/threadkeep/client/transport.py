@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import urllib3
+from pydantic import BaseModel
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError, ReadTimeoutError, SSLError
 
 from threadkeep import errors
@@ -158,11 +159,13 @@ def _parsed(answer: urllib3.BaseHTTPResponse) -> Any:
 
 def encode(body: Any) -> bytes:
     """JSON in UTF-8. Half a surrogate pair goes as its escape, for the service to replace or refuse."""
-    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=_iso_time)
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"), default=_as_json)
     return text.encode(errors="backslashreplace")
 
 
-def _iso_time(value: object) -> str:
+def _as_json(value: object) -> object:
+    if isinstance(value, BaseModel):  # Such as the tool calls of OpenAI's SDK.
+        return value.model_dump(mode="json", exclude_none=True)
     if not isinstance(value, datetime):
         raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
     return value.isoformat()

@@ -34,6 +34,12 @@ TOOL_QUERY_CHARS = 500
 TOOL_RESULTS_BYTES = 48_000  # No search starts once this much was found.
 SEARCH_PAGES = 20
 
+# The trace that a caller's own tools leave with an answer.
+TRACE_RESULTS = 6  # The last this many results.
+TRACE_RESULT_BYTES = 500
+TRACE_BYTES = 1500  # Of them all.
+TRACE_SOURCE_CHARS = 32_000  # No more of a result is read.
+
 # The calls that ask a model what a request to forget means.
 PICK_CALLS = 3
 PICK_BYTES = 40_000  # Of all their prompts.

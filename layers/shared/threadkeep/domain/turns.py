@@ -3,7 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from operator import not_
+from typing import Literal, NamedTuple
+
+from pydantic import Field
 
 from threadkeep.api.fields import Shape
 from threadkeep.domain.offers import Offer
@@ -25,6 +28,17 @@ def answer_id(message_id: str) -> str:
     return hashlib.sha256(f"answer:{message_id}".encode()).hexdigest()[:32]
 
 
+class SpokenMessage(NamedTuple):
+    """A message to be stored, with its secrets still unmasked."""
+
+    role: Literal["user", "assistant"]
+    content: str
+    id: str | None = None
+    author: str | None = None
+    created_at: datetime | None = None
+    trace: str | None = None
+
+
 class TurnMessage(Shape):
     """One message of a turn. Secrets in its content are already masked."""
 
@@ -37,6 +51,7 @@ class TurnMessage(Shape):
     remainder: str | None = None  # What it says beside something that was forgotten while it was queued.
     # Our own answer: of two with one id the first is kept, where a caller's message would conflict.
     is_answer: bool = False
+    trace: str | None = Field(default=None, exclude_if=not_)  # Of the tool results behind an answer.
 
 
 class Turn(Shape):

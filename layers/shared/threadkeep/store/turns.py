@@ -8,6 +8,7 @@ from threadkeep.domain.turns import Exchange, IdConflict, Turn
 from threadkeep.domain.writes import SnapshotUpdate, StoredTurn, WorkLeft
 from threadkeep.domain.zones import zone_of
 from threadkeep.search.passages import message_index
+from threadkeep.search.words import term_ids
 from threadkeep.store.subject import Subject
 
 
@@ -43,6 +44,8 @@ def turn_row(turn: Turn) -> Json:
     searchable = turn.learn is not False and not turn.command
     for message in row["messages"]:
         message.update(message_index(message["content"], message["author"], searchable))
+        if trace := message.get("trace"):
+            message["trace_terms"] = term_ids(trace)
         if not (turn.timezone or message["timezone"]):
             # The offset is the speaker's own, and Postgres does not keep it.
             message["timezone"] = zone_of(message["created_at"])

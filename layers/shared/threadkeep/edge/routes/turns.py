@@ -5,6 +5,7 @@ from threadkeep.api.requests import TurnsRequest
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
 from threadkeep.usecases.conversation.turns import append_messages
+from threadkeep.usecases.proxy.given_messages import spoken_in
 from threadkeep.wiring import services
 
 router = new_router()
@@ -15,4 +16,4 @@ def post_turns(body: TurnsRequest) -> Stored:
     conversation = caller().conversation(
         body.scope, write=True, thread=body.thread, learn=body.learn, timezone=body.timezone
     )
-    return append_messages(services(), conversation, body.messages)
+    return append_messages(services(), conversation, list(spoken_in(body.messages)))

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import AwareDatetime
 
 from threadkeep.api.fields import Json, Name
-from threadkeep.api.records import ADDED_FIELDS, PAGE_BYTES, VERSION, ExportPage, ExportQuery, MemoryRecord, Record
+from threadkeep.api.records import ADDED_FIELDS, PAGE_BYTES, VERSION, ExportPage, ExportQuery, Record, additions_key
 from threadkeep.domain.access import Access
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
@@ -27,18 +27,14 @@ def export_page(services: Services, access: Access, query: ExportQuery, at: date
         )
     if not page.rows and query.scope is not None and not query.cursor:
         raise NotFound("scope: nothing is stored under this name. Check its spelling.")
-    additions = {
-        str(record.id): added
-        for record in page.rows
-        if isinstance(record, MemoryRecord) and (added := _take_added_fields(record))
-    }
+    additions = {additions_key(dict(record)): added for record in page.rows if (added := _take_added_fields(record))}
     cursor = _CURSORS.encode((exported_at, page.continues_from)) if page.continues_from else None
     return ExportPage(version=VERSION, exported_at=exported_at, records=page.rows, additions=additions, cursor=cursor)
 
 
-def _take_added_fields(memory: MemoryRecord) -> Json:
+def _take_added_fields(record: Record) -> Json:
     """Clears and returns the fields that the first release's client would refuse inside a record."""
-    added = {name: value for name in ADDED_FIELDS if (value := getattr(memory, name))}
+    added = {name: value for name in ADDED_FIELDS.get(record.type, ()) if (value := getattr(record, name))}
     for name in added:
-        setattr(memory, name, MemoryRecord.model_fields[name].default)
+        setattr(record, name, type(record).model_fields[name].default)
     return added

@@ -17,12 +17,14 @@ from threadkeep.api.records import (
 )
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Scope
+from threadkeep.domain.limits import TRACE_BYTES
 from threadkeep.domain.time_budgets import NUDGE_SECONDS
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import Conflict, InvalidInput
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.services import Services
 from threadkeep.store.transfer import ImportedTurn, ScopeImport
+from threadkeep.text.cleaning import cut
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.conversation import caching
@@ -89,11 +91,20 @@ def _as_turns(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Impor
         together = list(run)
         stored = [
             TurnMessage(
-                id=m.id, role=m.role, content=mask_secrets(m.content), author=m.author, created_at=m.created_at or at
+                id=m.id,
+                role=m.role,
+                content=mask_secrets(m.content),
+                author=m.author,
+                created_at=m.created_at or at,
+                trace=_trace_of(m),
             )
             for m in together
         ]
         yield ImportedTurn(turn.model_copy(update={"messages": stored}), together, extracted)
+
+
+def _trace_of(message: MessageRecord) -> str | None:
+    return cut(mask_secrets(message.trace), TRACE_BYTES) if message.trace and message.role == "assistant" else None
 
 
 def _masked(memory: MemoryRecord) -> MemoryRecord:

@@ -25,6 +25,7 @@ class Incoming:
     command: Command | None
     reminder: str | None  # What it asks to have remembered, though it is no command.
     forwarded: bool = False  # Someone else wrote it, so it may ask nothing of memory.
+    trace: str | None = None  # Of what the caller's tools have returned for it. It is stored with the answer.
 
     @classmethod
     def read(cls, message: str, message_id: str, had_secret: bool = False) -> "Incoming":

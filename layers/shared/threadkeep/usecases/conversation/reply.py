@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from threadkeep.api.answers import Reply
 from threadkeep.api.ids import new_id
-from threadkeep.api.requests import NewMessage
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.snapshot import Snapshot
-from threadkeep.domain.turns import IdConflict, Note, Turn
+from threadkeep.domain.turns import IdConflict, Note, SpokenMessage, Turn
 from threadkeep.domain.writes import SnapshotUpdate, StoredTurn
 from threadkeep.errors import Conflict, Erased, Forbidden
 from threadkeep.runtime.deadline import Deadline
@@ -118,7 +117,9 @@ def _keep_without_answer(services: Services, found: Recollection, incoming: Inco
 def keep_unanswered(services: Services, found: Recollection, texts: dict[str, str]) -> bool:
     """Stores or queues user messages, given by id, that have no answer. Returns whether that worked."""
     conversation = found.conversation
-    messages = [NewMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()]
+    messages = [
+        SpokenMessage(role="user", content=text, id=id, author=conversation.author) for id, text in texts.items()
+    ]
     with found.outages.tolerated("store turn"), suppress(Erased, IdConflict):
         turns.append_messages(services, conversation, messages)
         return True
@@ -211,7 +212,7 @@ def _confirmation(found: Recollection, note: Note) -> str:
 
 
 def _turn(found: Recollection, incoming: Incoming, answer: str) -> Turn:
-    turn = turns.exchange_turn(found.conversation, incoming.id, found.message, answer)
+    turn = turns.exchange_turn(found.conversation, incoming.id, found.message, answer, incoming.trace)
     return turn.model_copy(update={"answered_from": found.snapshot.version})
 
 

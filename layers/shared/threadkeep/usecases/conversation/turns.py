@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from threadkeep.api.answers import Stored
 from threadkeep.api.ids import new_id
-from threadkeep.api.requests import MAIN_THREAD, NewMessage
+from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.time_budgets import BULK_CHARS_PER_SECOND, BULK_SECONDS
-from threadkeep.domain.turns import Exchange, IdConflict, Turn, TurnMessage, answer_id
+from threadkeep.domain.turns import Exchange, IdConflict, SpokenMessage, Turn, TurnMessage, answer_id
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.services import Services
 from threadkeep.text.masking import mask_secrets
@@ -17,8 +17,8 @@ from threadkeep.usecases.conversation.store_or_queue import keep_turn
 from threadkeep.usecases.outages import Outages
 
 
-def append_messages(services: Services, conversation: Conversation, given: Sequence[NewMessage]) -> Stored:
-    """Stores or queues the users' and the assistant's messages, each id once. Other roles are left out."""
+def append_messages(services: Services, conversation: Conversation, given: Sequence[SpokenMessage]) -> Stored:
+    """Stores or queues the users' and the assistant's messages, each id once."""
     messages, repeats = _prepare(conversation, given)
     if not messages:
         return Stored(stored=0, duplicates=0, degraded=[])
@@ -36,13 +36,11 @@ def append_messages(services: Services, conversation: Conversation, given: Seque
     return Stored(stored=len(messages), duplicates=repeats, degraded=outages.names())
 
 
-def _prepare(conversation: Conversation, given: Sequence[NewMessage]) -> tuple[list[TurnMessage], int]:
+def _prepare(conversation: Conversation, given: Sequence[SpokenMessage]) -> tuple[list[TurnMessage], int]:
     """The messages to store, and how many more were repeats within the request."""
     by_id: dict[str, TurnMessage] = {}
     repeats = 0
     for new in given:
-        if new.role not in ("user", "assistant"):
-            continue
         created_at = new.created_at or conversation.accepted_at
         message = TurnMessage(
             id=new.id or new_id(),
@@ -50,6 +48,7 @@ def _prepare(conversation: Conversation, given: Sequence[NewMessage]) -> tuple[l
             content=mask_secrets(new.content),
             author=new.author,
             created_at=created_at.replace(tzinfo=created_at.tzinfo or conversation.zone),
+            trace=new.trace,
         )
         first = by_id.setdefault(message.id, message)
         if (first.role, first.content) != (message.role, message.content):
@@ -68,12 +67,19 @@ def new_turn(conversation: Conversation, messages: list[TurnMessage]) -> Turn:
     )
 
 
-def exchange_turn(conversation: Conversation, message_id: str, masked_message: str, answer: str) -> Turn:
+def exchange_turn(
+    conversation: Conversation, message_id: str, masked_message: str, answer: str, trace: str | None = None
+) -> Turn:
     """A person's message and our answer to it."""
     at = conversation.accepted_at
     asked = TurnMessage(id=message_id, role="user", content=masked_message, author=conversation.author, created_at=at)
     answered = TurnMessage(
-        id=answer_id(message_id), role="assistant", content=mask_secrets(answer), created_at=at, is_answer=True
+        id=answer_id(message_id),
+        role="assistant",
+        content=mask_secrets(answer),
+        created_at=at,
+        is_answer=True,
+        trace=trace,
     )
     return new_turn(conversation, [asked, answered])
 

@@ -19,9 +19,11 @@ from threadkeep.usecases.commands.incoming import Incoming, commands_are_on
 from threadkeep.usecases.conversation.notices import notice_for
 from threadkeep.usecases.conversation.recall import Recollection, gather
 from threadkeep.usecases.conversation.reply import as_reply, consult_memory
+from threadkeep.usecases.proxy.background import is_background_call
 from threadkeep.usecases.proxy.keeping import Kept, OpenTurn, keep_answer
 from threadkeep.usecases.proxy.novelty import find_new_messages
 from threadkeep.usecases.proxy.protocol import ClientRequest, Remembered, Said
+from threadkeep.usecases.proxy.traces import trace_of, with_dropped_traces
 from threadkeep.usecases.proxy.transcript import Transcript
 
 
@@ -46,7 +48,7 @@ class _Question(NamedTuple):
     """A request that the model has to answer."""
 
     transcript: Transcript
-    found: Recollection
+    found: Recollection | None  # None for a front end's background call, which memory stays out of.
     turn: OpenTurn | None  # None if the model is to go on with its own answer, or to speak first.
 
 
@@ -107,6 +109,9 @@ def _consult(services: Services, call: Call) -> Reply | _Question:
     had_commands = commands_are_on(services, replace(conversation, store=True))  # Earlier turns may have been kept.
     with conversation.deadline.paused():  # Masking a long history must not use up memory's time.
         transcript = Transcript.read(request.messages, commands=had_commands, is_chained=request.is_chained)
+        trace = trace_of(transcript.turn)
+    if is_background_call(request):
+        return _Question(transcript, None, None)
     if not transcript.unanswered:
         return _Question(transcript, gather(services, conversation, "".join(transcript.answered[-1:])), None)
 
@@ -115,7 +120,7 @@ def _consult(services: Services, call: Call) -> Reply | _Question:
     )
     if request.wants_structure:  # A command's answer is plain text, which the client could not parse.
         conversation = replace(conversation, commands=False)
-    incoming = Incoming.read(transcript.unanswered[-1], news.id, transcript.had_secret)
+    incoming = replace(Incoming.read(transcript.unanswered[-1], news.id, transcript.had_secret), trace=trace)
     if transcript.awaits_tools:
         incoming = replace(incoming, command=None)
     consulted = consult_memory(services, conversation, incoming)
@@ -127,9 +132,12 @@ def _consult(services: Services, call: Call) -> Reply | _Question:
 def _with_memory(services: Services, request: ClientRequest, question: _Question) -> list[Json]:
     """The request for the provider, and a shorter one to try if that overflows the model's context."""
     transcript, found, turn = question
+    if found is None:
+        return [request.for_provider(transcript, Remembered([], [], "", ""))]
     notice = notice_for(services, found, turn.incoming) if turn else ""
     window = request.not_in_chain(found.snapshot.window)
     unsent = transcript.unsent(window, repeats_last=bool(turn and (turn.news.regenerates or turn.news.resumes)))
+    unsent = with_dropped_traces(unsent, window, transcript)
     requests = []
     # The client fits its own messages to the model's context, and our window must not be what overflows it.
     for window in [unsent, []] if unsent else [unsent]:
@@ -147,6 +155,8 @@ def _model_seconds(call: Call) -> float:
 
 
 def _keep(services: Services, question: _Question, said: Said) -> Kept:
+    if question.found is None:
+        return Kept(False, [])
     if question.turn is None:
         return Kept(False, question.found.outages.names())
     return keep_answer(services, question.found, question.turn, said)

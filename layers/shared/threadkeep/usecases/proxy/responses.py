@@ -79,7 +79,7 @@ class ResponseCall:
         """All memory goes in `instructions`, which the next response of a chain does not inherit."""
         profile, window, preamble, speaker = remembered
         instructions = instructions_with_memory(self._as_given["instructions"], profile, window, preamble)
-        body = self.parameters | {"instructions": instructions}
+        body = self.parameters | ({"instructions": instructions} if instructions else {})
         if self._input is not None:
             items = list(as_items(opened_with(speaker, transcript.messages, "input_text")))
             body["input"] = items[0]["content"] if isinstance(self._input, str) else items

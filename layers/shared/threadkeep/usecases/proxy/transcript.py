@@ -17,6 +17,7 @@ from threadkeep.errors import InvalidInput
 from threadkeep.text.cleaning import size, storable
 from threadkeep.text.commands import Cancel, Confirm, EraseAll, Forget, ListMemories, Pick, Remember, parse_command
 from threadkeep.text.masking import mask_secrets
+from threadkeep.text.open_webui import typed_words
 from threadkeep.usecases.commands.outcome import Kind
 from threadkeep.usecases.commands.past_answers import kind_of
 
@@ -125,7 +126,7 @@ def _has_text(part: object) -> bool:
 
 
 def user_texts(messages: Sequence[Json]) -> list[str]:
-    texts = (text_of(message) for message in messages if message["role"] == "user")
+    texts = (typed_words(text_of(message)) for message in messages if message["role"] == "user")
     return [text if text.strip() else NO_TEXT for text in texts]
 
 
@@ -158,7 +159,7 @@ def _without_commands(history: Sequence[Json], commands: bool) -> list[Json]:
             continue
         has_question = bool(kept) and kept[-1]["role"] == "user"
         kind = kind_of(text_of(message))
-        command = parse_command(text_of(kept[-1])) if kind and has_question else None
+        command = parse_command(typed_words(text_of(kept[-1]))) if kind and has_question else None
         if message.get("is_own"):
             follows_command = True
         elif kind is Kind.NOTED:  # A model may say "Noted." or "Forgotten." too.

@@ -21,6 +21,8 @@ begin
             union all
             select seq, terms from messages where scope_id = v_scope_id and (forgotten or not learn)
             union all
+            select seq, trace_terms from messages where scope_id = v_scope_id and trace is not null
+            union all
             select seq, terms_given(jsonb_build_object('passages', passages)) from memories
             where scope_id = v_scope_id and replaced
         ) holder, lateral (

@@ -49,6 +49,7 @@ begin
             'role', m.role, 'content', m.content, 'author', m.author, 'created_at', m.created_at,
             'stored_at', timestamptz 'epoch' + m.place * interval '1 microsecond', 'timezone', m.timezone,
             'learn', m.learn, 'command', m.command, 'forgotten', m.forgotten, 'answers', answered_by(m),
+            'trace', m.trace,
             'extraction', coalesce((select case state when 'held' then 'held' else 'pending' end
                                     from backlog where scope_id = s.id and seq = m.seq and not rereading), 'done'));
         return next;

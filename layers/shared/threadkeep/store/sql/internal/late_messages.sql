@@ -40,7 +40,8 @@ declare
 begin
     for v_use in
         select p_first + n - 1 as seq, message->>'role' as role, term::text, t.buried_at
-        from jsonb_array_elements(p_messages) with ordinality new (message, n), unnest(terms_given(message)) term,
+        from jsonb_array_elements(p_messages) with ordinality new (message, n),
+             unnest(terms_given(message) || trace_terms_given(message)) term,
              lateral (select * from tombstones where digest = tombstone_for(s.digest, 'word', term::text) limit 1) t
         where t.buried_at > p_accepted_at - interval '1 hour' order by n
     loop

@@ -4,7 +4,7 @@ create or replace function message_json(m messages, p_thread text, p_content tex
 language sql stable as $$
     select json_build_object(
         'id', m.id, 'role', m.role, 'content', p_content, 'author', m.author, 'created_at', m.created_at,
-        'thread', p_thread, 'forgotten', m.forgotten, 'command', m.command)
+        'thread', p_thread, 'forgotten', m.forgotten, 'command', m.command, 'trace', m.trace)
 $$;
 
 -- The terms that came with a new message, by themselves or in its passages. Null if it came with neither.
@@ -13,4 +13,10 @@ language sql immutable as $$
     select case when p_message ?| '{terms,passages}' then array(
         select distinct term::integer
         from jsonb_path_query(coalesce(p_message->'passages', p_message), '$[*].terms[*]') term) end
+$$;
+
+-- The terms of a new message's trace. Null if it has none.
+create or replace function trace_terms_given(p_message jsonb) returns integer[]
+language sql immutable as $$
+    select translate(p_message->>'trace_terms', '[]', '{}')::integer[]
 $$;

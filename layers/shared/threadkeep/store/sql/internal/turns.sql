@@ -125,10 +125,12 @@ begin
     where id = s.id returning last_seq - v_count into v_before;
 
     insert into messages (
-        scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms)
+        scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms,
+        trace, trace_terms)
     select s.id, v_before + n, p_thread_id, v_place, (m->>'created_at')::timestamptz, p_learn,
            (p_turn->>'command')::boolean, m->>'id', m->>'role', m->>'author',
-           coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end
+           coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end,
+           m->>'trace', trace_terms_given(m)
     from jsonb_array_elements(p_new) with ordinality new (m, n);
     return v_before + 1;
 end $$;
