@@ -8,7 +8,7 @@ from openai.types.chat import ChatCompletionMessage
 from tests.fakes.model import Calls
 from tests.harness.talk import SCOPE, all_stored_text, bot, flush, history, last_prompt, ok, recall, say, store
 from tests.usecases.proxy.chatting import ask, stored, user
-from threadkeep.client import Client
+from threadkeep import Client
 from threadkeep.usecases.proxy.given_messages import NO_ANSWER
 from threadkeep.usecases.proxy.traces import trace_of
 from threadkeep.usecases.proxy.transcript import NO_TEXT
@@ -64,10 +64,14 @@ def test_forgetting_reaches_a_word_that_only_a_trace_repeats(service):
     store(service, "Who is next?", CALLING, result("Dr Okonjo, room 4"), bot("It is on your screen."))
     store(service, "Book a table", CALLING, result(), bot("Booked."))
     store(service, "My therapist is Okonjo", thread="other")
-    say(service, "Forget Okonjo", thread="other")
+    say(service, "Forget that my therapist is Okonjo", thread="other")
     say(service, "all", thread="other")
     assert "Okonjo" not in json.dumps(recall(service, "Hello", thread="main"))
     assert "QX7731" in json.dumps(recall(service, "Hello", thread="main")["prompt"])
+
+    say(service, "Forget: QX7731")
+    say(service, "all")
+    assert "QX7731" not in all_stored_text(service)
 
 
 def test_traces_are_exported_beside_the_records_and_imported(service):
@@ -76,6 +80,7 @@ def test_traces_are_exported_beside_the_records_and_imported(service):
     page = ok(service.get("/v1/export"))
     assert not any("trace" in record for record in page["records"])  # The first release's client would refuse it.
     service.use_empty_database()
+    service.migrate()
     ok(service.post("/v1/import", **page))
     assert [history(service, scope)[-1]["trace"] for scope in "ab"] == ["book: Reference of a", "book: Reference of b"]
 
