@@ -8,7 +8,7 @@ begin
         select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
             select m.seq, id, case when command then 'command' else role end as kind, null as type,
                    author, concat_ws(E'\n', content, trace) as text, created_at,
-                   (select coalesce(remainder, content) from backlog
+                   (select coalesce(remainder, concat_ws(E'\n', content, trace)) from backlog
                     where scope_id = p_scope_id and seq = m.seq and not rereading) as unextracted,
                    (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
