@@ -8,7 +8,13 @@ from threadkeep.errors import DatabaseUnavailable
 from threadkeep.store.postgres import Connection, connect, connection_options
 
 _USE_POOLER = "Use the transaction pooler's URL from Supabase's dashboard (Connect): *.pooler.supabase.com, port 6543."
+# The first that matches is given.
 _REASONS = {
+    "too many authentication (failures|errors)": (
+        "The pooler blocks new connections after too many wrong passwords, from this or another program. Correct the "
+        "password wherever it is used, and wait two minutes."
+    ),
+    "circuit ?breaker": "The pooler cannot reach the database. If the project is paused, restore it in the dashboard.",
     "authentication failed|no password supplied": (
         "The database refused the user or password. Copy them into THREADKEEP_DATABASE_URL again, percent-encoded."
     ),
@@ -17,7 +23,15 @@ _REASONS = {
     ),
     "database .* does not exist": "The server has no database of this name. Create it, or correct the URL's path.",
     "does not support ssl": "The server does not offer TLS, which is required unless it is local. Turn on `ssl` there.",
-    "certificate": "The server's certificate is not trusted. Name its root certificate with `sslrootcert` in the URL.",
+    "does not match host name": "The server's certificate is for another host. Use the host name that it was made for.",
+    "certificate": (
+        "The server's certificate is not trusted. Put its root certificate in "
+        "layers/shared/threadkeep/store/certificates/, add sslrootcert=<the file's name> to the URL, and deploy."
+    ),
+    "allow_list|EADDRNOTALLOWED": (
+        "The project's network restrictions do not admit this address. Lambda has no fixed address, so lift them in "
+        "Supabase's database settings."
+    ),
     "pg_hba": "The server does not admit this address or user. Allow it in pg_hba.conf or the network restrictions.",
     "too many|max ?conn|max client|slots are reserved": (
         "The database has no connection to spare. Go through a transaction pooler, or raise its limit."

@@ -3,12 +3,14 @@
 import contextlib
 import hashlib
 import ipaddress
+import re
 import select
 import socket
 import threading
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import psycopg
@@ -37,6 +39,11 @@ MAX_IDLE_SECONDS = 240
 # Supabase's pooler blocks every client after 10 failed logins in 150 s.
 BAD_PASSWORD_PAUSE_SECONDS = 150
 
+# The layer ships what the owner puts here, so one URL names a certificate on their computer and on Lambda.
+CERTIFICATES = Path(__file__).with_name("certificates")
+# Supabase's dashboard and its integrations add these for other drivers. libpq refuses them.
+_FOREIGN_OPTIONS = ("pgbouncer", "connection_limit", "pool_timeout", "supa", "workaround")
+
 _REFUSALS: dict[str | None, type[ThreadkeepError]] = {
     "TK403": Forbidden,
     "TK404": NotFound,
@@ -53,17 +60,31 @@ def _is_local(host: str) -> bool:
         return host in ("", "localhost") or host.startswith("/")
 
 
+def _without_foreign_options(url: str) -> str:
+    if not (parts := re.fullmatch(r"(postgres(?:ql)?://(?:[^@/]*@)?[^?]*)\?(.*)", url)):
+        return url
+    kept = [option for option in parts[2].split("&") if option.partition("=")[0] not in _FOREIGN_OPTIONS]
+    return f"{parts[1]}?{'&'.join(kept)}"
+
+
 def connection_options(url: str) -> dict[str, Any]:
     """The URL as psycopg's options, with TLS required for any host but this computer."""
     try:
-        options: dict[str, Any] = conninfo_to_dict(url)
-    except psycopg.ProgrammingError:
+        options: dict[str, Any] = conninfo_to_dict(_without_foreign_options(url))
+    except psycopg.ProgrammingError as error:
+        if "URI query parameter" in str(error):
+            raise Misconfigured(
+                "THREADKEEP_DATABASE_URL has an option after its ? that Postgres does not take. Remove it, or "
+                "percent-encode the password if the ? is part of it."
+            ) from None
         raise Misconfigured(
             "THREADKEEP_DATABASE_URL is not a Postgres URL. Percent-encode special characters in its password."
         ) from None
     hosts = f"{options.get('host', '')},{options.get('hostaddr', '')}".split(",")
     if not all(map(_is_local, hosts)) and options.get("sslmode") not in ("verify-ca", "verify-full"):
         options["sslmode"] = "require"
+    if (root := options.get("sslrootcert")) and (CERTIFICATES / root).is_file():
+        options["sslrootcert"] = str(CERTIFICATES / root)
     return {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "threadkeep"} | options
 
 
