@@ -26,10 +26,10 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("threadkeep")
 
 
-def install_servers(progress: Callable[[str], None] = lambda step: None) -> Path:
+def install_servers(progress: Callable[[str], None] = lambda step: None, packages: tuple[str, ...] = PACKAGES) -> Path:
     """Returns the folder that holds the servers' programs."""
     cache = cache_folder()
-    prefix = cache / f"servers-{hashlib.sha256(repr(PACKAGES).encode()).hexdigest()[:8]}"
+    prefix = cache / f"servers-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
     complete = prefix / ".complete"
     if not complete.exists():
         umask = os.umask(0o022)  # The user who runs Postgres must be able to read it.
@@ -38,7 +38,7 @@ def install_servers(progress: Callable[[str], None] = lambda step: None) -> Path
             with FileLock(cache / "install.lock"):
                 if not complete.exists():
                     shutil.rmtree(prefix, ignore_errors=True)
-                    asyncio.run(_install(prefix, progress))
+                    asyncio.run(_install(prefix, packages, progress))
                     complete.touch()
         except Exception as error:  # rattler's errors share no base class.
             raise StackError(
@@ -51,7 +51,7 @@ def install_servers(progress: Callable[[str], None] = lambda step: None) -> Path
     return prefix.resolve() / "bin"  # A link may lie where Postgres's user cannot follow it.
 
 
-async def _install(prefix: Path, progress: Callable[[str], None]) -> None:
+async def _install(prefix: Path, packages: tuple[str, ...], progress: Callable[[str], None]) -> None:
     import rattler
     from rattler.install.installer import InstallerReporter
 
@@ -67,7 +67,7 @@ async def _install(prefix: Path, progress: Callable[[str], None]) -> None:
     with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
         records = await rattler.solve(
             ["conda-forge"],
-            PACKAGES,
+            packages,
             gateway=rattler.Gateway(cache_dir=Path(downloads)),
             virtual_packages=rattler.VirtualPackage.detect(),
         )

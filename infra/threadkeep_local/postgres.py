@@ -31,10 +31,14 @@ _SETTINGS = {
     "log_min_error_statement": "panic",
 }
 _THROWAWAY = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
+# Text sorts as it does on Supabase, whatever this computer's locale.
+SUPABASE_LOCALE = ("--locale-provider=icu", "--icu-locale=en-US")
 
 
 @contextmanager
-def run_postgres(programs: Path, folder: Path, durable: bool = True) -> Iterator[str]:
+def run_postgres(
+    programs: Path, folder: Path, durable: bool = True, locale: tuple[str, ...] = SUPABASE_LOCALE
+) -> Iterator[str]:
     """Serves the cluster in `folder`, creating it on first use, and yields its URL. The caller owns the folder."""
     folder.mkdir(exist_ok=True)
     folder.chmod(0o711)
@@ -42,7 +46,7 @@ def run_postgres(programs: Path, folder: Path, durable: bool = True) -> Iterator
     with ExitStack() as stack:
         seen_as, popen = stack.enter_context(_unprivileged(folder))
         if not (folder / "data").exists():
-            _create_cluster(programs, folder, seen_as, popen, durable)
+            _create_cluster(programs, folder, seen_as, popen, [*locale, *([] if durable else ["--no-sync"])])
         _clear_leftovers(folder / "data")
         port = free_port()
         url = f"postgresql://postgres:{password}@{HOST}:{port}/postgres"
@@ -78,7 +82,7 @@ def _unprivileged(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
         os.close(descriptor)
 
 
-def _create_cluster(programs: Path, folder: Path, seen_as: Path, popen: dict[str, Any], durable: bool) -> None:
+def _create_cluster(programs: Path, folder: Path, seen_as: Path, popen: dict[str, Any], options: list[str]) -> None:
     draft = folder / "draft"  # Renamed when whole, so an interrupted first start leaves no half cluster.
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(mode=0o700)
@@ -91,10 +95,7 @@ def _create_cluster(programs: Path, folder: Path, seen_as: Path, popen: dict[str
         "--username=postgres",
         "--auth=scram-sha-256",
         "--encoding=UTF8",
-        # Text sorts as it does on Supabase, whatever this computer's locale.
-        "--locale-provider=icu",
-        "--icu-locale=en-US",
-        *([] if durable else ["--no-sync"]),
+        *options,
     ]
     try:
         subprocess.run(command, check=True, capture_output=True, text=True, **popen)

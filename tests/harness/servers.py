@@ -9,7 +9,7 @@ import redis
 from threadkeep_local.aws import LocalAws
 from threadkeep_local.binaries import install_servers
 from threadkeep_local.loopback import LoopbackServer
-from threadkeep_local.postgres import run_postgres
+from threadkeep_local.postgres import SUPABASE_LOCALE, run_postgres
 from threadkeep_local.queues import Queues
 from threadkeep_local.template import load_application
 from threadkeep_local.upstash import UpstashFront, run_redis
@@ -21,9 +21,10 @@ class Servers(ExitStack):
         self.migrated_template = None
         self._numbers = itertools.count()
 
-    def start(self, folder, durable=False):
+    def start(self, folder, durable=False, postgres=None, locale=SUPABASE_LOCALE):
+        """`postgres` is a folder with the programs of another version."""
         programs = install_servers()
-        self.postgres_url = self.enter_context(run_postgres(programs, folder / "postgres", durable=durable))
+        self.postgres_url = self.enter_context(run_postgres(postgres or programs, folder / "postgres", durable, locale))
         self._admin = self.enter_context(psycopg.connect(self.postgres_url, autocommit=True))
         redis_url = self.enter_context(run_redis(programs, folder / "redis"))
         self.redis = self.enter_context(redis.Redis.from_url(redis_url, decode_responses=True))

@@ -1,60 +1,13 @@
 """Who and what may reach the database."""
 
-from contextlib import contextmanager
-
 import psycopg
 import pytest
 from psycopg.conninfo import make_conninfo
 
-from tests.harness.holders import Holder
-from tests.harness.talk import note, ok, recall, say, status, teach
+from tests.harness.supabase import PUBLIC_ROLES, as_on_supabase
+from tests.harness.talk import note, ok
 from threadkeep.errors import DatabaseUnavailable
 from threadkeep.store.postgres import connection_options
-
-PUBLIC_ROLES = ("anon", "authenticated", "service_role")
-
-
-@contextmanager
-def as_on_supabase(service, pgvector=True):
-    """An owner who is no superuser, and defaults that hand whatever it creates to the Data API's roles."""
-    service.use_empty_database()
-    roles, database = ", ".join(PUBLIC_ROLES), service.database_url.rpartition("/")[2]
-    service.sql(
-        f"""create role anon; create role authenticated; create role service_role bypassrls;
-            create role project_owner login password 'dummy' createrole;
-            alter role project_owner set search_path = "$user", public, extensions;
-            grant create on database {database} to project_owner;
-            create schema extensions; grant usage on schema extensions to project_owner, {roles};"""
-    )
-    for things in ("schemas", "tables", "sequences", "functions"):
-        service.sql(f"alter default privileges for role project_owner grant all on {things} to {roles}")
-    if pgvector:
-        service.sql("create extension vector schema extensions")
-    service.configure(
-        THREADKEEP_DATABASE_URL=make_conninfo(service.database_url, user="project_owner", password="dummy")
-    )
-    try:
-        yield
-    finally:
-        service.configure()
-        for role in ("project_owner", *PUBLIC_ROLES):
-            service.sql(f"drop owned by {role} cascade; drop role {role}")
-
-
-def test_an_owner_who_is_no_superuser_migrates_and_serves(service):
-    with as_on_supabase(service):
-        assert service.migrate()["applied"][0] == 1
-        assert service.migrate() == {"applied": []}
-        holder = Holder(service)
-        teach(holder, "I keep bees.", "Keeps bees.")
-        note(holder, "The hives face south.")
-        assert say(holder, "Hello")["degraded"] == []
-        service.drain()
-        service.sweep()
-        assert status(holder)["unembedded"] == 0
-        found = recall(holder, "beekeeping")
-        assert found["degraded"] == [] and "bees" in found["context"]
-        assert ok(holder.post("/v1/erase", scope="user:42"))["finished"]
 
 
 def test_an_owner_who_may_not_enable_pgvector_is_told_so_and_nothing_is_left(service):
