@@ -21,7 +21,7 @@ Parameters:
   ModelUrl:
     Type: String
     Default: ""
-    Description: The base URL of an OpenAI-compatible server. Empty means OpenAI.
+    Description: The base URL of an OpenAI-compatible server, or bedrock, which needs no key. Empty means OpenAI.
   ReasoningEffort:
     Type: String
     Default: ""
@@ -161,6 +161,13 @@ Conditions:
     - !Not [!Equals [!Ref EmbeddingModel, none]]
     - !Equals [!Ref ModelUrl, ""]
     - !Equals [!Ref EmbeddingUrl, ""]
+  ChatsAtBedrock: !Equals [!Ref ModelUrl, bedrock]
+  EmbedsAtBedrock: !And
+    - !Not [!Equals [!Ref EmbeddingModel, none]]
+    - !Or [!Equals [!Ref EmbeddingUrl, bedrock], !And [!Equals [!Ref EmbeddingUrl, ""], !Condition ChatsAtBedrock]]
+  HasDefaultChatModel: !Or [!Equals [!Ref ChatModel, gpt-6-luna], !Equals [!Ref ChatModel, ""]]
+  HasExtractModel: !Not [!Equals [!Ref ExtractModel, ""]]
+  HasDefaultEmbeddingModel: !Or [!Equals [!Ref EmbeddingModel, text-embedding-3-small], !Equals [!Ref EmbeddingModel, ""]]
 
 Globals:
   Function:
@@ -251,7 +258,13 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Events:
         Reply:
           Type: HttpApi
@@ -283,7 +296,13 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Events:
         Reply:
           Type: Api
@@ -337,7 +356,13 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Events:
         Turns:
           Type: HttpApi
@@ -356,7 +381,11 @@ Resources:
         Variables:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
-      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys]
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
       Events:
         Recall:
           Type: HttpApi
@@ -376,7 +405,13 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_API_KEY,THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-      Policies: [!Ref ReadRootKey, !Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - !Ref ReadRootKey
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Events:
         EverythingElse:
           Type: HttpApi
@@ -424,7 +459,11 @@ Resources:
           THREADKEEP_SECRETS: THREADKEEP_DATABASE_URL
           THREADKEEP_OPTIONAL_SECRETS: THREADKEEP_REDIS_URL,THREADKEEP_REDIS_TOKEN,OPENAI_API_KEY,THREADKEEP_EMBEDDING_KEY
           THREADKEEP_JOBS_QUEUE_URL: !Ref JobsQueue
-      Policies: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      Policies:
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
       Events:
         EveryMinute:
           Type: Schedule
@@ -518,6 +557,7 @@ Resources:
         - !Ref ReadBotTokens
         - Statement: # To tell a rollback from an update.
             - {Effect: Allow, Action: cloudformation:DescribeStacks, Resource: !Ref AWS::StackId}
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
     Metadata: {BuildMethod: makefile, ContextPath: infra/build}
 
   # The same step, run once, when this resource is made. A rollback runs the code from before the update, and a stack
@@ -628,7 +668,12 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref SendJobs]
+      ManagedPolicyArns:
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Policies:
         - PolicyName: Consume
           PolicyDocument:
@@ -647,7 +692,13 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref ReadStoreSecrets, !Ref ReadModelKeys, !Ref ReadBotTokens, !Ref SendJobs]
+      ManagedPolicyArns:
+        - !Ref ReadStoreSecrets
+        - !Ref ReadModelKeys
+        - !Ref ReadBotTokens
+        - !Ref SendJobs
+        - !If [EmbedsAtBedrock, !Ref CallBedrockEmbedder, !Ref AWS::NoValue]
+        - !If [ChatsAtBedrock, !Ref CallBedrockChat, !Ref AWS::NoValue]
       Policies:
         - PolicyName: Consume
           PolicyDocument:
@@ -702,6 +753,63 @@ Resources:
             Resource:
               - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/OPENAI_API_KEY
               - !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/threadkeep/${AWS::StackName}/THREADKEEP_EMBEDDING_KEY
+
+  # A model's name is that of a foundation model or of an inference profile. The defaults are in known_providers.py.
+  CallBedrockChat:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: ChatsAtBedrock
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [bedrock:InvokeModel, bedrock:InvokeModelWithResponseStream]
+            Resource:
+              - !If
+                - HasDefaultChatModel
+                - !Ref AWS::NoValue
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/${ChatModel}
+              - !If
+                - HasExtractModel
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/${ExtractModel}
+                - !Ref AWS::NoValue
+              - !If
+                - HasDefaultChatModel
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/global.amazon.nova-2-lite-v1:0
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${ChatModel}
+              - !If
+                - HasExtractModel
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${ExtractModel}
+                - !Ref AWS::NoValue
+          # A profile hands the call to its model in another region, which is allowed only by that way.
+          - Effect: Allow
+            Action: [bedrock:InvokeModel, bedrock:InvokeModelWithResponseStream]
+            Resource: !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
+            Condition:
+              StringEquals:
+                bedrock:InferenceProfileArn:
+                  - !If
+                    - HasDefaultChatModel
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/global.amazon.nova-2-lite-v1:0
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${ChatModel}
+                  - !If
+                    - HasExtractModel
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${ExtractModel}
+                    - !Ref AWS::NoValue
+
+  CallBedrockEmbedder:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: EmbedsAtBedrock
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: bedrock:InvokeModel
+            Resource: !If
+              - HasDefaultEmbeddingModel
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/amazon.titan-embed-text-v2:0
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/${EmbeddingModel}
 
   ReadWebhookSecrets:
     Type: AWS::IAM::ManagedPolicy

@@ -50,6 +50,8 @@ class Stack:
 @contextmanager
 def run_stack(data: Path, port: int, given: dict[str, str], progress: Report, warn: Report) -> Iterator[Stack]:
     """`given` is the user's environment; a server that it names is used in place of a local one."""
+    if "bedrock" in (given.get("OPENAI_BASE_URL"), given.get("THREADKEEP_EMBEDDING_URL")):
+        raise StackError("Bedrock needs a deployed stack, since `dev` never uses your AWS credentials.")
     application = load_application()
     log = data / "functions.log"
 

@@ -37,22 +37,35 @@ class Deployment:
         variables = self.environment(function)
         return {name for key in lists for name in variables.get(key, "").split(",") if name}
 
-    def readable_secrets(self, function):
+    def _statements(self, function):
+        """Those of the function's managed policies."""
         match self._properties(function.logical_id):
             case {"Role": {"Fn::GetAtt": arn}}:
                 policies = self._properties(arn.removesuffix(".Arn"))["ManagedPolicyArns"]
             case {"Policies": listed}:
                 policies = [name for name in listed if isinstance(name, str)]
+        named = [name for name in policies if name in self._template["Resources"]]
+        return [statement for name in named for statement in self._properties(name)["PolicyDocument"]["Statement"]]
+
+    def readable_secrets(self, function):
         path = self.environment(function)["THREADKEEP_SECRETS_PATH"]
         return {
             arn.partition(f":parameter{path}/")[2]
-            for name in policies
-            if name in self._template["Resources"]
-            for statement in self._properties(name)["PolicyDocument"]["Statement"]
+            for statement in self._statements(function)
             if statement["Action"] == "ssm:GetParameters"
             for arn in statement["Resource"]
             if not arn.endswith("/settings/*")
         }
+
+    def callable_models(self, function):
+        """The names of Bedrock's models and profiles. A right that holds only through a profile counts as that one."""
+        arns = []
+        for statement in self._statements(function):
+            if "bedrock:" in str(statement["Action"]):
+                through = statement.get("Condition", {}).get("StringEquals", {}).get("bedrock:InferenceProfileArn")
+                granted = through or statement["Resource"]
+                arns += [granted] if isinstance(granted, str) else granted
+        return {arn.partition("/")[2] for arn in arns if arn != "AWS::NoValue"}
 
     def resources(self, kind):
         """The logical ids of that type that exist."""
@@ -78,7 +91,7 @@ class Deployment:
                 return separator.join(self._resolve(parts))
             case {"Fn::If": [condition, yes, no]}:
                 return self._resolve(yes if self._resolve({"Condition": condition}) else no)
-            case {"Condition": name}:
+            case {"Condition": str(name)}:
                 return self._resolve(self._template["Conditions"][name])
             case {"Fn::Equals": [left, right]}:
                 return self._resolve(left) == self._resolve(right)

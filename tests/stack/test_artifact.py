@@ -9,6 +9,7 @@ import psutil
 import pytest
 from openai import OpenAI
 
+from tests.fakes.bedrock import ANSWER, Bedrock, use
 from tests.fakes.model import DEFAULT_ANSWER
 from tests.harness.api import HttpApi
 from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
@@ -158,6 +159,28 @@ def test_every_built_function_does_its_job_with_only_the_layer_and_its_own_secre
         assert max(memory.values()) < 160 * MB, memory
     service.queues.aws.listeners.remove(actions.add)
     assert {action for action in actions if action.startswith("Get")} == {"GetParameters"}  # All that IAM allows.
+
+
+def test_the_built_functions_use_bedrock_with_their_role_and_no_key(artifact, service, secrets, remembering_embedder):
+    del secrets["OPENAI_API_KEY"]
+    with Bedrock(remembering_embedder, service.queues.environment()) as bedrock:
+        address = {"AWS_ENDPOINT_URL_BEDROCK_RUNTIME": bedrock.url}
+        with DeployedStack(artifact, service.queues, secrets, address, ModelUrl="bedrock") as stack:
+            assert run_migration(stack)["Status"] == "SUCCESS"
+            bedrock.then([{"text": json.dumps({"facts": [{"text": "Has a beagle.", "quote": "adopted a beagle"}]})}])
+            stack.post("/v1/turns", scope="s", messages=[{"role": "user", "content": "We adopted a beagle"}])
+            stack.post("/v1/flush", scope="s")
+            stack.drain()
+            assert "Has a beagle." in undegraded(stack, "/v1/recall", scope="s", query="pet dog")["context"]
+            bedrock.then([use("search_memory", query="pet dog")])
+            with (
+                LoopbackServer(stack.stream_gateway) as gateway,
+                Client(f"{gateway.url}/live", stack.key) as client,
+                client.reply("s", "Which breed?", stream=True) as stream,
+            ):
+                assert "".join(stream) == ANSWER
+    assert "toolResult" in bedrock.chats[-1]["messages"][-1]["content"][0]
+    assert {action for action, _ in bedrock.calls} == {"converse", "converse-stream", "invoke"}
 
 
 def test_a_missing_secret_fails_the_deploy_by_name_but_never_its_rollback(artifact, service, secrets):

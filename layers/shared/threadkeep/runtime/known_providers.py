@@ -4,6 +4,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+BEDROCK = "bedrock"  # Given in place of an address. The region and the credentials are those of the function.
+
 
 class Quirk(Enum):
     """One way in which a model's server differs from OpenAI's chat completions."""
@@ -27,6 +29,7 @@ class Quirk(Enum):
 class Provider(NamedTuple):
     quirks: tuple[Quirk, ...] = ()
     embedding_model: str | None = None  # Stands in for the default, which only OpenAI and Azure have.
+    chat_model: str | None = None  # Likewise.
 
 
 _BY_HOST = {
@@ -37,7 +40,13 @@ _BY_HOST = {
 }
 
 
+# template.yaml names the same two models, in the rights that it grants.
+_BEDROCK = Provider(embedding_model="amazon.titan-embed-text-v2:0", chat_model="global.amazon.nova-2-lite-v1:0")
+
+
 def provider_at(url: str) -> Provider:
+    if url == BEDROCK:
+        return _BEDROCK
     try:
         return _BY_HOST.get(urlsplit(url).hostname or "", Provider())
     except ValueError:  # The first call reports an address that cannot be read.

@@ -30,7 +30,8 @@ class ModelSettings:
 
     @classmethod
     def load(cls) -> "ModelSettings":
-        chat_model = variables.CHAT_MODEL.value()
+        if (chat_model := variables.CHAT_MODEL.value()) == variables.CHAT_MODEL.default:
+            chat_model = provider_at(_chat_url()).chat_model or chat_model
         return cls(
             base_url=variables.MODEL_URL.value(),
             chat_model=chat_model,
@@ -63,7 +64,7 @@ class EmbeddingSettings:
             return None
         if (dimensions := variables.EMBEDDING_DIMENSIONS.value()) is None:
             # 512 half floats stay inside the row; other models may not take the parameter at all.
-            dimensions = 512 if "text-embedding-3" in model else 0
+            dimensions = 512 if "text-embedding-3" in model or "titan-embed-text-v2" in model else 0
         return cls(
             model=model,
             dimensions=int(dimensions) or None,

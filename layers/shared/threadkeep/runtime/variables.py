@@ -53,7 +53,7 @@ RETENTION_DAYS = number("THREADKEEP_RETENTION_DAYS", "The age at which text is d
 
 # Models.
 MODEL_KEY = Secret("OPENAI_API_KEY", "The model provider's key")
-MODEL_URL = text("OPENAI_BASE_URL", "A compatible server to use in place of OpenAI", default=None)
+MODEL_URL = text("OPENAI_BASE_URL", "A compatible server to use in place of OpenAI, or `bedrock`", default=None)
 CHAT_MODEL = text("THREADKEEP_CHAT_MODEL", "The model that writes replies", default="gpt-6-luna")
 EXTRACT_MODEL = text("THREADKEEP_EXTRACT_MODEL", "The model that extracts facts, if not the chat model", default=None)
 MODEL_PRICES = prices("THREADKEEP_MODEL_PRICES", "Dollars for a million tokens in and out, for an import's estimate")

@@ -2,7 +2,7 @@
 
 from threadkeep.api.fields import Json
 
-_OPENING: Json = {"role": "user", "content": "(The conversation goes on.)"}
+OPENING: Json = {"role": "user", "content": "(The conversation goes on.)"}
 
 
 def in_strict_turns(messages: list[Json], *, system_role: bool) -> list[Json]:
@@ -10,7 +10,7 @@ def in_strict_turns(messages: list[Json], *, system_role: bool) -> list[Json]:
     system = [one | {"role": "system"} for one in messages if one["role"] in ("system", "developer")]
     turns = [one for one in messages if one["role"] not in ("system", "developer")]
     if turns and turns[0]["role"] != "user":
-        turns.insert(0, _OPENING)
+        turns.insert(0, OPENING)
     if not system_role:
         system = [one | {"role": "user"} for one in system]
     merged: list[Json] = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import openai
 
@@ -36,15 +36,23 @@ Send = Callable[[str, Json, float], T]
 _MOST_MODELS_LEARNED = 100  # Clients choose the names, and some servers answer to any.
 
 
+class Server(Protocol):
+    """What takes OpenAI's requests. A refusal raises the SDK's `APIStatusError`, any other failure one of ours."""
+
+    def post(self, path: str, body: Json, seconds: float) -> Forwarded: ...
+
+    def open_stream(self, path: str, body: Json, seconds: float) -> ForwardedStream: ...
+
+
 class OpenAIChatModel:
     """Implements `ChatModel`."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, server: Server | None = None) -> None:
         self._settings = settings
         self.takes_tools = True
         self._key = settings.key
         self._url = (settings.base_url or OPENAI_URL).rstrip("/")
-        self._server = ProviderServer(self._url, self._key)
+        self._server = server or ProviderServer(self._url, self._key)
         self._learned: dict[str, Quirks] = {}
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:

@@ -1,28 +1,17 @@
 """Embeddings over OpenAI's protocol, as one POST: recall does not pay to import the SDK."""
 
-import math
-
 import urllib3
 from pydantic_core import from_json, to_json
 
 from threadkeep.adapters.models.address import key_headers, url_of
 from threadkeep.adapters.models.reasons import error_in, reason_for
+from threadkeep.adapters.models.remote_embedder import NoVector, RemoteEmbedder, unit_text
 from threadkeep.api.fields import Json
 from threadkeep.errors import EmbeddingRefused, EmbeddingsUnavailable
-from threadkeep.runtime.deadline import Pending
 from threadkeep.runtime.settings import EmbeddingSettings
 
-# llama.cpp and Ollama answer 500 to a text that they cannot take.
-_MAY_BLAME_THE_INPUT = (400, 413, 422, 500)
 
-
-class _NoVector(EmbeddingsUnavailable):
-    """The embedder answered, and other texts may work."""
-
-
-class OpenAIEmbedder:
-    """Implements `Embedder`."""
-
+class OpenAIEmbedder(RemoteEmbedder):
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._url = url_of(settings.base_url, "/embeddings")
         self._options: dict[str, str | int] = {"model": settings.model, "encoding_format": "float"}
@@ -33,19 +22,6 @@ class OpenAIEmbedder:
         # One more try, because a kept connection may have died while the function was frozen.
         retries = urllib3.Retry(1, allowed_methods=None, respect_retry_after_header=False)
         self._http = urllib3.PoolManager(retries=retries, maxsize=4)
-
-    def embed(self, texts: list[str], seconds: float) -> Pending[list[str]]:
-        return Pending(lambda: self._post(texts, seconds), seconds, EmbeddingsUnavailable, "The embedder")
-
-    def embed_unless_refused(self, texts: list[str], seconds: float) -> list[str] | None:
-        try:
-            return self.embed(texts, seconds).result()
-        except _NoVector:
-            return None
-        except EmbeddingRefused as refusal:
-            if refusal.answered in _MAY_BLAME_THE_INPUT:
-                return None
-            raise
 
     def _post(self, texts: list[str], seconds: float) -> list[str]:
         body = to_json(self._options | {"input": texts})
@@ -62,9 +38,9 @@ class OpenAIEmbedder:
             raise refusal
         try:
             rows = _by_index(from_json(answer.data)["data"])
-            return [_unit_text(rows[index]["embedding"]) for index in range(len(texts))]
+            return [unit_text(rows[index]["embedding"]) for index in range(len(texts))]
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
-            raise _NoVector("The embedder's answer lacks a usable vector.") from error
+            raise NoVector("The embedder's answer lacks a usable vector.") from error
 
 
 def _by_index(rows: list[Json]) -> dict[int, Json]:
@@ -72,10 +48,3 @@ def _by_index(rows: list[Json]) -> dict[int, Json]:
     if all(row.get("index") is None for row in rows):
         return dict(enumerate(rows))
     return {row.get("index") or 0: row for row in rows}
-
-
-def _unit_text(vector: list[float]) -> str:
-    length = math.hypot(*vector)
-    if not 0 < length < math.inf:
-        raise ValueError("The vector has no direction.")
-    return to_json(vector if abs(length - 1) < 1e-3 else [value / length for value in vector]).decode()

@@ -22,7 +22,7 @@ NOT_THE_PROTOCOL = "The chat model's server did not answer with a chat completio
 
 
 class ProviderServer:
-    """One provider's address and key. A refusal raises the SDK's `APIStatusError`, any other failure one of ours."""
+    """Implements `Server`, for one provider's address and key."""
 
     def __init__(self, url: str, key: str | None) -> None:
         self._url, self._key = url, key
@@ -36,7 +36,7 @@ class ProviderServer:
             response = self._send(path, body, seconds, stream=False)
             return Forwarded(_whole_body(response, self._key), shown_headers(response.headers, self._key))
 
-        return _within(seconds, call)
+        return within(seconds, call)
 
     def open_stream(self, path: str, body: Json, seconds: float) -> "EventStream":
         deadline = Deadline(seconds)
@@ -48,7 +48,7 @@ class ProviderServer:
                 raise ModelFailed("The chat model's server was asked for a stream, and did not send one.")
             return EventStream(response, deadline, self._key)
 
-        return _within(seconds, call)
+        return within(seconds, call)
 
     def _send(self, path: str, body: Json, seconds: float, *, stream: bool) -> httpx2.Response:
         # As bytes, so that fields which this version of the SDK does not know stay as they are.
@@ -74,7 +74,7 @@ class EventStream:
 
     def __iter__(self) -> Iterator[ServerEvent]:
         try:
-            while event := _within(self._deadline.left(), self._next_event):
+            while event := within(self._deadline.left(), self._next_event):
                 yield event
         finally:
             self.close()
@@ -123,5 +123,6 @@ def expecting_the_protocol() -> Iterator[None]:
         raise ModelFailed(NOT_THE_PROTOCOL) from error
 
 
-def _within(seconds: float, call: Callable[[], T]) -> T:
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """Wait that long for a call to the chat model, and make its errors ours."""
     return Pending(expecting_the_protocol()(call), seconds, BadModelAnswer, "The chat model").result()
