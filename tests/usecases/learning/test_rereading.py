@@ -1,4 +1,5 @@
 from tests.harness.talk import SCOPE, bot, fact, flush, memories, number_of, ok, status, store, teach, texts
+from tests.usecases.admin.transfer.story import export, records, restore
 
 
 def as_the_first_release_left_it(service):
@@ -64,3 +65,13 @@ def test_a_scope_that_does_not_learn_is_not_read_again(service):
     as_the_first_release_left_it(service)
     ok(service.patch("/v1/scopes", scope=SCOPE, learn=False))
     assert (estimate(service)["messages"], service.post("/v1/flush", scope=SCOPE, reread=True).status) == (0, 409)
+
+
+def test_an_export_tells_which_messages_need_no_second_reading(service):
+    teach(service, "I live in Porto", "User lives in Porto")
+    as_the_first_release_left_it(service)
+    teach(service, "I keep ants", "User keeps ants")
+    pages = export(service)
+    restore(service, pages, scope="copy")
+    assert "read_for_events" not in repr(records(pages))
+    assert ok(service.get("/v1/import/estimate", scope="copy", reread="true"))["messages"] == 1

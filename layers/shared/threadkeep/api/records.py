@@ -97,6 +97,7 @@ class MessageRecord(Request):
     answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
     extraction: Literal["done", "pending", "held"] = "held"
     trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results behind an answer.")
+    read_for_events: Flag = Field(False, exclude_if=not_, description="So a rereading leaves it out.")
 
 
 class Source(Request):
@@ -144,7 +145,13 @@ class MemoryRecord(Request):
 
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
-ADDED_FIELDS = {"memory": ("never_true", "memory_type", "on", "importance", "pinned_by"), "message": ("trace",)}
+ADDED_FIELDS = {
+    "memory": ("never_true", "memory_type", "on", "importance", "pinned_by"),
+    "message": (
+        "read_for_events",
+        "trace",
+    ),
+}
 Additions = Annotated[
     dict[str, Json],
     Field(description="More fields of the page's records: a memory's by its id, a message's by `[scope,id]` as JSON."),

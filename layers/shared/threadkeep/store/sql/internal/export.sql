@@ -48,6 +48,7 @@ begin
             'type', 'message', 'scope', s.name, 'id', m.id, 'thread', (select name from threads where id = m.thread_id),
             'role', m.role, 'content', m.content, 'author', m.author, 'created_at', m.created_at,
             'stored_at', timestamptz 'epoch' + m.place * interval '1 microsecond', 'timezone', m.timezone,
+            'read_for_events', m.read_for_events,
             'learn', m.learn, 'command', m.command, 'forgotten', m.forgotten, 'answers', answered_by(m),
             'trace', m.trace,
             'extraction', coalesce((select case state when 'held' then 'held' else 'pending' end

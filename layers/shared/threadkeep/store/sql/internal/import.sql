@@ -102,6 +102,8 @@ begin
     end if;
     if (p_turn->>'extracted')::boolean then
         delete from backlog where scope_id = s.id and seq > v_last_seq;
+        update messages set read_for_events = true
+        where scope_id = s.id and seq > v_last_seq and p_turn->'read_for_events' ? id;
     end if;
     for v_id in
         select id from jsonb_to_recordset(v_kept) m (id text, forgotten boolean, answers text[])
