@@ -15,9 +15,9 @@ Parameters:
     Description: The model that extracts facts.
   ModelPrices:
     Type: String
-    Default: gpt-6-luna=0.10/0.50,gpt-5.6-luna=0.20/1.20
+    Default: gpt-6-luna=0.10/0.50/0.01,gpt-5.6-luna=0.20/1.20,text-embedding-3-small=0.02/0
     MaxLength: 200
-    Description: Dollars for a million tokens in/out, for an import's estimate. The defaults are list prices of January 2027.
+    Description: Dollars for a million tokens in/out/cached, for usage and estimates. The defaults are list prices of January 2027.
   ModelUrl:
     Type: String
     Default: ""

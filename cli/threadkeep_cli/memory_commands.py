@@ -14,7 +14,7 @@ from threadkeep_cli.output import counted, label, marks, one_line, print_entry, 
 
 if TYPE_CHECKING:
     from threadkeep import Client
-    from threadkeep.api.answers import Item, Reply
+    from threadkeep.api.answers import Item, ModelUsage, Reply
 
 app = typer.Typer()
 
@@ -172,7 +172,7 @@ def status(
     scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the counts, the backlog and the last failure."""
+    """Show the counts, the backlog, the last failure and what the models used."""
     with connected() as client:
         found = client.status(scope)
     if as_json:
@@ -191,6 +191,17 @@ def status(
     for name, value in rows.items():
         if value:
             typer.echo(f"{name:<13}{one_line(str(value))}")
+    if found.usage:
+        typer.echo("\nModel usage of all scopes in the last 30 days")
+        for used in found.usage:
+            typer.echo(f"{used.purpose.title():<13}{_usage_line(used)}")
+
+
+def _usage_line(used: "ModelUsage") -> str:
+    calls = counted(used.calls, "call") + (f" ({used.unmeasured_calls:,} unmeasured)" if used.unmeasured_calls else "")
+    tokens = f"{counted(used.input_tokens, 'token')} in ({used.cached_tokens:,} cached), {used.output_tokens:,} out"
+    price = "" if used.dollars is None else f", ${used.dollars:,.4f}"
+    return f"{one_line(used.model)}: {calls}, {tokens}{price}"
 
 
 @app.command()

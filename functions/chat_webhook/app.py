@@ -10,4 +10,4 @@ with cold_start(*(["chat_queue"] if variables.CHAT_QUEUE_URL.value() else [])):
 
 
 def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
-    return answer_webhook(event)
+    return answer_webhook(event, context)

@@ -11,5 +11,5 @@ with cold_start("store", "cache", "embedder", "model", "jobs"):
 
     _event = TypeAdapter(ChatEvent)
     handler = sqs_handler(
-        lambda body: handle_event(services(), _event.validate_json(body)), lambda: services().chat_queue
+        "chat event", lambda body: handle_event(services(), _event.validate_json(body)), lambda: services().chat_queue
     )

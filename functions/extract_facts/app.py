@@ -9,4 +9,4 @@ from threadkeep.wiring import services
 
 _job: TypeAdapter[Job] = TypeAdapter(Job)
 
-handler = sqs_handler(lambda body: run_job(services(), _job.validate_json(body)), lambda: services().jobs)
+handler = sqs_handler("job", lambda body: run_job(services(), _job.validate_json(body)), lambda: services().jobs)

@@ -6,6 +6,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep.edge.custom_resource import run_on_deploy
 from threadkeep.edge.platform_switches import refuse_lost_platforms
+from threadkeep.edge.reporting import reported
 from threadkeep.runtime import variables
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.store.migrate import migrate
@@ -30,9 +31,8 @@ def _migrate(event: dict[str, Any]) -> dict[str, Any]:
 
 
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    work = reported("migrate", context)(lambda: _migrate(event))
     if "RequestType" not in event:
-        return _migrate(event)
-    run_on_deploy(
-        event, lambda: _migrate(event), seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS
-    )
+        return work()
+    run_on_deploy(event, work, seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS)
     return {}

@@ -138,7 +138,8 @@ def test_the_provider_sees_us_hang_up(server, model, stalls):
     events = iter(stream)
     assert next(events).data == chunk(content="Ye")
     if stalls:
-        stream._deadline.extend(0.05 - stream._deadline.left())
+        deadline = stream._stream._deadline
+        deadline.extend(0.05 - deadline.left())
         with pytest.raises(BadModelAnswer, match="in time"):
             next(events)
     stream.close()

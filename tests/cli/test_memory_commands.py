@@ -128,3 +128,9 @@ def test_memories_are_filtered_and_shown_by_day_and_as_versions(run, service):
     found = run.json("versions", "-s", SCOPE, weights[1]["id"])
     assert [each["text"] for each in found] == ["Weighs 82 kg", "Weighs 80 kg"]
     run("versions", "-s", "user:43", weights[1]["id"], code=1)
+
+
+def test_status_shows_what_the_models_used(run, service):
+    service.configure(THREADKEEP_CHAT_MODEL="small", THREADKEEP_MODEL_PRICES="small=100000/150000")
+    talk.say(service, "I keep bees")
+    assert "Reply        small: 1 call, 1 token in (0 cached), 1 out, $0.2500\n" in run("status").stdout

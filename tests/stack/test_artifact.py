@@ -3,14 +3,16 @@
 import json
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
 from openai import OpenAI
 
+from tests.fakes import responses_api
 from tests.fakes.bedrock import ANSWER, Bedrock, use
-from tests.fakes.model import DEFAULT_ANSWER
+from tests.fakes.model import DEFAULT_ANSWER, Stream
 from tests.harness.api import HttpApi
 from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
 from tests.harness.deployment import ALL_PLATFORMS, DeployedStack
@@ -91,6 +93,16 @@ def assert_the_stream_address_streams(stack, model):
             assert next(chunks).choices[0].delta.content == "A "
             held.go_on()
             assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == "beagle."
+
+            whole = responses_api.response({}, responses_api.output_items({"content": "A beagle."}))
+            steps, go_on = responses_api.events(whole, lambda _: ["A ", "beagle."]), threading.Event()
+            model.responses.then(Stream(*steps[:5], go_on.wait, *steps[5:]))
+            events = sdk.responses.create(model="any", user="sdk", input="Sure?", stream=True, timeout=20)
+            try:
+                assert next(event.delta for event in events if event.type == "response.output_text.delta") == "A "
+            finally:
+                go_on.set()
+            assert list(events)[-1].response.threadkeep == {"stored": True, "degraded": []}
 
         stage = HttpApi(client.url, None)
         for secret, status in [("hook-secret", 200), ("another", 401)]:

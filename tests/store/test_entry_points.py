@@ -35,7 +35,7 @@ def argument_names(path, function, call):
             module = importlib.import_module(f"threadkeep.store.{path.stem}")
             types = {f"{parameter.arg}._asdict()": parameter.annotation for parameter in function.args.args}
             yield from getattr(module, types[ast.unparse(keyword.value)].id)._fields
-        elif keyword.arg != "seconds":
+        elif keyword.arg not in ("seconds", "with_usage"):
             yield keyword.arg
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from threadkeep.errors import ThreadkeepError
 from threadkeep.runtime import variables
 from threadkeep.runtime.telemetry import log_failure
+from threadkeep.runtime.usage import tally
 from threadkeep.services import Services
 
 _services: Services | None = None
@@ -59,9 +60,10 @@ def _build(clients: Sequence[str]) -> None:
 
 
 def reset() -> None:
-    """Drop the services and the secrets, so that the next use reads the settings again."""
+    """Drop the services, the secrets and the counts, so that the next use reads the settings again."""
     global _services
     if _services is not None:
         _services.close()
     _services = None
     variables.forget_secrets()
+    tally.start_over()

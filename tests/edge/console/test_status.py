@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.harness.talk import SCOPE, fact, flush, note, ok, status, store, texts
+from tests.harness.talk import SCOPE, fact, flush, note, ok, say, status, store, texts
 
 
 def test_a_failure_is_shown_and_extraction_can_be_tried_again(service, tab):
@@ -45,3 +45,11 @@ def test_a_scope_is_erased_only_once_its_name_is_typed(service, tab):
     expect(tab.page.get_by_role("heading", level=1)).to_have_text("Overview")
     expect(tab.scopes.get_by_role("link")).to_contain_text("user:43")
     assert (texts(service), texts(service, "user:43")) == ([], ["Keeps goats"])
+
+
+def test_the_owner_sees_what_the_models_used(service, tab):
+    service.configure(THREADKEEP_CHAT_MODEL="small", THREADKEEP_MODEL_PRICES="small=100000/150000")
+    say(service, "I keep bees")
+    tab.open("Status")
+    replies = tab.page.get_by_role("list", name="Model usage").get_by_role("listitem").first
+    expect(replies).to_have_text("Replies · small1 call · 1 token in (0 cached), 1 out$0.25")

@@ -223,6 +223,7 @@ def test_a_switch_withholds_remember_and_forget(service, switch):
 def test_with_store_false_memory_is_read_and_nothing_is_kept(service):
     note(service, "The gate is blue")
     service.drain()
+    service.sql("delete from model_usage")
     before = all_stored_text(service)
     assert say(service, "Which colour is the gate?", store=False)["stored"] is False
     messages = [{"role": "user", "content": text} for text in ("I like tea", "remember that tea is at five")]
@@ -230,6 +231,7 @@ def test_with_store_false_memory_is_read_and_nothing_is_kept(service):
     assert completion["threadkeep"] == {"stored": False, "degraded": []}
     assert all("The gate is blue" in str(asked) for asked in service.model.chat_requests)
     assert "tools" not in service.model.chat_requests[-1] and "not saved" in str(last_prompt(service))
+    service.sql("delete from model_usage")  # The calls are counted all the same.
     assert all_stored_text(service) == before
 
 

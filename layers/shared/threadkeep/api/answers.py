@@ -172,6 +172,17 @@ class Failure(Shape):
     reason: str
 
 
+class ModelUsage(Shape):
+    purpose: Literal["reply", "extraction", "embedding"]
+    model: str
+    calls: int
+    unmeasured_calls: int = Field(description="Of the calls, those whose tokens the provider did not tell.")
+    input_tokens: int
+    cached_tokens: int = Field(description="Of the input tokens, those that the provider had cached.")
+    output_tokens: int
+    dollars: float | None = Field(None, description="At the price in THREADKEEP_MODEL_PRICES. Null if it has none.")
+
+
 class Status(Shape):
     messages: int
     memories: int = Field(description=_STANDING)
@@ -182,6 +193,9 @@ class Status(Shape):
     held: int = Field(description="Imported messages, which are extracted only on request.")
     backlog_age_seconds: float | None = Field(description="How long extraction or embedding has been behind.")
     last_failure: Failure | None
+    usage: list[ModelUsage] | None = Field(
+        None, description="Of all scopes and tenants in the last 30 days. Null for any key but the root key."
+    )
 
 
 class Flushed(Shape):

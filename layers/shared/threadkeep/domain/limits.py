@@ -67,3 +67,5 @@ RARE_CODE_PASSAGES = 20  # A code that is in more passages than this is a word l
 
 EMBEDDING_BATCH = 64
 CATCH_UP_SCOPES = 200
+
+USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.

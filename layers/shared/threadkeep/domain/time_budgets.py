@@ -54,3 +54,6 @@ CHAT_QUERY_SECONDS = 1.5  # Each call that keeps track of an event.
 CHAT_LEASE_SECONDS = 65  # Longer than the worker can run, and shorter than the queue hides its message.
 CHAT_EDIT_WAIT_SECONDS = 1200  # An edit can overtake its message, which may be queued for 15 minutes after an outage.
 CHAT_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.
+
+SAVING_USAGE_SECONDS = 0.4  # When no stored turn took the counts along.
+RECALL_USAGE_PAUSE_SECONDS = 10  # A recall takes them along at most this often, as that makes it a write.

@@ -17,13 +17,14 @@ from pydantic_core import to_json
 from threadkeep.api.fields import Json
 from threadkeep.domain.conversation import now
 from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS, STREAM_SECONDS
-from threadkeep.edge import caller
+from threadkeep.edge import caller, reporting
 from threadkeep.edge.auth.bearer import authenticate
 from threadkeep.edge.http_errors import error_answer, invalid_fields
 from threadkeep.edge.rest_api import as_http_api_event, as_rest_api_answer, is_from_rest_api
 from threadkeep.edge.routing import OPEN_PATHS, wrong_method
 from threadkeep.edge.streaming import Stream, started_body
 from threadkeep.errors import InvalidInput, NotFound, TooLarge
+from threadkeep.runtime import activity
 from threadkeep.runtime.deadline import Deadline
 
 MAX_BODY_BYTES = 4_000_000
@@ -80,6 +81,7 @@ class HttpHandler:
         if is_from_rest_api(event):
             return as_rest_api_answer(self._answer(as_http_api_event(event), context, can_stream))
         request = copy_context()  # It holds the caller for as long as the body is being made.
+        request.run(activity.current.set, done := reporting.begin(self._route_of(event), context))
         try:
             request.run(_admit, event, context, STREAM_SECONDS if can_stream else GATEWAY_SECONDS)
             answer = request.run(self._resolve, event, context)
@@ -87,9 +89,22 @@ class HttpHandler:
                 answer["body"] = stream if can_stream else b"".join(stream).decode()
             _check_size(answer["body"])
         except Exception as error:  # The caller gets our error shape, and the log gets no chat text.
-            answer = error_answer(error)
+            answer = request.run(error_answer, error)
         answer["headers"] = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"} | answer["headers"]
+        done.status = answer["statusCode"]
+        if isinstance(body := answer["body"], Stream):
+            first_chunk_ms = done.milliseconds()
+            body.on_close = lambda: reporting.report(done, first_chunk_ms=first_chunk_ms, sent_whole=body.has_ended)
+        else:
+            reporting.report(done)
         return answer
+
+    def _route_of(self, event: Json) -> str:
+        """The route as it is declared. The path itself may hold a name."""
+        method, path = event["requestContext"]["http"]["method"], event["rawPath"]
+        routes = (*self._resolver._static_routes, *self._resolver._dynamic_routes)
+        found = next((route for route in routes if route.method == method and route.rule.match(path)), None)
+        return f"{method} {found.openapi_path}" if found else "unknown"
 
     def _resolve(self, event: Json, context: LambdaContext) -> Json:
         try:

@@ -9,6 +9,7 @@ from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from threadkeep.api.fields import Json
+from threadkeep.edge.reporting import reported
 from threadkeep.errors import QueueUnavailable, ThreadkeepError
 from threadkeep.runtime.telemetry import log_failure
 
@@ -19,14 +20,15 @@ LONGEST_DELAY_SECONDS = 900
 
 
 def sqs_handler(
-    handle: Callable[[str], None], queue: Callable[[], "Queue"]
+    route: str, handle: Callable[[str], None], queue: Callable[[], "Queue"]
 ) -> Callable[[Json, LambdaContext], PartialItemFailureResponse]:
     """A failed message comes back after the error's `retry_after`, or else after a delay that doubles."""
     processor = BatchProcessor(EventType.SQS, raise_on_entire_batch_failure=False)
 
-    def handle_record(record: SQSRecord) -> None:
+    def handle_record(record: SQSRecord, lambda_context: LambdaContext) -> None:
         try:
-            handle(record.body)
+            with reported(route, lambda_context, message_id=record.message_id):
+                handle(record.body)
         except Exception as error:
             log_failure("job", error, message_id=record.message_id)
             wanted = error.retry_after if isinstance(error, ThreadkeepError) else None

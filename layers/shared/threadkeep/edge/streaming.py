@@ -1,6 +1,6 @@
 """Let a route answer with chunks of bytes, which leave one by one where the address can stream."""
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextvars import Context, ContextVar
 
 from aws_lambda_powertools.event_handler import Response
@@ -31,6 +31,8 @@ class Stream(Iterable[bytes]):
 
     def __init__(self, chunks: Chunks, request: Context) -> None:
         self._chunks, self._request = chunks, request
+        self.on_close: Callable[[], None] | None = None
+        self.has_ended = False
         self._first = self._next()
 
     def __iter__(self) -> Chunks:
@@ -39,9 +41,15 @@ class Stream(Iterable[bytes]):
             if chunk:  # An empty one would end a chunked transfer.
                 yield chunk
             chunk = self._next()
+        self.has_ended = True
 
     def close(self) -> None:
-        self._request.run(self._chunks.close)
+        try:
+            self._request.run(self._chunks.close)
+        finally:
+            on_close, self.on_close = self.on_close, None
+            if on_close:
+                on_close()
 
     def _next(self) -> bytes | None:
         return self._request.run(lambda: next(self._chunks, None))

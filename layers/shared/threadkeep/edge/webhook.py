@@ -6,11 +6,19 @@ from typing import Any
 
 from threadkeep.chat.platforms.inbound import WebhookRequest
 from threadkeep.chat.webhook import accept
+from threadkeep.edge.reporting import reported
 from threadkeep.edge.rest_api import as_http_api_event, is_from_rest_api
 
 
-def answer_webhook(http: dict[str, Any]) -> dict[str, Any]:
+def answer_webhook(http: dict[str, Any], context: object) -> dict[str, Any]:
     """Takes and returns API Gateway's shapes."""
+    with reported("/webhooks/{platform}", context) as done:
+        answer = _answer(http)
+        done.status = answer["statusCode"]
+    return answer
+
+
+def _answer(http: dict[str, Any]) -> dict[str, Any]:
     if is_from_rest_api(http):
         http = as_http_api_event(http)
     try:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 from typing import Generic, TypeVar
 
@@ -26,7 +27,7 @@ class Pending(Generic[T]):
     """A call that is under way. Starting several before asking for a result overlaps them."""
 
     def __init__(self, call: Callable[[], T], seconds: float, failure: type[Unavailable], service: str) -> None:
-        self._future: Future[T] = _threads().submit(call)
+        self._future: Future[T] = _threads().submit(copy_context().run, call)
         self._deadline = Deadline(seconds)
         self._failure = failure
         self._service = service

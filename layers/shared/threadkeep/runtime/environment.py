@@ -6,7 +6,7 @@ It does without pydantic, which the webhook function would otherwise import at e
 import math
 import os
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from threadkeep.errors import Misconfigured
 
@@ -52,8 +52,16 @@ def comma_list(name: str, meaning: str) -> Variable[tuple[str, ...]]:
     return Variable(name, meaning, (), parse_list)
 
 
-def prices(name: str, meaning: str) -> Variable[dict[str, tuple[float, float]] | None]:
-    """Two prices for each model, written as `model=0.10/0.50,other=1/4`."""
+class Price(NamedTuple):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+    cached: float
+
+
+def prices(name: str, meaning: str) -> Variable[dict[str, Price] | None]:
+    """Each model's prices for input, output and perhaps cached input, as in `model=0.10/0.50/0.01,other=1/4`."""
     return Variable(name, meaning, None, _parse_prices)
 
 
@@ -61,15 +69,15 @@ def parse_list(given: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, given.split(","))))
 
 
-def _parse_prices(given: str) -> dict[str, tuple[float, float]]:
+def _parse_prices(given: str) -> dict[str, Price]:
     parsed = {}
     for entry in filter(str.strip, given.split(",")):
-        model, _, pair = entry.rpartition("=")
-        price_in, _, price_out = pair.partition("/")
+        model, _, numbers = entry.rpartition("=")
         try:
-            if not model.strip():
+            price_in, price_out, *cached = map(_parse_number, numbers.split("/"))
+            if not model.strip() or cached[1:]:
                 raise ValueError
-            parsed[model.strip()] = _parse_number(price_in), _parse_number(price_out)
+            parsed[model.strip()] = Price(price_in, price_out, cached[0] if cached else price_in)
         except ValueError:
             raise ValueError("a list of models and their prices, such as model=0.10/0.50,other=1/4") from None
     return parsed

@@ -5,10 +5,13 @@ from functools import cache
 from typing import Literal
 
 from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import MetricUnit, single_metric
+from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit, single_metric
 
 from threadkeep.errors import ThreadkeepError
 from threadkeep.runtime import variables
+from threadkeep.runtime.activity import activity
+
+_NAMESPACE = "Threadkeep"
 
 
 def _service() -> str:
@@ -22,6 +25,7 @@ def logger() -> Logger:
 
 def log_failure(step: str, error: BaseException, **ids: object) -> None:
     """Log that a step failed. Another library's error may quote its input, so it leaves only its type and stack."""
+    activity().errors.add(error.code if isinstance(error, ThreadkeepError) else type(error).__name__)
     if isinstance(error, ThreadkeepError):
         said = {"provider_said": error.provider_reason.for_logs} if error.provider_reason else {}
         logger().warning(step, extra={"error": error.code, "reason": error.message, **said, **ids})
@@ -31,7 +35,13 @@ def log_failure(step: str, error: BaseException, **ids: object) -> None:
 
 
 def metric(name: str, value: float = 1, unit: Literal["Count", "Seconds"] = "Count") -> None:
-    with single_metric(
-        name, MetricUnit(unit), value, namespace="Threadkeep", default_dimensions={"service": _service()}
-    ):
+    with single_metric(name, MetricUnit(unit), value, namespace=_NAMESPACE, default_dimensions={"service": _service()}):
         pass
+
+
+def count_metrics(values: dict[str, float]) -> None:
+    """Several metrics in one line of the log."""
+    metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_service())
+    for name, value in values.items():
+        metrics.add_metric(name, MetricUnit.Count, value)
+    metrics.flush_metrics()

@@ -56,7 +56,7 @@ MODEL_KEY = Secret("OPENAI_API_KEY", "The model provider's key")
 MODEL_URL = text("OPENAI_BASE_URL", "A compatible server to use in place of OpenAI, or `bedrock`", default=None)
 CHAT_MODEL = text("THREADKEEP_CHAT_MODEL", "The model that writes replies", default="gpt-6-luna")
 EXTRACT_MODEL = text("THREADKEEP_EXTRACT_MODEL", "The model that extracts facts, if not the chat model", default=None)
-MODEL_PRICES = prices("THREADKEEP_MODEL_PRICES", "Dollars for a million tokens in and out, for an import's estimate")
+MODEL_PRICES = prices("THREADKEEP_MODEL_PRICES", "Dollars for a million tokens in, out and cached, for each model")
 REASONING_EFFORT = text("THREADKEEP_REASONING_EFFORT", "The `reasoning_effort` of model calls", default=None)
 MAX_TOKENS_FIELD = text(
     "THREADKEEP_MAX_TOKENS_FIELD", "The field that is tried first to limit an answer's length", default=None

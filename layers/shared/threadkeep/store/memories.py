@@ -24,7 +24,9 @@ class MemoriesStore(Subject):
         Raises Forbidden if its author may not write to the scope, and Erased or Conflict if the scope was erased or
         the same text forgotten after the note was accepted.
         """
-        row = self._db.call("save_note", seconds=seconds, scope=scope.row(), note=_note_row(note), turn=None)
+        row = self._db.call(
+            "save_note", seconds=seconds, with_usage=True, scope=scope.row(), note=_note_row(note), turn=None
+        )
         return SavedNote(row["scope_id"], Memory.model_validate(row["memory"]))
 
     def save_commanded_note(
@@ -35,7 +37,9 @@ class MemoriesStore(Subject):
         A `standing_need`, such as an allergy, is pinned unless the scope is shared.
         """
         given = _note_row(note) | {"standing_need": standing_need}
-        row = self._db.call("save_commanded_note", seconds=seconds, scope=scope.row(), note=given, turn=turn_row(turn))
+        row = self._db.call(
+            "save_commanded_note", seconds=seconds, with_usage=True, scope=scope.row(), note=given, turn=turn_row(turn)
+        )
         return work_left(row)._replace(to_embed=True)
 
     def update_memory(

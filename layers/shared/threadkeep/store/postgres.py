@@ -30,6 +30,7 @@ from threadkeep.errors import (
     ThreadkeepError,
 )
 from threadkeep.runtime.deadline import Pending
+from threadkeep.runtime.usage import tally
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
@@ -99,9 +100,10 @@ def connect(url: str) -> Connection:
 
 
 @cache
-def _statement(routine: str, names: tuple[str, ...]) -> bytes:
-    # Both come from our own code, never from a request.
-    return f"select threadkeep.{routine}({', '.join(f'p_{name} => %s' for name in names)})".encode()
+def _statement(routine: str, names: tuple[str, ...], with_usage: bool) -> bytes:
+    # These come from our own code, never from a request.
+    call = f"threadkeep.{routine}({', '.join(f'p_{name} => %s' for name in names)})"
+    return f"select {call}{', threadkeep.save_usage(%s, %s)' if with_usage else ''}".encode()
 
 
 class _Call:
@@ -134,22 +136,31 @@ class Database:
         options = connection_options(self._url())
         return hashlib.sha256(repr([options.get(part) for part in ("user", "host", "dbname")]).encode()).hexdigest()[:8]
 
-    def call(self, routine: str, /, *, seconds: float = DEFAULT_SECONDS, **arguments: Any) -> Any:
+    def call(
+        self, routine: str, /, *, seconds: float = DEFAULT_SECONDS, with_usage: bool = False, **arguments: Any
+    ) -> Any:
         """Runs a routine and returns its answer. Only the store's subjects call this.
 
-        Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb.
+        Each argument `x` is the routine's `p_x`. Lists, dicts and models travel as jsonb. With `with_usage`, the same
+        statement also saves this process's counts of calls and tokens, so that they cost no round trip.
         """
         if seconds <= 0:
             raise DatabaseUnavailable("No time was left to ask the database.")
-        statement = _statement(routine, tuple(arguments))
+        totals = tally.unsaved() if with_usage else []
+        statement = _statement(routine, tuple(arguments), bool(totals))
         values = [Jsonb(v) if isinstance(v, dict | list | BaseModel) else v for v in arguments.values()]
+        if totals:
+            values += [tally.id, Jsonb([total.row() for total in totals])]
         call = _Call()
         pending = Pending(lambda: self._run(call, statement, values), seconds, DatabaseUnavailable, "The database")
         try:
-            return pending.result()
+            answer, *saved = pending.result()
         except DatabaseUnavailable:
             call.abandon()
             raise
+        if any(saved):
+            tally.mark_saved(totals)
+        return answer
 
     def close(self) -> None:
         with self._lock:
@@ -179,7 +190,7 @@ class Database:
         try:
             if call.abandoned:
                 raise DatabaseUnavailable("The database did not answer in time.")
-            return connection.execute(statement, values).fetchall()[0][0]
+            return connection.execute(statement, values).fetchall()[0]
         except psycopg.errors.ReadOnlySqlTransaction:
             connection.close()  # A session can stay read-only after its database has recovered.
             raise

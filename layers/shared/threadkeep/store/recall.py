@@ -12,6 +12,8 @@ from threadkeep.api.requests import DEFAULT_RECALL_TOKENS
 from threadkeep.domain.limits import BYTES_PER_TOKEN
 from threadkeep.domain.offers import ExchangeState
 from threadkeep.domain.snapshot import Profile, Snapshot
+from threadkeep.domain.time_budgets import RECALL_USAGE_PAUSE_SECONDS
+from threadkeep.runtime.usage import tally
 from threadkeep.search.candidates import Candidate, Entry, LinkedMemory, SearchAnswer, Statistics, WindowCuts
 from threadkeep.store.subject import Subject
 
@@ -61,6 +63,7 @@ class RecallStore(Subject):
         """
         row = self._db.call(
             "recall",
+            with_usage=exchange is None and tally.seconds_since_saved() >= RECALL_USAGE_PAUSE_SECONDS,
             seconds=seconds,
             scope=scope.digest,
             also=list(dict.fromkeys(other.digest.hex() for other in also if other.digest != scope.digest)),

@@ -10,6 +10,7 @@ from threadkeep.store.memories import MemoriesStore
 from threadkeep.store.postgres import Database
 from threadkeep.store.recall import RecallStore
 from threadkeep.store.turns import TurnsStore
+from threadkeep.store.usage import UsageStore
 
 if TYPE_CHECKING:
     from threadkeep.store.chat_events import ChatEventsStore
@@ -33,6 +34,7 @@ class Store:
         self.memories = MemoriesStore(db)
         self.recall = RecallStore(db)
         self.turns = TurnsStore(db)
+        self.usage = UsageStore(db)
 
     @cached_property
     def chat_events(self) -> "ChatEventsStore":

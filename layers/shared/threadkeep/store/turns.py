@@ -19,7 +19,12 @@ class TurnsStore(Subject):
         With `known_version`, the version of the caller's snapshot, the result says how to bring that up to date.
         """
         row = self._db.call(
-            "append_turn", seconds=seconds, scope=scope.row(), turn=turn_row(turn), known_version=known_version
+            "append_turn",
+            seconds=seconds,
+            scope=scope.row(),
+            turn=turn_row(turn),
+            known_version=known_version,
+            with_usage=True,
         )
         work, snapshot = work_left(row), None
         if "snapshot" in row:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from threadkeep.api.answers import Degraded
 from threadkeep.errors import CacheUnavailable, DatabaseUnavailable, EmbeddingsUnavailable, Unavailable
+from threadkeep.runtime.activity import activity
 from threadkeep.runtime.telemetry import log_failure
 
 _NAMES: dict[type[Unavailable], Degraded] = {
@@ -28,6 +29,7 @@ class Outages:
         except Unavailable as error:
             log_failure(step, error)
             self._down.update(name for kind, name in _NAMES.items() if isinstance(error, kind))
+            activity().degraded.update(self._down)
 
     def include(self, other: "Outages") -> None:
         self._down |= other._down

@@ -21,7 +21,7 @@ def test_the_template_prices_its_default_model(monkeypatch):
     assert environment["THREADKEEP_CHAT_MODEL"] in variables.MODEL_PRICES.value()
 
 
-@pytest.mark.parametrize("given", ["0.1/0.5", "small", "small=1", "small=-1/2", "small=1/2/3", "small=0,1/0,5"])
+@pytest.mark.parametrize("given", ["0.1/0.5", "small", "small=1", "small=-1/2", "small=1/2/3/4", "small=0,1/0,5"])
 def test_prices_that_cannot_be_read_are_refused_by_name(monkeypatch, given):
     monkeypatch.setenv("THREADKEEP_MODEL_PRICES", given)
     with pytest.raises(Misconfigured, match="THREADKEEP_MODEL_PRICES must be a list of models"):

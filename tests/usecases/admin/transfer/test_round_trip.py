@@ -34,7 +34,7 @@ def seen_from_outside(service):
     recalled = talk.recall(service, "Where do I live, and whom do I owe money?", thread="main")
     return {
         "scopes": ok(service.get("/v1/scopes")),
-        "status": ok(service.get("/v1/status")),
+        "status": ok(service.get("/v1/status")) | {"usage": None},
         "history": talk.history(service),
         "memories": [talk.memories(service, scope, status="all") for scope in (SCOPE, CHANNEL)],
         "recalled": [recalled["profile"], recalled["recent"], sorted(item["text"] for item in recalled["items"])],

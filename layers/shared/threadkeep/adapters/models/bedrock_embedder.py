@@ -7,9 +7,11 @@ from botocore.exceptions import BotoCoreError, ClientError
 from pydantic_core import from_json, to_json
 
 from threadkeep.adapters.models.bedrock_client import PARALLEL_CALLS, BedrockClient, status_of, words_of
+from threadkeep.adapters.models.metering import count, usage_in
 from threadkeep.adapters.models.reasons import reason_for
 from threadkeep.adapters.models.remote_embedder import NoVector, RemoteEmbedder, unit_text
 from threadkeep.errors import EmbeddingRefused, EmbeddingsUnavailable
+from threadkeep.runtime import activity
 from threadkeep.runtime.deadline import Deadline
 from threadkeep.runtime.settings import EmbeddingSettings
 
@@ -22,7 +24,9 @@ class BedrockEmbedder(RemoteEmbedder):
 
     def _post(self, texts: list[str], seconds: float) -> list[str]:
         # After a failure, `map` drops the calls that have not begun.
-        with ThreadPoolExecutor(PARALLEL_CALLS) as pool:
+        with ThreadPoolExecutor(
+            PARALLEL_CALLS, initializer=activity.current.set, initargs=(activity.activity(),)
+        ) as pool:
             return list(pool.map(partial(self._embed_one, Deadline(seconds)), texts))
 
     def _embed_one(self, deadline: Deadline, text: str) -> str:
@@ -31,12 +35,15 @@ class BedrockEmbedder(RemoteEmbedder):
         body = to_json({"inputText": text} | self._options)
         try:
             answer = self._bedrock.call("invoke_model", modelId=self._model, body=body, contentType="application/json")
-            return unit_text(from_json(answer["body"].read())["embedding"])
+            embedded = from_json(answer["body"].read())
+            tokens = embedded.get("inputTextTokenCount")
+            count("embedding", self._model, usage_in({"usage": {"input_tokens": tokens}}))
+            return unit_text(embedded["embedding"])
         except ClientError as error:
             refusal = EmbeddingRefused(status_of(error))
             refusal.provider_reason = reason_for({"message": words_of(error)}, None, text)
             raise refusal from error
         except BotoCoreError as error:
             raise EmbeddingsUnavailable(f"The embedder could not be reached ({type(error).__name__}).") from error
-        except (ValueError, TypeError, KeyError, OverflowError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise NoVector("The embedder's answer lacks a usable vector.") from error

@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 import openai
 
 from threadkeep.adapters.models import openai_format, responses_format
+from threadkeep.adapters.models.metering import MeteredStream, count, usage_in
 from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on, refuses_responses, said_in
 from threadkeep.adapters.models.own_requests import Call, OwnRequest
 from threadkeep.adapters.models.prompt_cache import with_breakpoints
@@ -59,6 +60,7 @@ class OpenAIChatModel:
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=False)
         with self._errors_in_our_words(request):
             path, answered = self._send_fitted(self._server.post, own.model, own.call, Deadline(seconds))
+        count(request.purpose, own.model, usage_in(answered.body))
         with expecting_the_protocol():
             read = responses_format.read_answer if path == "/responses" else openai_format.read_answer
             answer = read(answered.body)
@@ -69,9 +71,9 @@ class OpenAIChatModel:
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=True)
         with self._errors_in_our_words(request):
-            path, events = self._send_fitted(self._server.open_stream, own.model, own.call, Deadline(seconds))
+            path, stream = self._send_fitted(self._server.open_stream, own.model, own.call, Deadline(seconds))
             reader = responses_format.StreamReader() if path == "/responses" else openai_format.StreamReader()
-            with closing(events):
+            with closing(MeteredStream(stream, request.purpose, own.model)) as events:
                 for event in events:
                     with expecting_the_protocol():
                         deltas = list(reader.read(event.data))
@@ -79,10 +81,19 @@ class OpenAIChatModel:
         yield from reader.finish()
 
     def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
-        return self._forward(self._server.post, path, requests, Deadline(seconds))
+        forwarded = self._forward(self._server.post, path, requests, Deadline(seconds))
+        model = str(requests[0].get("model"))
+        count("embedding" if path == "/embeddings" else "reply", model, usage_in(forwarded.body))
+        return forwarded
 
     def forward_stream(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> ForwardedStream:
-        return self._forward(self._server.open_stream, path, requests, Deadline(seconds))
+        model, options = str(requests[0].get("model")), requests[0].get("stream_options") or {}
+        asks_for_usage = path == "/chat/completions" and not options.get("include_usage")
+        if asks_for_usage:
+            requests = [request | {"stream_options": options | {"include_usage": True}} for request in requests]
+        stream = self._forward(self._server.open_stream, path, requests, Deadline(seconds))
+        hides_usage = asks_for_usage and Quirk.NO_STREAM_OPTIONS not in self._quirks(model)
+        return MeteredStream(stream, "reply", model, hides_usage=hides_usage)
 
     def _forward(self, send: Send[T], path: ProviderPath, requests: Sequence[Json], deadline: Deadline) -> T:
         request = requests[0]

@@ -4,6 +4,7 @@ import urllib3
 from pydantic_core import from_json, to_json
 
 from threadkeep.adapters.models.address import key_headers, url_of
+from threadkeep.adapters.models.metering import count, usage_in
 from threadkeep.adapters.models.reasons import error_in, reason_for
 from threadkeep.adapters.models.remote_embedder import NoVector, RemoteEmbedder, unit_text
 from threadkeep.api.fields import Json
@@ -17,7 +18,7 @@ class OpenAIEmbedder(RemoteEmbedder):
         self._options: dict[str, str | int] = {"model": settings.model, "encoding_format": "float"}
         if settings.dimensions:
             self._options["dimensions"] = settings.dimensions
-        self._key = settings.key
+        self._model, self._key = settings.model, settings.key
         self._headers = {"Content-Type": "application/json"} | key_headers(settings.base_url, self._key)
         # One more try, because a kept connection may have died while the function was frozen.
         retries = urllib3.Retry(1, allowed_methods=None, respect_retry_after_header=False)
@@ -37,7 +38,9 @@ class OpenAIEmbedder(RemoteEmbedder):
             refusal.provider_reason = reason_for(error_in(answer.data), self._key, texts)
             raise refusal
         try:
-            rows = _by_index(from_json(answer.data)["data"])
+            embedded = from_json(answer.data)
+            count("embedding", self._model, usage_in(embedded))
+            rows = _by_index(embedded["data"])
             return [unit_text(rows[index]["embedding"]) for index in range(len(texts))]
         except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise NoVector("The embedder's answer lacks a usable vector.") from error

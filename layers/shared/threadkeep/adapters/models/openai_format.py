@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 
+from threadkeep.adapters.models.metering import usage_in
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import (
     BROKE_OFF,
@@ -61,7 +62,7 @@ def read_answer(completion: Json) -> Answer:
         calls.append(_read_call(given, number))
         carried.note_call(calls[-1].id, given)
     content, refusal = _text(message, "content"), _text(message, "refusal")
-    return _answer(content, refusal, calls, choice.get("finish_reason"), _read_usage(completion), carried)
+    return _answer(content, refusal, calls, choice.get("finish_reason"), usage_in(completion), carried)
 
 
 class _Carried:
@@ -95,7 +96,7 @@ class StreamReader:
         self._words, self._arguments = StreamedText(), StreamedText()
 
     def read(self, chunk: Json) -> Iterator[TextDelta | ToolCallDelta]:
-        self._usage = _read_usage(chunk) or self._usage
+        self._usage = usage_in(chunk) or self._usage
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or {}
             self._finish_reason = choice.get("finish_reason") or self._finish_reason
@@ -158,16 +159,6 @@ def _read_call(call: Json, number: int, clean: Callable[[str], str] = storable) 
     arguments = function.get("arguments")
     written = json.dumps(arguments) if isinstance(arguments, dict) else _text(function, "arguments", clean)
     return ToolCall(_text(call, "id") or f"call_{number}", _text(function, "name"), written)
-
-
-def _read_usage(completion: Json) -> Usage | None:
-    """A missing or odd count never costs the answer."""
-    try:
-        usage = completion["usage"]
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        return Usage(int(usage["prompt_tokens"]), int(usage["completion_tokens"]), int(cached))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        return None
 
 
 def _text(holder: Json, field: str, clean: Callable[[str], str] = storable) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from threadkeep.adapters.models.metering import usage_in
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import (
     BROKE_OFF,
@@ -14,7 +15,6 @@ from threadkeep.domain.chat_model import (
     ToolCallDelta,
     ToolCallMessage,
     ToolResult,
-    Usage,
 )
 from threadkeep.errors import ModelFailed
 from threadkeep.text.cleaning import StreamedText, storable
@@ -63,7 +63,7 @@ def read_answer(response: Json) -> Answer:
     if response["status"] == "incomplete":
         is_filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
         reason = "filtered" if is_filtered else "length"
-    return Answer(text, calls, refusal, reason, _read_usage(response), {"output": output} if calls else None)
+    return Answer(text, calls, refusal, reason, usage_in(response), {"output": output} if calls else None)
 
 
 class StreamReader:
@@ -91,13 +91,3 @@ class StreamReader:
         if self._answer is None:
             raise ModelFailed(BROKE_OFF)
         yield self._answer
-
-
-def _read_usage(response: Json) -> Usage | None:
-    """A missing or odd count never costs the answer."""
-    try:
-        usage = response["usage"]
-        cached = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
-        return Usage(int(usage["input_tokens"]), int(usage["output_tokens"]), int(cached))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-        return None

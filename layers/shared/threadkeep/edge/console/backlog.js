@@ -4,6 +4,7 @@ import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
 import { count, duration, moment, number } from "./format.js";
 import { link } from "./route.js";
+import { usagePanel } from "./usage.js";
 import { button, problem } from "./widgets.js";
 
 const WATCH_MS = 4_000;
@@ -66,6 +67,7 @@ export async function backlogPanel(scope, signal) {
         h("div", h("h2", title), details),
         again,
       ),
+      usagePanel(status.usage),
     );
     clearTimeout(timer);
     if (isWorking(status) && watches) timer = setTimeout(() => signal.aborted || refresh(watches - 1), WATCH_MS);

@@ -16,8 +16,8 @@ from threadkeep.domain.limits import (
     KNOWN_BYTES_AT_MOST,
 )
 from threadkeep.prompts.extract import INSTRUCTIONS, SCHEMA
-from threadkeep.runtime import variables
 from threadkeep.runtime.settings import ModelSettings
+from threadkeep.runtime.usage import Counts
 from threadkeep.services import Services
 from threadkeep.store.transfer import HeldThread
 
@@ -39,14 +39,13 @@ def estimate_extraction(services: Services, conversation: Conversation, *, rerea
     tokens_in = math.ceil((calls * fixed + known + said + answered + messages * _LABEL_BYTES) / BYTES_PER_TOKEN)
     tokens_out = math.ceil(said / BYTES_PER_TOKEN)
     model = ModelSettings.load().extract_model
-    price = (variables.MODEL_PRICES.value() or {}).get(model)
     return ExtractionEstimate(
         messages=messages,
         model=model if services.model else None,
         calls=calls,
         input_tokens=tokens_in,
         output_tokens=tokens_out,
-        dollars=(tokens_in * price[0] + tokens_out * price[1]) / 1e6 if price else None,
+        dollars=Counts(input_tokens=tokens_in, output_tokens=tokens_out).dollars(model),
     )
 
 

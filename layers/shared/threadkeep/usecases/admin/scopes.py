@@ -5,6 +5,7 @@ from threadkeep.api.requests import ScopeChange, ScopesQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS
+from threadkeep.runtime.usage import Counts
 from threadkeep.services import Services
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.admin.paging import NAME_CURSORS
@@ -21,10 +22,15 @@ def list_scopes(services: Services, access: Access, query: ScopesQuery) -> Scope
 
 
 def status(services: Services, access: Access, scope: str | None) -> Status:
-    """The counts and the backlog of one scope, or of all that the key reaches."""
-    return services.store.scopes.status(
+    """The counts and the backlog of one scope, or of all that the key reaches. The owner also sees the usage."""
+    found = services.store.scopes.status(
         access.scopes(scope), embedding=services.embedding_label, extraction=services.model is not None
     )
+    if access.is_root:
+        found.usage = services.store.usage.recent_usage()
+        for used in found.usage:
+            used.dollars = Counts(**used.model_dump(include=set(Counts._fields))).dollars(used.model)
+    return found
 
 
 def configure_scope(services: Services, conversation: Conversation, change: ScopeChange) -> ScopeInfo:

@@ -16,6 +16,7 @@ from threadkeep.domain.time_budgets import EMBEDDING_SECONDS, STORING_SECONDS
 from threadkeep.domain.turns import Exchange
 from threadkeep.prompts.notices import forgetting_notice, outage_notice, with_notice
 from threadkeep.prompts.reply import build_prompt, window_limits, window_share
+from threadkeep.runtime.activity import activity
 from threadkeep.search.candidates import SearchAnswer
 from threadkeep.search.context import Overflow, Selection
 from threadkeep.search.demand import Demand
@@ -63,6 +64,7 @@ class Recollection:
     def prompt(self, max_tokens: int) -> list[ChatMessage]:
         """All of a reply's prompt that follows the system prompt."""
         conversation = self.conversation
+        self.log_as_recalled(self._beside_profile(max_tokens))
         return build_prompt(
             profile=self.profile.lines_in_order,
             window=self.snapshot.window,
@@ -73,6 +75,11 @@ class Recollection:
             today=conversation.accepted_at.astimezone(conversation.zone),
             max_bytes=max_tokens * BYTES_PER_TOKEN,
         )
+
+    def log_as_recalled(self, selection: Selection) -> None:
+        """Puts the sizes of what memory gave in the request's log line."""
+        items, profile, window = len(selection.items), len(self.profile.entries), len(self.snapshot.window)
+        activity().recalled = {"items": items, "profile": profile, "window": window}
 
     @property
     def known_sharing(self) -> bool | None:
@@ -172,12 +179,14 @@ def recall(services: Services, conversation: Conversation, query: str, max_token
     notice = forgetting_notice(found.message, commands=services.bot.commands)
     if services.bot.commands and "database" in outages:
         notice += outage_notice(found.message)
+    prompt = with_notice(found.prompt(services.bot.prompt_tokens), notice)
+    found.log_as_recalled(selection)
     return Recalled(
         context=_written_out(pinned, selection),
         items=selection.items,
         profile=found.profile.entries,
         recent=[m.model_copy(update={"content": cut(m.content, WINDOW_MESSAGE_BYTES)}) for m in snapshot.window],
-        prompt=with_notice(found.prompt(services.bot.prompt_tokens), notice),
+        prompt=prompt,
         unembedded=found.unembedded,
         pinned_left_out=pinned.pinned_left_out,
         degraded=outages.names(),
@@ -193,6 +202,7 @@ def recall_with_profile(
     """
     found = gather(services, conversation, mask_secrets(query), max_tokens=max_tokens)
     profile, selection = found.context(pinned_only=False) if max_tokens else (found.profile, found.selection)
+    found.log_as_recalled(selection)
     return _written_out(profile, selection), profile.pinned_left_out, found.outages
 
 
@@ -213,6 +223,7 @@ def _written_out(profile: Fitted, selection: Selection) -> str:
 
 def embed_query(services: Services, conversation: Conversation, query: Query, outages: Outages) -> str | None:
     if services.embedder and (text := query.text_to_embed):
+        activity().searched = True
         with outages.tolerated("embed query"):
             seconds = conversation.deadline.left(at_most=EMBEDDING_SECONDS, keep=STORING_SECONDS)
             return services.embedder.embed([text], seconds).result()[0]

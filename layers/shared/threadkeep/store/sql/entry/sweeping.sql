@@ -1,7 +1,7 @@
 -- What the sweeper does each minute.
 
--- Makes quiet threads due for extraction, deletes expired offers and tombstones, and reports what is left for the
--- sweeper to finish.
+-- Makes quiet threads due for extraction, deletes expired offers, tombstones and usage, and reports what is left for
+-- the sweeper to finish.
 create or replace function sweep(p_quiet_seconds double precision, p_extraction boolean, p_embedding text) returns json
 language plpgsql as $$
 declare
@@ -20,6 +20,8 @@ begin
     delete from tombstones where ctid in (
         select ctid from tombstones
         where buried_at < now() - interval '30 days' and not shared and learn is null for update skip locked);
+    delete from model_usage where ctid in (
+        select ctid from model_usage where day < current_date - {{limits.USAGE_DAYS}} for update skip locked);
     v_left := json_build_object(
         'purges', pending_purges(),
         'erased', (select coalesce(json_agg(id), '[]') from scopes where digest is null),
