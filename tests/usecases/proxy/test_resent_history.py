@@ -27,9 +27,10 @@ def test_history_from_before_threadkeep_is_not_stored(service, sdk):
 
 
 def test_a_client_that_sends_no_history_gets_the_window_and_keeps_its_second_yes(service, sdk):
+    store(service, "Hello")
     service.model.chat.then("First", "Second", "Third")
     assert [ask(sdk, SYSTEM, "yes").choices[0].message.content for _ in range(3)] == ["First", "Second", "Third"]
-    assert last_prompt(service)[:-1] == [SYSTEM, user("yes"), bot("First"), user("yes"), bot("Second")]
+    assert last_prompt(service)[:-1] == [SYSTEM, user("Hello"), user("yes"), bot("First"), user("yes"), bot("Second")]
     assert stored(service).count("yes") == 3
 
 
@@ -70,10 +71,11 @@ def test_the_sdks_retry_after_a_timeout_stores_nothing_twice(service, sdk, known
 
 
 def test_the_retry_of_a_second_yes_is_not_taken_for_the_first(service, sdk):
+    store(service, "Hello")
     service.model.chat.then("First", 500, "Second")
     ask(sdk, "yes")
     assert ask(sdk.with_options(max_retries=1), "yes").choices[0].message.content == "Second"
-    assert stored(service) == ["yes", "First", "yes", "Second"]
+    assert stored(service) == ["Hello", "yes", "First", "yes", "Second"]
 
 
 def test_a_retry_that_overtakes_its_first_attempt_gives_both_one_answer(dev):
@@ -86,6 +88,7 @@ def test_a_retry_that_overtakes_its_first_attempt_gives_both_one_answer(dev):
 
 
 def test_a_retry_is_not_matched_with_a_request_of_long_ago(service, sdk):
+    store(service, "Hello")
     ask(sdk, "yes")
     ask(sdk, "yes")
     service.sql("update attempts set made_at = made_at - interval '1 hour'")
@@ -99,18 +102,6 @@ def test_a_message_id_makes_any_clients_retry_safe(service, sdk):
     for _ in range(2):
         assert ask(sdk, "yes", extra_body={"threadkeep": {"id": "m1"}}).choices[0].message.content == "First"
     assert stored(service) == ["yes", "First"]
-
-
-def test_regenerating_gives_a_new_answer_and_stores_nothing(service, sdk):
-    service.model.chat.then("Hello.", "Pasta.", "Soup.")
-    chat = Chat(sdk)
-    chat.say("Hi")
-    chat.say("Dinner?")
-    del chat.messages[-2:]
-    assert chat.say("Dinner?") == "Soup." and "Pasta" not in prompt_text(service)
-    chat.say("Thanks")
-    assert "Pasta" not in prompt_text(service)
-    assert stored(service) == ["Hi", "Hello.", "Dinner?", "Pasta.", "Thanks", DEFAULT_ANSWER]
 
 
 def test_messages_sent_in_a_row_are_each_stored_once(service, sdk):

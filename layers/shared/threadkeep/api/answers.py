@@ -35,7 +35,8 @@ class Message(Shape):
     author: str | None
     created_at: datetime
     thread: str
-    forgotten: bool = Field(False, description="Hidden from every prompt, because a memory made from it was forgotten.")
+    forgotten: bool = Field(False, description="Hidden from every prompt, because it was forgotten or withdrawn.")
+    withdrawn: bool = Field(False, description="Edited or regenerated away. It returns if the client resends it.")
     command: bool = Field(False, description="A remember, forget or list command, or its answer.")
     trace: str | None = Field(
         default=None, exclude_if=not_, description="What your tools returned on the way to this answer, shortened."

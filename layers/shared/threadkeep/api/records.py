@@ -94,6 +94,10 @@ class MessageRecord(Request):
     learn: Flag | None = None
     command: Flag = False
     forgotten: Flag = False
+    withdrawn: Flag = Field(False, exclude_if=not_, description="With `forgotten`: only edited or regenerated away.")
+    follows: Name | None = Field(
+        None, exclude_if=not_, description="The user's message before it in a client's history."
+    )
     answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
     extraction: Literal["done", "pending", "held"] = "held"
     trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results behind an answer.")

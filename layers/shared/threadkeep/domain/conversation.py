@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from threadkeep.api.fields import Json
+from threadkeep.api.fields import Json, Shape
 from threadkeep.api.requests import MAIN_THREAD
 from threadkeep.domain.time_budgets import MEMORY_SECONDS
 from threadkeep.runtime.deadline import Deadline
@@ -36,6 +36,15 @@ class Scope:
         return {"digest": self.digest.hex(), "tenant": self.tenant, "name": self.name, "shared": self.shared}
 
 
+class Position(Shape):
+    """Where an OpenAI client's message stands in its thread."""
+
+    follows: str | None = None  # The id of the user's message before it in the client's history.
+    repeats: str | None = None  # The id under which it is stored already, if it is to get another answer.
+    wants_data: bool = False  # Whether its answer must be JSON.
+    awaits_tools: bool = False  # Whether an earlier step of a tool loop has sent it before.
+
+
 @dataclass(frozen=True)
 class Conversation:
     """Where a request takes place, who speaks, and the time that it has."""
@@ -48,6 +57,7 @@ class Conversation:
     timezone: str | None = None
     commands: bool = True  # Whether a message may be read as a command.
     store: bool = True  # With False nothing of the request is kept, so it can give no command either.
+    position: Position | None = None
     accepted_at: datetime = field(default_factory=now)
     deadline: Deadline = field(default_factory=lambda: Deadline(MEMORY_SECONDS))
 

@@ -69,3 +69,6 @@ EMBEDDING_BATCH = 64
 CATCH_UP_SCOPES = 200
 
 USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.
+
+FOLLOWED_MESSAGES = 100  # How far back in its thread an edit or a regeneration is recognized.
+MARKED_CHARS = 1000  # How much of a user's message a chain of responses knows it by.

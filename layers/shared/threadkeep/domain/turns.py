@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from threadkeep.api.fields import Shape
+from threadkeep.domain.conversation import Position
 from threadkeep.domain.offers import Offer
 from threadkeep.errors import Conflict
 
@@ -68,6 +69,7 @@ class Turn(Shape):
     offer: Offer | None = None  # What the answer asks its reader to pick from or confirm.
     # The version of the scope that the model's answer was written from; 0 if it is not known.
     answered_from: int | None = None
+    position: Position | None = None
 
 
 class Note(Shape):

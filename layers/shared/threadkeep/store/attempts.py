@@ -1,8 +1,11 @@
-"""The requests of OpenAI clients, kept for a few minutes so that a retry is recognised."""
+"""The requests of OpenAI clients, kept for a few minutes so that a retry is recognised, and their edits."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from threadkeep.domain.branches import Branch, ThreadMessage
+from threadkeep.domain.conversation import Scope
+from threadkeep.search.passages import message_passages
 from threadkeep.store.subject import Subject
 
 
@@ -10,6 +13,7 @@ class Attempt(NamedTuple):
     message_id: str  # For the request's new message. A retry gets that of its first attempt.
     recent_hashes: Sequence[str] = ()  # SHA-256 of the thread's last user messages, newest first.
     scope_was_erased: bool = False  # And nothing has been stored in it since.
+    thread: Sequence[ThreadMessage] = ()  # Its last messages, oldest first.
 
 
 class AttemptsStore(Subject):
@@ -35,4 +39,16 @@ class AttemptsStore(Subject):
             retry=retry,
             look_back=look_back,
         )
-        return Attempt(found["id"], found["said"], bool(found.get("erased")))
+        messages = [ThreadMessage(*row) for row in found.get("thread", ())]
+        return Attempt(found["id"], found["said"], bool(found.get("erased")), messages)
+
+    def switch_branch(self, scope: Scope, branch: Branch, *, seconds: float) -> int | None:
+        """Withdraw and restore the branch's messages. Returns the version to purge the cache at."""
+        version: int | None = self._db.call(
+            "switch_branch",
+            seconds=seconds,
+            scope=scope.digest,
+            withdraw=[message.seq for message in branch.withdraw],
+            restore=[{"seq": m.seq, "passages": message_passages(m.text or "", m.author)} for m in branch.restore],
+        )
+        return version

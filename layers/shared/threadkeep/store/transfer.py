@@ -125,6 +125,7 @@ def _imported_turn_row(imported: ImportedTurn) -> Json:
     for message, record in zip(row["messages"], imported.records, strict=True):
         said_at = _earliest(record.created_at, record.stored_at)
         message.update(forgotten=record.forgotten, answers=record.answers, said_at=said_at)
+        message.update(withdrawn=record.withdrawn, follows=record.follows)
     read_ids = [record.id for record in imported.records if record.read_for_events]
     return row | {"extracted": imported.extracted, "read_for_events": read_ids}
 

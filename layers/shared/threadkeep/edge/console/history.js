@@ -32,7 +32,7 @@ function messageList(scope, thread, changed) {
   }
 
   function row(message) {
-    const { id, role, author, forgotten, command } = message;
+    const { id, role, author, forgotten, withdrawn, command } = message;
     const item = items.get(id) ?? h(`li.card.${role}`);
     fill(
       item,
@@ -42,7 +42,7 @@ function messageList(scope, thread, changed) {
         h("time", { datetime: message.created_at }, moment(message.created_at)),
         !thread && h("bdi.name", message.thread),
         command && badge("Command"),
-        forgotten && badge("Hidden from prompts", "pinned"),
+        forgotten && badge(withdrawn ? "Edited or regenerated: hidden from prompts" : "Hidden from prompts", "pinned"),
         api.mayWrite() &&
           h(
             "div.actions",

@@ -64,6 +64,7 @@ def new_turn(conversation: Conversation, messages: list[TurnMessage]) -> Turn:
         learn=conversation.learn,
         timezone=conversation.timezone,
         accepted_at=conversation.accepted_at,
+        position=conversation.position,
     )
 
 

@@ -116,8 +116,9 @@ def _consult(services: Services, call: Call) -> Reply | _Question:
         return _Question(transcript, gather(services, conversation, "".join(transcript.answered[-1:])), None)
 
     news = find_new_messages(
-        services, conversation, transcript, request.parameters, is_retry=call.is_retry, message_id=call.message_id
+        services, conversation, transcript, request, is_retry=call.is_retry, message_id=call.message_id
     )
+    conversation = replace(conversation, position=news.position)
     if request.wants_structure:  # A command's answer is plain text, which the client could not parse.
         conversation = replace(conversation, commands=False)
     incoming = replace(Incoming.read(transcript.unanswered[-1], news.id, transcript.had_secret), trace=trace)
@@ -136,7 +137,7 @@ def _with_memory(services: Services, request: ClientRequest, question: _Question
         return [request.for_provider(transcript, Remembered([], [], "", ""))]
     notice = notice_for(services, found, turn.incoming) if turn else ""
     window = request.not_in_chain(found.snapshot.window)
-    unsent = transcript.unsent(window, repeats_last=bool(turn and (turn.news.regenerates or turn.news.resumes)))
+    unsent = transcript.unsent(window, repeats_last=bool(turn and turn.news.is_in_window))
     unsent = with_dropped_traces(unsent, window, transcript)
     requests = []
     # The client fits its own messages to the model's context, and our window must not be what overflows it.

@@ -3,13 +3,14 @@
 import os
 import struct
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from threadkeep.api.answers import Message
 from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.limits import LONGEST_WINDOW
+from threadkeep.domain.limits import LONGEST_WINDOW, MARKED_CHARS
 from threadkeep.domain.time_budgets import ATTEMPT_SECONDS
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
@@ -19,7 +20,6 @@ from threadkeep.usecases.proxy.signed_ids import Signer
 from threadkeep.usecases.proxy.transcript import without_turns
 
 _MARK_BYTES = 3
-_MARKED_CHARS = 1000  # The window holds only the start of a long message.
 _MOST_MARKS = LONGEST_WINDOW // 2 + 1
 _NOTHING_HELD = "resp"
 _HEAD = struct.Struct("!4sd")  # What an id's note has before the marks: a salt, and when the chain began.
@@ -73,12 +73,19 @@ class Chain:
         leading, rest = without_turns(window, held, self._mark)
         return rest if held.total() else [*leading, *rest]  # A chain that goes back further has those answers too.
 
+    def questions(self) -> list[Callable[[str], bool]]:
+        """For each of its last user messages, a test of whether a text is that message."""
+        return [partial(self._has_mark, mark) for mark in self.marks]
+
+    def _has_mark(self, mark: bytes, text: str) -> bool:
+        return self._mark(text) == mark
+
     def last_question(self, services: Services, conversation: Conversation) -> Message | None:
         """The chain's last user message, if the thread has it. A request with tool results does not repeat it."""
         if not self.marks:
             return None
-        question = find_question(services, conversation, lambda text: self._mark(text) == self.marks[-1])
+        question = find_question(services, conversation, self.questions()[-1])
         return None if question is None or question.message.forgotten else question.message
 
     def _mark(self, text: str) -> bytes:
-        return self.signer.hash(f"message {text[:_MARKED_CHARS]}")[:_MARK_BYTES]
+        return self.signer.hash(f"message {text[:MARKED_CHARS]}")[:_MARK_BYTES]

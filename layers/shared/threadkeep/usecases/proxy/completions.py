@@ -1,6 +1,6 @@
 """OpenAI's chat completions: where memory goes in a request, and what an answer says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from threadkeep.api.answers import Message
 from threadkeep.api.fields import Json
@@ -33,6 +33,9 @@ class CompletionCall:
         self.messages: Sequence[Json] = body["messages"]
         self.parameters = {name: value for name, value in body.items() if name != "messages"}
         self.wants_structure = wants_json(body.get("response_format"))
+
+    def chain_questions(self) -> Sequence[Callable[[str], bool]]:
+        return ()
 
     def not_in_chain(self, window: Sequence[Message]) -> Sequence[Message]:
         return window

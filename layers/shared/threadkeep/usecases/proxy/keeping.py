@@ -31,14 +31,14 @@ class Kept(NamedTuple):
 def keep_answer(services: Services, found: Recollection, turn: OpenTurn, said: Said) -> Kept:
     """Store or queue the turn. If nothing was said, only the user's messages are kept."""
     conversation, news, incoming = found.conversation, turn.news, turn.incoming
-    if news.regenerates or not conversation.store:
-        return Kept(news.regenerates, found.outages.names())
-    if said.calls_tools:  # A chain's next step does not repeat the message, and some loops have no next step.
-        if turn.transcript.awaits_tools:
-            return Kept(news.resumes, found.outages.names())
-        stored = keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
-        return Kept(stored, found.outages.names())
-    if not said.text.strip():  # Cut off while reasoning, filtered, or spoken: the user's words still count.
+    if not conversation.store:
+        return Kept(False, found.outages.names())
+    if news.position.repeats and (said.calls_tools or not said.text.strip()):  # The old answer stays until a new one.
+        return Kept(True, found.outages.names())
+    if said.calls_tools and turn.transcript.awaits_tools:
+        return Kept(news.resumes, found.outages.names())
+    # Some tool loops have no next step, and an answer may be cut off, filtered or spoken. The user's words still count.
+    if said.calls_tools or not said.text.strip():
         stored = keep_unanswered(services, found, news.earlier | {incoming.id: incoming.text})
         save_note_in_chat(services, conversation, incoming, found.exchange, found.outages)
         return Kept(stored, found.outages.names())

@@ -1,6 +1,6 @@
 """What answering a client needs from its protocol. completions.py and responses.py each provide it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
@@ -55,6 +55,9 @@ class ClientRequest(Protocol):
     messages: Sequence[Json]  # The conversation, in the form that `Transcript` reads.
     wants_structure: bool  # Whether the answer must be JSON.
     is_chained: bool  # Whether the provider holds the conversation's start, which `messages` then lacks.
+
+    def chain_questions(self) -> Sequence[Callable[[str], bool]]:
+        """For each of the last user messages that the provider holds, oldest first, a test of whether a text is it."""
 
     def not_in_chain(self, window: Sequence[Message]) -> Sequence[Message]:
         """The part of the window that the provider does not hold already."""

@@ -72,6 +72,9 @@ class ResponseCall:
             held = [{"role": "user", "content": question.content}, UNSEEN_CALLS]
             self.messages = [*(message | {"items": []} for message in held), *self.messages]
 
+    def chain_questions(self) -> Sequence[Callable[[str], bool]]:
+        return self._chain.questions()
+
     def not_in_chain(self, window: Sequence[Message]) -> Sequence[Message]:
         return self._chain.lacks(window)
 

@@ -26,7 +26,7 @@ begin
             select seq, terms_given(jsonb_build_object('passages', passages)) from memories
             where scope_id = v_scope_id and replaced
         ) holder, lateral (
-            select id, case when command then 'command' else role end as kind, forgotten as hidden,
+            select id, case when command then 'command' else role end as kind, forgotten and not withdrawn as hidden,
                    exists (select from backlog where scope_id = v_scope_id and seq = holder.seq offset 0) as waiting
             from messages where scope_id = v_scope_id and seq = holder.seq
             union all

@@ -51,6 +51,7 @@ begin
             'read_for_events', m.read_for_events,
             'learn', m.learn, 'command', m.command, 'forgotten', m.forgotten, 'answers', answered_by(m),
             'trace', m.trace,
+            'withdrawn', m.withdrawn, 'follows', m.follows,
             'extraction', coalesce((select case state when 'held' then 'held' else 'pending' end
                                     from backlog where scope_id = s.id and seq = m.seq and not rereading), 'done'));
         return next;

@@ -29,6 +29,7 @@ begin
     for m in
         select later.* from messages asked, lateral (
             select * from messages where thread_id = asked.thread_id and (place, seq) > (asked.place, asked.seq)
+              and not withdrawn
             order by place, seq limit 3
         ) later
         where asked.scope_id = p_scope_id and asked.seq = p_seq
@@ -52,6 +53,7 @@ declare
 begin
     for m in
         select * from messages e where e.thread_id = v_first.thread_id and (e.place, e.seq) < (v_first.place, v_first.seq)
+          and not e.withdrawn
         order by e.place desc, e.seq desc limit 3
     loop
         -- A user's message that is still on the backlog was set aside, or is not to be read yet.

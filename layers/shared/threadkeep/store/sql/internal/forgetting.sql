@@ -36,13 +36,20 @@ language sql stable as $$
     select array(select distinct message_seq from memory_sources where scope_id = p_scope_id and memory_seq = any(p_memories))
 $$;
 
+create or replace function learned_from(p_scope_id bigint, p_messages bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(select distinct memory_seq from memory_sources where scope_id = p_scope_id and message_seq = any(p_messages));
+end $$;
+
 -- Takes messages and the answers to them out of every later prompt. They stay in scroll-back, marked.
 create or replace function hide_messages(p_scope_id bigint, p_seqs bigint[]) returns void
 language plpgsql set enable_seqscan = off as $$
 declare
     v_seqs bigint[] := p_seqs || answers_to(p_scope_id, p_seqs);
 begin
-    update messages set forgotten = true where scope_id = p_scope_id and seq = any(v_seqs) and not forgotten;
+    update messages set forgotten = true, withdrawn = false
+    where scope_id = p_scope_id and seq = any(v_seqs) and (withdrawn or not forgotten);
     delete from backlog where scope_id = p_scope_id and seq = any(v_seqs);
     perform drop_passages(p_scope_id, v_seqs);
 end $$;
@@ -80,8 +87,7 @@ end $$;
 create or replace function drop_messages(p_scope_id bigint, p_seqs bigint[]) returns void
 language plpgsql set enable_seqscan = off as $$
 declare
-    v_learned bigint[] := array(
-        select distinct memory_seq from memory_sources where scope_id = p_scope_id and message_seq = any(p_seqs));
+    v_learned bigint[] := learned_from(p_scope_id, p_seqs);
     v_threads bigint[];
 begin
     with gone as (delete from messages where scope_id = p_scope_id and seq = any(p_seqs) returning thread_id),
@@ -111,18 +117,11 @@ begin
     perform hide_messages(s.id, answers_to(s.id, p_seqs));
     perform drop_messages(s.id, p_seqs);
     for m in
-        select * from memories where scope_id = s.id and seq = any(v_versions) and replaced and replaced_by is null
+        select * from memories
+        where scope_id = s.id and seq = any(v_versions) and replaced and replaced_by is null and withdrawal is null
         order by stated_at desc
     loop
-        -- If it has been said anew since, it stays history.
-        update memories
-        set (replaced, replaced_by) = (select count(*) > 0, min(seq) from memories
-                                       where scope_id = s.id and fingerprint = m.fingerprint and not replaced)
-        where scope_id = s.id and seq = m.seq returning * into m;
-        if not m.replaced then
-            update memories set never_true = false where scope_id = s.id and seq = m.seq and never_true;
-            perform index_memory(m);
-        end if;
+        perform make_current(m);
     end loop;
 end $$;
 

@@ -74,7 +74,7 @@ begin
 end $$;
 
 -- Stores an imported turn, without the messages that were deleted here. p_turn is as for store_turn, with `extracted`.
--- Each message also has `forgotten` and `answers`.
+-- Each message also has `forgotten`, `withdrawn`, `follows` and `answers`.
 create or replace function import_turn(s scopes, p_turn jsonb, p_since timestamptz) returns jsonb
 language plpgsql as $$
 declare
@@ -91,6 +91,7 @@ declare
     v_stored jsonb := '{"stored": 0}';
     v_id text;
     v_seq bigint;
+    v_withdrawn boolean;
 begin
     if v_new <> '[]' then
         v_stored := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
@@ -105,11 +106,16 @@ begin
         update messages set read_for_events = true
         where scope_id = s.id and seq > v_last_seq and p_turn->'read_for_events' ? id;
     end if;
-    for v_id in
-        select id from jsonb_to_recordset(v_kept) m (id text, forgotten boolean, answers text[])
-        where forgotten or exists (select from unnest(answers) asked where deleted_since(s, asked, p_since))
+    for v_id, v_withdrawn in
+        select id, coalesce(withdrawn, false) and not lost_question
+        from jsonb_to_recordset(v_kept) m (id text, forgotten boolean, withdrawn boolean, answers text[]),
+             lateral (select exists (select from unnest(answers) asked where deleted_since(s, asked, p_since))) _ (lost_question)
+        where forgotten or lost_question
     loop
-        update messages set forgotten = true where scope_id = s.id and id = v_id and not forgotten
+        -- A withdrawn message's memories come as history, so it is extracted again if it returns.
+        update messages set forgotten = true, withdrawn = v_withdrawn, withdrawn_from = 'waiting'
+        where scope_id = s.id and id = v_id and case when v_withdrawn then seq > v_last_seq and not forgotten
+                                                     else withdrawn or not forgotten end
         returning seq into v_seq;
         if found then
             delete from backlog where scope_id = s.id and seq = v_seq;

@@ -62,3 +62,17 @@ begin
     insert into memory_sources
     select scope_id, v_old.seq, message_seq, quote from memory_sources where scope_id = m.scope_id and memory_seq = m.seq;
 end $$;
+
+-- Makes an earlier version current again. If it has been said anew since, it stays history.
+create or replace function make_current(m memories) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    update memories
+    set (replaced, replaced_by) = (select count(*) > 0, min(seq) from memories
+                                   where scope_id = m.scope_id and fingerprint = m.fingerprint and not replaced)
+    where scope_id = m.scope_id and seq = m.seq returning * into m;
+    if not m.replaced then
+        update memories set never_true = false where scope_id = m.scope_id and seq = m.seq and never_true;
+        perform index_memory(m);
+    end if;
+end $$;

@@ -4,7 +4,7 @@ create or replace function message_json(m messages, p_thread text, p_content tex
 language sql stable as $$
     select json_build_object(
         'id', m.id, 'role', m.role, 'content', p_content, 'author', m.author, 'created_at', m.created_at,
-        'thread', p_thread, 'forgotten', m.forgotten, 'command', m.command, 'trace', m.trace)
+        'thread', p_thread, 'forgotten', m.forgotten, 'withdrawn', m.withdrawn, 'command', m.command, 'trace', m.trace)
 $$;
 
 -- The terms that came with a new message, by themselves or in its passages. Null if it came with neither.

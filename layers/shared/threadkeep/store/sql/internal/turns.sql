@@ -8,7 +8,8 @@ declare
     v_learn boolean := coalesce((p_turn->>'learn')::boolean, s.learn, not s.shared)
         and not (p_turn->>'command')::boolean;
     v_thread_id bigint := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
-    v_given record := compare_with_stored(s, v_thread_id, p_turn);
+    v_repeated messages := repeated_question(s, v_thread_id, p_turn);
+    v_given record := compare_with_stored(s, v_thread_id, without_question(p_turn, v_repeated));
     v_new jsonb := v_given.new_messages;
     v_has_offer boolean := p_turn->>'offer' is not null;
     v_first bigint;
@@ -40,6 +41,9 @@ begin
         v_result := v_result || start_learning(s.id, v_thread_id, v_new, v_first, (p_turn->>'held')::boolean);
     end if;
     v_result := v_result || hide_repeats_of_forgotten(s, p_turn, v_new, v_first);
+    if v_repeated.seq is not null then
+        perform choose_answer(v_repeated, v_first, p_turn->'position'->>'follows');
+    end if;
     if v_given.deleted_ids is not null then
         perform delete_messages(s, array(
             select seq from messages where scope_id = s.id and id = any(v_given.deleted_ids)));
@@ -126,11 +130,12 @@ begin
 
     insert into messages (
         scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms,
-        trace, trace_terms)
+        trace, trace_terms, follows)
     select s.id, v_before + n, p_thread_id, v_place, (m->>'created_at')::timestamptz, p_learn,
            (p_turn->>'command')::boolean, m->>'id', m->>'role', m->>'author',
            coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end,
-           m->>'trace', trace_terms_given(m)
+           m->>'trace', trace_terms_given(m),
+           case m->>'role' when 'user' then coalesce(m->>'follows', p_turn->'position'->>'follows') end
     from jsonb_array_elements(p_new) with ordinality new (m, n);
     return v_before + 1;
 end $$;

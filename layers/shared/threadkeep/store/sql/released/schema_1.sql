@@ -21,7 +21,8 @@ begin
     return (
         select coalesce(json_agg(
             entry::jsonb #- '{row,never_true}' #- '{row,memory_type}' #- '{row,on}' #- '{row,importance}'
-                         #- '{row,pinned_by}' #- '{row,trace}' #- '{row,read_for_events}' order by n), '[]')
+                         #- '{row,pinned_by}' #- '{row,trace}' #- '{row,read_for_events}'
+                         #- '{row,withdrawn}' #- '{row,follows}' order by n), '[]')
         from json_array_elements(export_page(p_tenant, p_name, p_prefix, p_after, p_limit, p_bytes))
              with ordinality page (entry, n));
 end $$;
