@@ -109,8 +109,11 @@ def first_clause(text: str) -> str:
     """The text up to where another clause may begin. A list, as in "nuts, eggs and soy", does not end it."""
     plain = _plain(text)
     end = stop.start() if (stop := re.search(_STOP, plain)) else len(plain)
+    clause_follows = True
     for joint in re.finditer(_JOINT, plain[:end], re.IGNORECASE):
-        if not _continues(plain[: joint.start()], joint[0], plain[joint.end() : end]):
+        after = plain[joint.end() : end]
+        clause_follows = clause_follows and _opens_clause(after)  # A long list is read once, not once for each item.
+        if not _continues(plain[: joint.start()], joint[0], after, clause_follows):
             return text[: joint.start()]
     return text[:end].rstrip(",") if stop else text
 
@@ -183,12 +186,12 @@ def _after_verb(words: list[str]) -> int:
     return place + 1
 
 
-def _continues(before: str, joint: str, after: str) -> bool:
+def _continues(before: str, joint: str, after: str, clause_follows: bool) -> bool:
     """Whether what follows a comma or an "and" belongs to the clause before it."""
     is_comma = joint.strip() == ","
     if not is_comma and not re.match(rf"(?ix) {_SUBJECT}\b", before) and not _has_verb(before):
-        return not re.match(_IMPERATIVE, after) and (len(before.split()) < 3 or not _opens_clause(after))
-    if _opens_clause(after) or re.match(_IMPERATIVE, after):
+        return not re.match(_IMPERATIVE, after) and (len(before.split()) < 3 or not clause_follows)
+    if clause_follows or re.match(_IMPERATIVE, after):
         return False
     is_item = re.match(r"(?:[^\s,]+ ){0,2}[^\s,]+(?:,| and | or )", after)
     ends_a_list = "," in before and re.fullmatch(r"[\w-]+\.?", after)
