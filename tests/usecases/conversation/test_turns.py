@@ -113,9 +113,10 @@ def test_the_context_never_exceeds_its_budget(service, max_tokens):
     assert found["pinned_left_out"] == (max_tokens == 1)
 
 
-def test_a_large_budget_is_filled(service):
+def test_a_large_budget_is_filled_for_a_summary_and_a_third_of_it_for_a_lookup(service):
     service.configure(THREADKEEP_EMBEDDING_MODEL="none")
     store(
         service, *[f"On day {n} I watered the tomatoes, and then I sat in the garden for a while" for n in range(450)]
     )
-    assert len(recall(service, "tomatoes", max_tokens=8000)["context"]) > 30_000
+    assert len(recall(service, "Sum up all I told you about my tomatoes", max_tokens=8000)["context"]) > 30_000
+    assert 10_000 < len(recall(service, "tomatoes", max_tokens=8000)["context"]) < 11_000

@@ -26,6 +26,7 @@ def test_an_import_reads_little_of_a_scope_that_has_grown_since_its_plans_were_m
         restore(service, pages, scope=f"copy:{n}")
     service.post("/v1/turns", scope="grown", thread="large", messages=[{"role": "user", "content": "Hello"}])
     service.sql(fill.format(rows=ROWS, first=ROWS + 1, thread="name = 'large'"))
+    service.sql("select weigh_memories(id) from scopes where name = 'grown'")  # As storing them would have.
 
     for _ in ("new", "again"):
         read = rows_read(service, lambda: restore(service, pages, scope="grown"))

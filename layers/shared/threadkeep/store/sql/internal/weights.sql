@@ -9,8 +9,10 @@ begin
         + 3 * (type = 'plan')::integer
         + 3 * exists (select from memories old
                       where old.scope_id = p_scope_id and old.replaced_by = m.seq and not old.never_true offset 0)::integer
+        -- A range in this order fits only the primary key. A plan made for a tiny table could else read the whole scope.
         + 2 * exists (select from memory_sources
-                      where scope_id = p_scope_id and memory_seq = m.seq and quote is not null offset 1)::integer
+                      where scope_id = p_scope_id and memory_seq between m.seq and m.seq and quote is not null
+                      order by memory_seq, message_seq offset 1)::integer
         + 3 * (expires_at is null)::integer
         + 3 * (created_at < (select min(created_at) + interval '7 days' from memories where scope_id = p_scope_id))::integer
     where scope_id = p_scope_id and weight = 0 and kind = 'fact' and type <> 'event' and not replaced;
