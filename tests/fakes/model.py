@@ -23,6 +23,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from tests.fakes import responses_api
+from threadkeep.text.cleaning import is_storable
 from threadkeep_local.embedder import embeddings_response
 from threadkeep_local.loopback import LoopbackServer, Response, json_response
 
@@ -134,7 +135,9 @@ class ScriptedModel:
     def _embed(self, asked):
         """The real local model's vectors, padded or cut when other dimensions are asked for."""
         texts = [asked["input"]] if isinstance(asked["input"], str) else asked["input"]
-        if not (isinstance(texts, list) and texts and all(isinstance(text, str) for text in texts)):
+        if not (
+            isinstance(texts, list) and texts and all(isinstance(text, str) and is_storable(text) for text in texts)
+        ):
             return 400
         vectors = [vector.tolist() for vector in self._embedder.embed(texts)]
         size = asked.get("dimensions")

@@ -11,7 +11,7 @@ with new as (
 ), held as (
     insert into backlog (scope_id, seq, thread_id, state) select scope_id, seq, thread_id, 'held' from new
 ), learned as (
-    insert into memories (scope_id, seq, kind, passages, text, fingerprint, created_at, stated_at)
-    select scope_id, seq, 'fact', '[]', 'Hello', sha256(id::bytea), now(), now() from new
+    insert into memories (scope_id, seq, kind, passages, text, fingerprint, created_at, stated_at, weight)
+    select scope_id, seq, 'fact', '[]', 'Hello', sha256(id::bytea), now(), now(), {weight} from new
 )
 insert into memory_sources select scope_id, seq, seq from new;

@@ -54,9 +54,9 @@ def test_a_reply_reads_little_of_a_scope_that_has_grown_since_its_plans_were_mad
         manage(service, f"ants{day}")
         if day == 0 and statistics != "none":
             if statistics == "of many small scopes":
-                service.sql(fill.format(rows=ROWS, first=1, thread="id = last - 1 - n / 10"))
+                service.sql(fill.format(rows=ROWS, weight=0, first=1, thread="id = last - 1 - n / 10"))
             service.sql("vacuum analyze")
-    service.sql(fill.format(rows=ROWS, first=ROWS + 1, thread="name = 'main'"))
+    service.sql(fill.format(rows=ROWS, weight=0, first=ROWS + 1, thread="name = 'main'"))
 
     talking = rows_read(service, lambda: talk(service, "bees"))
     assert {table: rows for table, rows in talking.items() if rows >= ROWS / 2} == {} and talking["messages"] > 0

@@ -49,8 +49,9 @@ def _knows_the_subject(found: Found, candidate: Candidate) -> bool:
     shared = (candidate.hits & keywords).bit_count()
     if found.query.demand.task:  # Its numbers and given words meet stored ones by chance.
         return shared >= _TASK_WORDS
-    # Half of its words will do, if none is new to the scope.
-    has_most_words = 2 * shared + (shared > 0 and not keywords & found.unknown_terms) > keywords.bit_count()
+    # Half of its words will do, if none is new to the scope, or if it is no sentence but words to search for.
+    half_will_do = not keywords & found.unknown_terms or len(found.query.text.split()) == keywords.bit_count()
+    has_most_words = 2 * shared + (shared > 0 and half_will_do) > keywords.bit_count()
     only_codes = candidate._replace(hits=candidate.hits & found.rare_codes)
     return has_most_words or found.is_related(only_codes, leeway=-_KNOWN_SUBJECT)
 

@@ -19,14 +19,13 @@ def test_an_import_reads_little_of_a_scope_that_has_grown_since_its_plans_were_m
     live_a_little(service)
     pages = export(service, scope=SCOPE)
     if statistics == "of many small scopes":
-        service.sql(fill.format(rows=ROWS, first=1, thread="id = last - 1 - n / 10"))
+        service.sql(fill.format(rows=ROWS, weight=20, first=1, thread="id = last - 1 - n / 10"))
     if statistics != "none":
         service.sql("vacuum analyze")
     for n in range(7):  # A plan is kept from its sixth use.
         restore(service, pages, scope=f"copy:{n}")
     service.post("/v1/turns", scope="grown", thread="large", messages=[{"role": "user", "content": "Hello"}])
-    service.sql(fill.format(rows=ROWS, first=ROWS + 1, thread="name = 'large'"))
-    service.sql("select weigh_memories(id) from scopes where name = 'grown'")  # As storing them would have.
+    service.sql(fill.format(rows=ROWS, weight=20, first=ROWS + 1, thread="name = 'large'"))
 
     for _ in ("new", "again"):
         read = rows_read(service, lambda: restore(service, pages, scope="grown"))

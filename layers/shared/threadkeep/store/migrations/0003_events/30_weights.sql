@@ -2,3 +2,4 @@
 alter table memories add column weight smallint not null default 0;
 create index memories_weightiest on memories (scope_id, weight, stated_at, seq)
     where kind = 'fact' and type <> 'event' and not replaced;
+create index memories_oldest on memories (scope_id, created_at);

@@ -14,6 +14,10 @@ begin
                       where scope_id = p_scope_id and memory_seq between m.seq and m.seq and quote is not null
                       order by memory_seq, message_seq offset 1)::integer
         + 3 * (expires_at is null)::integer
-        + 3 * (created_at < (select min(created_at) + interval '7 days' from memories where scope_id = p_scope_id))::integer
-    where scope_id = p_scope_id and weight = 0 and kind = 'fact' and type <> 'event' and not replaced;
+        + 3 * (created_at < (select created_at + interval '7 days' from memories
+                             where scope_id = p_scope_id order by created_at limit 1))::integer
+    where ctid = any(array(
+        select ctid from memories
+        where scope_id = p_scope_id and weight = 0 and kind = 'fact' and type <> 'event' and not replaced
+        order by stated_at, seq));  -- The order of memories_weightiest, for the same reason.
 end $$;
