@@ -72,6 +72,10 @@ def test_a_fact_is_extracted_embedded_and_recalled_by_meaning(service, hosted):
     hosted.then(*[[{"text": '{"ready": true}'}]] * 2)
     findings = ok(service.post("/v1/doctor"))["findings"]
     assert {f["level"] for f in findings if NOVA in f["message"] or TITAN in f["message"]} == {"ok"}
+    used = {row["purpose"]: row for row in service.get("/v1/status").json["usage"]}
+    assert used["embedding"]["input_tokens"] == 4 * used["embedding"]["calls"] > 0
+    extraction = used["extraction"]  # With the doctor's call.
+    assert (extraction["calls"], extraction["input_tokens"], extraction["cached_tokens"]) == (2, 24, 10)
 
 
 @pytest.mark.parametrize("streamed", [False, True])

@@ -75,7 +75,9 @@ class Bedrock(LoopbackServer):
             return _refused(Refusal("Malformed input request."))
         self.embedded.append(asked["inputText"])
         vector = [float(value) for value in self._embedder.embed([asked["inputText"]])[0]]
-        return json_response(200, {"embedding": (vector + [0.0] * 1024)[: asked.get("dimensions", 1024)]})
+        return json_response(
+            200, {"inputTextTokenCount": 4, "embedding": (vector + [0.0] * 1024)[: asked.get("dimensions", 1024)]}
+        )
 
     def _frames(self, blocks, stop):
         def event(name, **fields):
