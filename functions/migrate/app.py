@@ -31,7 +31,10 @@ def _migrate(event: dict[str, Any]) -> dict[str, Any]:
 
 
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    work = reported("migrate", context)(lambda: _migrate(event))
+    def work() -> dict[str, Any]:
+        with reported("migrate", context):
+            return _migrate(event)
+
     if "RequestType" not in event:
         return work()
     run_on_deploy(event, work, seconds=context.get_remaining_time_in_millis() / 1000 - _ANSWER_SECONDS)
