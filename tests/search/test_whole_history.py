@@ -82,6 +82,13 @@ def test_a_period_a_count_and_a_summary_are_told_by_events(service):
     assert len("\n".join(lines(service, "When did I win the marrow prize?"))) < 1700
 
 
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
+def test_an_event_keeps_its_day_beside_the_date_line(service, zone):
+    events(service, [("08-13", "Sowed the beans"), ("08-14", "Lifted the onions"), ("08-15", "Pruned the plum")])
+    told = [line for line in lines(service, "What did I do in August?", timezone=zone) if "] " in line]
+    assert told == ["[2026-08-13] Sowed the beans", "[2026-08-14] Lifted the onions", "[2026-08-15] Pruned the plum"]
+
+
 def test_a_threads_summary_is_told_by_its_own_events(service):
     events(service, [(day, f"{text} at the allotment") for day, text in routine(40)], thread="allotment")
     events(service, [(day, text.replace("row", "pot")) for day, text in routine(40)], thread="balcony")

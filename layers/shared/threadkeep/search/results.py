@@ -8,6 +8,7 @@ from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, SearchAnswer, WindowCuts
 from threadkeep.search.context import Budget, Overflow, Selection
 from threadkeep.search.cut_text import best_pieces
+from threadkeep.search.event_days import on_their_own_days
 from threadkeep.search.found import Found
 from threadkeep.search.periods import Period
 from threadkeep.search.query import Query
@@ -24,6 +25,7 @@ class Results:
     def __init__(self, query: Query, answer: SearchAnswer, cuts: WindowCuts, last_time: float | None = None) -> None:
         if last_time is not None:
             query = replace(query, periods=[Period(last_time, query.now.timestamp())])
+        answer = on_their_own_days(answer, query.zone)
         self._found = Found(query, answer)
         self._cuts = cuts
         self._all = rank(self._found)

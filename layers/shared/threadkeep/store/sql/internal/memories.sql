@@ -5,7 +5,7 @@ create or replace function memory_type(m memories) returns text
 language sql immutable as $$ select case m.kind when 'note' then 'note' else m.type end $$;
 
 -- The moment by which recall dates a memory: an event's day, or else when it was last said. At 10:30 in UTC it is that
--- same day nearly everywhere.
+-- same day nearly everywhere, and search/event_days.py sees to the rest.
 create or replace function memory_date(m memories) returns timestamptz
 language sql immutable as $$ select coalesce((m.happened_on + time '10:30') at time zone 'UTC', m.stated_at) $$;
 
