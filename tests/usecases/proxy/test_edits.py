@@ -10,6 +10,7 @@ from tests.harness.talk import (
     fact,
     flush,
     history,
+    last_prompt,
     memories,
     number_of,
     ok,
@@ -171,15 +172,9 @@ def test_a_withdrawn_turn_can_be_forgotten_and_then_stays_gone(service, sdk):
 def test_a_withdrawn_turn_survives_an_export_and_can_still_come_back(service, sdk):
     edit(service, sdk)
     records = ok(service.get("/v1/export", scope=SCOPE))
-    ok(
-        service.post(
-            "/v1/import",
-            scope="user:copy",
-            version=records["version"],
-            records=records["records"],
-            exported_at=records["exported_at"],
-        )
-    )
+    # The first release's client would refuse them.
+    assert not any({"withdrawn", "follows"} & set(record) for record in records["records"])
+    ok(service.post("/v1/import", **records | {"scope": "user:copy"}))
     assert shown(service, "user:copy") == words(*OPENING, *FOURTEEN)
     play(service, sdk, *OPENING, *FORTY, user("Thanks"), bot("Welcome."), user="user:copy")
     assert shown(service, "user:copy") == [*words(*OPENING, *FORTY), "Thanks", "Welcome."]
@@ -189,3 +184,65 @@ def test_a_note_is_saved_though_its_tool_loop_never_ends(service, sdk):
     service.model.chat.then(tool_calls("a"))
     ask(sdk, "Remember that the hall is booked. What is the weather?", extra_body={"threadkeep": {"learn": False}})
     assert ["hall is booked" in text for text in texts(service)] == [True]
+
+
+def test_a_streamed_completion_follows_an_edit(service, sdk):
+    for *messages, answer in (OPENING, OPENING + FORTY, OPENING + FOURTEEN):
+        service.model.chat.then(answer["content"])
+        list(ask(sdk, *messages, stream=True))
+    assert shown(service) == words(*OPENING, *FOURTEEN)
+
+
+def test_a_regenerated_answer_has_its_own_trace_and_erasure_reaches_the_old(service, sdk):
+    for reference in ("QX1", "QX2"):
+        service.model.chat.then(tool_calls("a"))
+        calls = ask(sdk, "Book it").choices[0].message.to_dict()
+        result = {"role": "tool", "tool_call_id": "a", "content": reference}
+        play(service, sdk, user("Book it"), calls, result, bot("Booked."))
+        assert reference == "QX1" or "QX1" not in str(last_prompt(service))
+    prompt = str(recall(service, "Cancel it", thread="main")["prompt"])
+    assert "QX2" in prompt and "QX1" not in prompt and "QX1" in all_stored_text(service)
+    ok(service.post("/v1/erase", scope=SCOPE))
+    assert "QX" not in all_stored_text(service)
+
+
+def test_an_event_and_a_plan_are_hidden_with_their_turns_and_return_with_them(service, sdk):
+    turns = [user("I booked the hall today. Any ideas?"), bot("Hire a jazz band."), user("ok"), bot("Good.")]
+    for messages in (OPENING, OPENING + turns[:2], OPENING + turns):
+        play(service, sdk, *messages)
+    event = fact("Booked the hall", "I booked the hall today", kind="event", on=history(service)[0]["created_at"][:10])
+    service.model.extract.then({"facts": [event, fact("Hire a jazz band", "ok", kind="plan")]})
+    flush(service)
+    learned = memories(service)
+    assert sorted(memory["type"] for memory in learned) == ["event", "plan"]
+
+    def recalled():
+        return recall(service, "Which hall was booked, and which jazz band?", thread="other")["context"]
+
+    before = recalled()
+    assert "Booked the hall" in before and "Hire a jazz band" in before
+    play(service, sdk, *OPENING, *FOURTEEN)
+    assert not memories(service) and "hall" not in recalled() and "jazz" not in recalled()
+    play(service, sdk, *OPENING, *turns, user("Thanks"), bot("Welcome."))
+    assert texts(service) == [memory["text"] for memory in learned] and recalled().startswith(before)
+
+
+def test_retention_takes_withdrawn_turns_their_traces_and_their_facts(service, sdk):
+    play(service, sdk, *OPENING)
+    play(service, sdk, *OPENING, *FORTY)
+    service.model.extract.then({"facts": [fact("Expects 40 guests", "40 guests")]})
+    flush(service)
+    play(service, sdk, *OPENING, *FOURTEEN)
+    page = ok(service.get("/v1/export", scope=SCOPE))
+    for added in page["additions"].values():
+        if added.get("withdrawn"):
+            added["trace"] = "weather: Drizzle"
+    for record in page["records"]:
+        record |= {name: "2020-01-01T00:00:00Z" for name in ("created_at", "stored_at", "stated_at") if name in record}
+    service.use_empty_database()
+    service.migrate()
+    ok(service.post("/v1/import", **page))
+    assert "Drizzle" in all_stored_text(service)
+    service.configure(THREADKEEP_RETENTION_DAYS=30)
+    service.sweep()
+    assert not any(gone in all_stored_text(service) for gone in ("40 guests", "Drizzle"))

@@ -151,10 +151,7 @@ Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord,
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
 ADDED_FIELDS = {
     "memory": ("never_true", "memory_type", "on", "importance", "pinned_by"),
-    "message": (
-        "read_for_events",
-        "trace",
-    ),
+    "message": ("read_for_events", "trace", "withdrawn", "follows"),
 }
 Additions = Annotated[
     dict[str, Json],

@@ -74,9 +74,12 @@ def as_exchanges(oldest_first: Sequence[ThreadMessage]) -> list[StoredExchange]:
 def find_branch(
     stored: Sequence[StoredExchange], seen: Sequence[SeenExchange], text: str, author: str | None, *, wants_data: bool
 ) -> Branch:
-    """Place a message that comes after `seen`. Nothing changes unless that history matches the thread."""
-    if not (path := _best_path(stored, seen)):
-        return Branch()
+    """Place a message that comes after `seen`. Nothing is withdrawn unless that history matches the thread."""
+    ends = [at for at, exchange in enumerate(stored) if seen and _is_shown_as(exchange, seen[-1])]
+    if not (path := _best_path(stored, seen, ends)):
+        # A turn that names none would fit any history, and a client that drops its middle would seem to have edited it.
+        last = max((stored[at] for at in ends), key=_preference, default=None)
+        return Branch(last.question.id if last else None, restore=_coming_back(stored, seen, []))
     follows, asked = path[0][0].question.id, (digest_of(text), author)
     same = [e for e in stored if e.question.follows == follows and (e.question.digest, e.question.author) == asked]
     repeats = max(same, key=_preference, default=None)
@@ -92,6 +95,8 @@ def find_branch(
     withdraw = [message for message in withdraw if not message.withdrawn and not message.forgotten]
     if wants_data and any(exchange.has_words for exchange in left):  # A check beside the conversation edits nothing.
         return Branch(repeats=repeats)
+    others = [exchange for exchange in stored if exchange not in left]
+    restore += _coming_back(others, seen[: -len(path)], [exchange for exchange, _ in shown])
     return Branch(follows, repeats, withdraw, [message for message in restore if message.withdrawn])
 
 
@@ -100,12 +105,19 @@ _Path = list[
 ]  # Newest first, each with the digest of the answer that the client shows.
 
 
-def _best_path(stored: Sequence[StoredExchange], seen: Sequence[SeenExchange]) -> _Path:
-    def fit(path: _Path) -> tuple[int, int, tuple[bool, int]]:
-        return len(path), sum(bool(e.answers_like(digest)) for e, digest in path), _preference(path[0][0])
+def _best_path(stored: Sequence[StoredExchange], seen: Sequence[SeenExchange], ends: Sequence[int]) -> _Path:
+    """The stored turns that fit the history best. Where it can be read as going on, it is not read as an edit."""
+    followed = {exchange.question.follows for exchange in stored}
 
-    ends = [at for at, exchange in enumerate(stored) if seen and _is_shown_as(exchange, seen[-1])]
-    return max(filter(None, (_path_to(stored, end, seen) for end in ends)), key=fit, default=[])
+    def fit(path: _Path) -> tuple[int, int, bool, bool, int]:
+        last = path[0][0].question
+        same_answers = sum(bool(exchange.answers_like(digest)) for exchange, digest in path)
+        return len(path), same_answers, not last.withdrawn, last.id not in followed, last.seq
+
+    paths = {end: _path_to(stored, end, seen) for end in ends}
+    if paths.get(len(stored) - 1) == []:  # It ends as the thread does, with turns left out before that.
+        return []
+    return max(filter(None, paths.values()), key=fit, default=[])
 
 
 def _is_shown_as(exchange: StoredExchange, seen: SeenExchange) -> bool:
@@ -141,6 +153,24 @@ def _left_behind(
         if exchange not in shown and (branches_off or question.follows in left):
             left[question.id] = exchange
     return list(left.values())
+
+
+def _coming_back(
+    stored: Sequence[StoredExchange], unplaced: Sequence[SeenExchange], placed: Sequence[StoredExchange]
+) -> list[ThreadMessage]:
+    """The withdrawn turns that the client resends off the path, and those before a resent one that it has trimmed."""
+    back: dict[StoredExchange, str | None] = {}
+    for seen in unplaced:
+        alike = [e for e in stored if seen.asks(e.question) and e.answers_like(seen.answer_digest)]
+        if alike and (exchange := max(alike, key=_preference)).question.withdrawn:
+            back[exchange] = seen.answer_digest
+    before = {exchange.question.follows for exchange in [*placed, *back]}
+    for exchange in reversed(stored):
+        if exchange.question.withdrawn and exchange.question.id in before and exchange not in placed:
+            back.setdefault(exchange, None)
+            before.add(exchange.question.follows)
+    messages = (m for e in stored if e in back for m in (e.question, _chosen_answer(e, back[e])))
+    return [message for message in messages if message and message.withdrawn]
 
 
 def _chosen_answer(exchange: StoredExchange, digest: str | None) -> ThreadMessage | None:
