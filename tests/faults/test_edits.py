@@ -35,3 +35,15 @@ def test_a_tool_loop_with_neither_postgres_nor_the_cache_stores_its_question_onc
         )
     rig.settle()
     assert stored(service) == ["Weather?", "Sunny."]
+
+
+def test_a_loop_that_ends_in_a_tool_call_while_postgres_is_down_keeps_its_trace(service, rig):
+    complete(service, OPENING[0], answer="Gladly.")
+    with rig.down("database"):
+        calls = complete(service, user("Book it"), answer=tool_calls("a"))
+        booked = {"role": "tool", "tool_call_id": "a", "content": "QX7731"}
+        assert complete(service, user("Book it"), calls, booked, answer=tool_calls("b"))["tool_calls"]
+        complete(service, user("Cancel that"), answer="Cancelled.")
+        assert "QX7731" in prompt_text(service)
+    rig.settle()
+    assert [m["content"] for m in history(service) if "QX7731" in m.get("trace", "")] == ["Book it"]

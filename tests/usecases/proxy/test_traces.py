@@ -10,7 +10,7 @@ from tests.harness.talk import SCOPE, all_stored_text, bot, flush, history, last
 from tests.usecases.proxy.chatting import ask, stored, user
 from threadkeep import Client
 from threadkeep.usecases.proxy.given_messages import NO_ANSWER
-from threadkeep.usecases.proxy.traces import trace_of
+from threadkeep.usecases.proxy.traces import continued, trace_of
 from threadkeep.usecases.proxy.transcript import NO_TEXT
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -58,6 +58,57 @@ def test_a_chains_tool_result_is_there_for_a_response_outside_the_chain(service,
     sdk.responses.create(**asked, input="Cancel that booking")
     (line,) = [line for line in service.model.responses.requests[-1]["instructions"].splitlines() if "QX7731" in line]
     assert line.startswith("You: ")
+
+
+def test_a_loop_that_ends_in_a_tool_call_leaves_its_trace(service, sdk):
+    loop = [user("Book a table"), CALLING, result()]
+    service.model.chat.then(Calls(("book", {})), Calls(("final_result", {})))
+    ask(sdk, loop[0])
+    ask(sdk, *loop)
+    assert stored(service) == ["Book a table"]
+    for resent, holder in [([], "assistant"), ([loop[0], bot("{}")], "assistant"), (loop, "tool")]:
+        ask(sdk, *resent, "Cancel that booking", extra_body={"threadkeep": {"store": False}})
+        assert roles_that_hold("QX7731", last_prompt(service)) == [holder]
+    assert "QX7731" not in json.dumps(recall(service, "Book a table, reference?", thread="other"))
+    flush(service)
+    assert "QX7731" not in json.dumps(service.model.extract.requests)
+
+    page = ok(service.get("/v1/export"))
+    service.use_empty_database()
+    service.migrate()
+    ok(service.post("/v1/import", **page))
+    assert [message["trace"] for message in history(service)] == ["book: Reference QX7731"]
+
+
+@pytest.mark.parametrize("matter", ["QX7731", "Okonjo"])
+def test_forgetting_takes_an_unanswered_loops_trace_and_teaches_nothing_of_it(service, sdk, matter):
+    loop = [user("I love sailing. Book Okonjo for me."), CALLING, result("Reference QX7731. Parking in Zeebrugge.")]
+    service.model.chat.then(Calls(("book", {})), Calls(("final_result", {})))
+    ask(sdk, loop[0])
+    ask(sdk, *loop)
+    say(service, f"Forget: {matter}")
+    say(service, "all")
+    flush(service)
+    assert matter not in json.dumps(recall(service, "Hello", thread="main"))
+    assert "Zeebrugge" not in json.dumps(service.model.extract.requests)
+
+
+def test_a_chains_answer_takes_over_the_results_of_all_its_steps(service, sdk):
+    service.model.responses.then(Calls(("book", {})), Calls(("taxi", {})), "Booked.")
+    asked = {"model": "m", "user": SCOPE}
+    step = sdk.responses.create(**asked, input="Book a table and a taxi")
+    for text in ("Table 7", "Taxi 12"):
+        output = {"type": "function_call_output", "call_id": step.output[0].call_id, "output": text}
+        step = sdk.responses.create(**asked, input=[output], previous_response_id=step.id)
+    assert [message.get("trace") for message in history(service)] == [None, "Table 7 | Taxi 12"]
+
+
+def test_a_continued_trace_keeps_its_bounds_and_takes_a_repeated_step_once():
+    trace = None
+    for n in range(9):
+        trace = continued(trace, trace_of([result(f"R{n} " + "x | " * 900)]))
+    assert len(trace.encode()) <= 1500 and [n for n in range(9) if f"R{n}" in trace] == [3, 4, 5, 6, 7, 8]
+    assert continued("a | b", "b") == "a | b"
 
 
 def test_forgetting_reaches_a_word_that_only_a_trace_repeats(service):

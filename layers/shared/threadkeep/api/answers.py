@@ -39,7 +39,7 @@ class Message(Shape):
     withdrawn: bool = Field(False, description="Edited or regenerated away. It returns if the client resends it.")
     command: bool = Field(False, description="A remember, forget or list command, or its answer.")
     trace: str | None = Field(
-        default=None, exclude_if=not_, description="What your tools returned on the way to this answer, shortened."
+        default=None, exclude_if=not_, description="What your tools returned in this turn, shortened."
     )
 
 

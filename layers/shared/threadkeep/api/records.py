@@ -100,7 +100,7 @@ class MessageRecord(Request):
     )
     answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
     extraction: Literal["done", "pending", "held"] = "held"
-    trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results behind an answer.")
+    trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results of its turn.")
     read_for_events: Flag = Field(False, exclude_if=not_, description="So a rereading leaves it out.")
 
 

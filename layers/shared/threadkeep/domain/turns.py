@@ -52,7 +52,7 @@ class TurnMessage(Shape):
     remainder: str | None = None  # What it says beside something that was forgotten while it was queued.
     # Our own answer: of two with one id the first is kept, where a caller's message would conflict.
     is_answer: bool = False
-    trace: str | None = Field(default=None, exclude_if=not_)  # Of the tool results behind an answer.
+    trace: str | None = Field(default=None, exclude_if=not_)  # Of the tool results of its turn.
 
 
 class Turn(Shape):

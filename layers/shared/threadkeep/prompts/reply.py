@@ -1,6 +1,6 @@
 """The reply prompt. What changes least comes first, so that the provider can cache its front."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -91,17 +91,17 @@ def build_prompt(
     before = preamble(today, recalled, has_profile=bool(front))
     taken = sum(map(size, [*(part.content for part in front), *marks, before]))
     message, share = _fit(window, message, max_bytes - taken)
-    return [
-        *front,
-        *(
-            ChatMessage(
-                role=m.role,
-                content=mark + _trace_line(m) + spoken(m.author if m.role == "user" else None, cut(m.content, share)),
-            )
-            for m, mark in zip(window, marks, strict=True)
-        ),
-        ChatMessage(role="user", content=before + spoken(author, message)),
-    ]
+
+    def earlier_messages() -> Iterator[ChatMessage]:
+        for m, mark in zip(window, marks, strict=True):
+            if m.role != "user":
+                yield ChatMessage(role=m.role, content=mark + _trace_line(m) + cut(m.content, share))
+                continue
+            yield ChatMessage(role="user", content=mark + spoken(m.author, cut(m.content, share)))
+            if m.trace:  # Of a loop that ended without words. A tool must not speak as the user.
+                yield ChatMessage(role="assistant", content=_trace_line(m))
+
+    return [*front, *earlier_messages(), ChatMessage(role="user", content=before + spoken(author, message))]
 
 
 def window_share(window: Sequence[Message], message: str, *, memory_bytes: int, max_bytes: int) -> int:

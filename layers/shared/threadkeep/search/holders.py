@@ -41,3 +41,4 @@ class Said(Shape):
     created_at: datetime
     unextracted: str | None  # What extraction has yet to read of a message.
     quotes: list[SourceQuote]
+    trace: str | None = None  # What the text ends with, if tools left one.

@@ -283,8 +283,11 @@ def _remainder(message: Said, revealing: set[int]) -> str | None:
     text = message.unextracted
     if message.kind != "user" or not text:
         return None
+    is_whole = text == message.text
+    if is_whole and message.trace:  # What remains is learned from, and a tool's words must not pass for the user's.
+        text = text.removesuffix(f"\n{message.trace}")
     if not _shows(text, revealing):
-        return None if text == message.text else text  # An earlier forget has taken the matter out.
+        return None if is_whole else text  # An earlier forget has taken the matter out.
     return said_beside(text, revealing)
 
 

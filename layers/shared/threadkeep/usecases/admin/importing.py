@@ -104,7 +104,7 @@ def _as_turns(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Impor
 
 
 def _trace_of(message: MessageRecord) -> str | None:
-    return cut(mask_secrets(message.trace), TRACE_BYTES) if message.trace and message.role == "assistant" else None
+    return cut(mask_secrets(message.trace), TRACE_BYTES) if message.trace else None
 
 
 def _masked(memory: MemoryRecord) -> MemoryRecord:

@@ -56,4 +56,8 @@ def with_turn(before: Snapshot, turn: Turn, window_size: int = LONGEST_WINDOW) -
         for new in turn.messages[-window_size:]
         if new.id not in known
     ]
-    return before.model_copy(update={"window": [*before.window, *added][-window_size:]})
+    window = before.window
+    if turn.position and turn.messages[-1].trace:  # As `hold_trace` does in the store.
+        asked = turn.messages[0]
+        window = [m.model_copy(update={"trace": asked.trace}) if m.id == asked.id else m for m in window]
+    return before.model_copy(update={"window": [*window, *added][-window_size:]})

@@ -25,7 +25,7 @@ from threadkeep.usecases.conversation import caching, turns
 from threadkeep.usecases.conversation.asking import Asking
 from threadkeep.usecases.conversation.notices import note_asked_for
 from threadkeep.usecases.conversation.recall import Recollection, gather
-from threadkeep.usecases.conversation.store_or_queue import keep_turn
+from threadkeep.usecases.conversation.store_or_queue import Kept, keep_turn
 
 _ERASED_MEANWHILE = CommandOutcome(Kind.ERASED_MEANWHILE, answers.ERASED_MEANWHILE, stored=False, degraded=[])
 
@@ -217,23 +217,33 @@ def _turn(found: Recollection, incoming: Incoming, answer: str) -> Turn:
 
 
 def _keep_turn(services: Services, found: Recollection, incoming: Incoming, answer: str) -> Reply:
-    conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
-    turn = _turn(found, incoming, answer)
     try:
-        kept = keep_turn(services, conversation, turn, outages, known_version=found.snapshot.version)
+        kept = _keep_and_cache(services, found, _turn(found, incoming, answer))
     except Erased as error:  # While the model was answering.
         log_failure("store turn", error)
         return _reply(found, answer, stored=False, on_purpose=True)
+    if kept.result and not kept.result.new_messages:
+        answer = kept.result.first_answer or answer
+    return _reply(found, answer, kept.is_safe)
 
+
+def keep_trace(services: Services, found: Recollection, incoming: Incoming) -> None:
+    """Stores or queues the trace of a tool loop that has no answer yet, with the message that began it."""
+    turn = _turn(found, incoming, "")
+    asked = turn.messages[0].model_copy(update={"trace": incoming.trace})
+    with suppress(Erased, IdConflict):
+        _keep_and_cache(services, found, turn.model_copy(update={"messages": [asked]}))
+
+
+def _keep_and_cache(services: Services, found: Recollection, turn: Turn) -> Kept[StoredTurn]:
+    conversation, outages, deadline = found.conversation, found.outages, found.conversation.deadline
+    kept = keep_turn(services, conversation, turn, outages, known_version=found.snapshot.version)
     stored = kept.result
     sending = learn_jobs.send_if_needed(services, stored.work, deadline) if stored else None
     if kept.is_safe and services.cache:
         caching.fill(services, conversation, turn.thread, _snapshot_after(found.snapshot, turn, stored), outages)
     learn_jobs.wait_until_sent(sending, outages)
-
-    if stored and not stored.new_messages:
-        answer = stored.first_answer or answer
-    return _reply(found, answer, kept.is_safe)
+    return kept
 
 
 def _reply(found: Recollection, answer: str, stored: bool, on_purpose: bool = False) -> Reply:

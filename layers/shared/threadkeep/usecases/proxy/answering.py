@@ -145,7 +145,7 @@ def _with_memory(services: Services, request: ClientRequest, question: _Question
         shown = replace(found, message="", snapshot=found.snapshot.model_copy(update={"window": window}))
         *front, opening = shown.prompt(services.bot.prompt_tokens)
         preamble, gap, speaker = opening.content.rpartition("\n\n")
-        profile_size = len(front) - len(window)
+        profile_size = sum(message.role == "system" for message in front)
         remembered = Remembered(front[:profile_size], front[profile_size:], notice + preamble + gap, speaker)
         requests.append(request.for_provider(transcript, remembered))
     return requests

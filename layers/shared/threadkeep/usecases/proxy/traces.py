@@ -1,4 +1,4 @@
-"""The trace that a caller's tool results leave with their answer: short, masked, and shown only in its thread."""
+"""The trace that a caller's tool results leave with their turn: short, masked, and shown only in its thread."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from threadkeep.api.fields import Json
 from threadkeep.domain.limits import TRACE_BYTES, TRACE_RESULT_BYTES, TRACE_RESULTS, TRACE_SOURCE_CHARS
 from threadkeep.text.cleaning import cut, size, storable
 from threadkeep.text.masking import mask_secrets
-from threadkeep.usecases.proxy.transcript import Transcript, is_final_answer, text_of
+from threadkeep.usecases.proxy.transcript import Transcript, is_final_answer, text_of, user_texts
 
 RESULT_ROLES = ("tool", "function")
 _GAP, _SEPARATOR = " … ", " | "
@@ -22,11 +22,20 @@ def trace_of(messages: Sequence[Json]) -> str | None:
     results = [m for m in messages if m["role"] in RESULT_ROLES and text_of(m).strip()][-TRACE_RESULTS:]
     if not results:
         return None
-    share = min(TRACE_RESULT_BYTES, TRACE_BYTES // len(results) - size(_SEPARATOR))
+    share = _share(len(results))
     return _SEPARATOR.join(
         _shortened(names.get(str(result.get("tool_call_id"))) or result.get("name"), text_of(result), share)
         for result in results
     )
+
+
+def continued(earlier: str | None, trace: str) -> str:
+    """A loop's trace with a further step's, in the same bounds. A step that is sent again adds nothing."""
+    if not earlier:
+        return trace
+    new = trace.split(_SEPARATOR)
+    lines = [*(line for line in earlier.split(_SEPARATOR) if line not in new), *new][-TRACE_RESULTS:]
+    return _SEPARATOR.join(_without_middle(line, _share(len(lines))) for line in lines)
 
 
 def with_dropped_traces(unsent: Sequence[Message], window: Sequence[Message], transcript: Transcript) -> list[Message]:
@@ -36,13 +45,26 @@ def with_dropped_traces(unsent: Sequence[Message], window: Sequence[Message], tr
         return list(unsent)
     resent = {text[:_COMPARED_CHARS] for text in [*transcript.answered, *transcript.unanswered[:-1]]}
     resent_traces = {trace_of(turn) for turn in list(_turns(transcript.history))[-len(window) :]}
+    with_results = set(_questions_with_results(transcript.messages))
     dropped, is_resent = [], False
     for message in window:
         if message.role == "user":
             is_resent = message.content[:_COMPARED_CHARS] in resent
-        elif message.trace and is_resent and message.id not in shown and message.trace not in resent_traces:
-            dropped.append(message.model_copy(update={"content": ""}))
+            has_results = message.content[:_COMPARED_CHARS] in with_results
+        else:
+            has_results = message.trace in resent_traces
+        if message.trace and is_resent and message.id not in shown and not has_results:
+            dropped.append(message.model_copy(update={"role": "assistant", "content": ""}))
     return [*unsent, *dropped]
+
+
+def _questions_with_results(messages: Sequence[Json]) -> Iterator[str]:
+    asked: list[str] = []
+    for message in messages:
+        if message["role"] == "user":
+            asked = user_texts([message])
+        elif asked and message["role"] in RESULT_ROLES:
+            yield asked[0][:_COMPARED_CHARS]
 
 
 def _turns(history: Sequence[Json]) -> Iterator[Sequence[Json]]:
@@ -63,8 +85,12 @@ def _called_tools(messages: Sequence[Json]) -> Iterator[tuple[str, object]]:
                     yield id, name
 
 
+def _share(results: int) -> int:
+    return min(TRACE_RESULT_BYTES, TRACE_BYTES // results - size(_SEPARATOR))
+
+
 def _shortened(name: object, result: str, max_bytes: int) -> str:
-    """A result in one line. Of a long one the start and the end stay, where references and totals tend to stand."""
+    """A result in one line, with no separator in it."""
     is_whole = len(result) <= TRACE_SOURCE_CHARS
     result = result[:TRACE_SOURCE_CHARS]
     with suppress(ValueError, RecursionError):  # A word that JSON has escaped could not be found by a forget.
@@ -72,8 +98,14 @@ def _shortened(name: object, result: str, max_bytes: int) -> str:
             result = json.dumps(json.loads(result), ensure_ascii=False)
     masked = mask_secrets(storable(result))  # Before the cut, which could leave a part that looks harmless.
     line = " ".join((f"{storable(str(name))}: {masked}" if name else masked).split())
-    if size(line) <= max_bytes or not is_whole:
-        return cut(line, max_bytes)
+    line = line.replace(" |", "|")
+    return _without_middle(line, max_bytes) if is_whole else cut(line, max_bytes)
+
+
+def _without_middle(line: str, max_bytes: int) -> str:
+    """Of a long line the start and the end stay, where references and totals tend to stand."""
+    if size(line) <= max_bytes:
+        return line
     encoded, end = line.encode(), max_bytes // 3
     start = max_bytes - end - size(_GAP)
-    return encoded[:start].decode(errors="ignore") + _GAP + encoded[-end:].decode(errors="ignore")
+    return encoded[:start].decode(errors="ignore") + _GAP + encoded[-end:].decode(errors="ignore").lstrip("| ")

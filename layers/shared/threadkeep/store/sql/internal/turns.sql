@@ -21,6 +21,9 @@ begin
     if v_given.is_repeat and (p_turn->>'late')::boolean then
         perform move_to_accepted_time(s.id, p_turn);
     end if;
+    if p_turn->>'position' is not null and p_turn->'messages'->-1->>'trace' is not null then
+        perform hold_trace(s, coalesce(v_repeated.id, p_turn->'messages'->0->>'id'), p_turn);
+    end if;
     if v_new = '[]' then
         if v_has_offer then  -- A repeated "forget …" shows a fresh list, and the numbers must mean what was last shown.
             perform open_offer(v_thread_id, p_turn);
@@ -97,6 +100,23 @@ begin
     update messages set place = v_place
     where scope_id = p_scope_id and place > v_place
       and id = any(array(select m->>'id' from jsonb_array_elements(p_turn->'messages') m));
+end $$;
+
+-- A stored question holds its tool loop's trace until an answer takes that over. A step that arrives after the answer,
+-- or after a forget that it could not know of, leaves none.
+create or replace function hold_trace(s scopes, p_question_id text, p_turn jsonb) returns void
+language plpgsql as $$
+declare
+    v_last jsonb := p_turn->'messages'->-1;
+begin
+    if v_last->>'role' = 'assistant' then
+        update messages set trace = null, trace_terms = null
+        where scope_id = s.id and id = p_question_id and trace is not null;
+    elsif s.forgot_version <= coalesce(nullif((p_turn->>'answered_from')::bigint, 0),
+                                       microseconds((p_turn->>'accepted_at')::timestamptz)) then
+        update messages set trace = v_last->>'trace', trace_terms = trace_terms_given(v_last)
+        where scope_id = s.id and id = p_question_id and not forgotten and answers_to(s.id, array[seq]) = '{}';
+    end if;
 end $$;
 
 -- Records that a thread was written to, and returns its id. Creates it if p_thread_id is null.
