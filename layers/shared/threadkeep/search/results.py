@@ -54,7 +54,8 @@ class Results:
         def is_new(candidate: Candidate) -> bool:
             return not self._is_among(candidate, without) and candidate.text not in visible.get(candidate.id, "")
 
-        unseen = {scored.candidate.position: scored for scored in self._all if is_new(scored.candidate)}
+        new = [scored for scored in self._all if is_new(scored.candidate)] if without or visible else self._all
+        unseen = {scored.candidate.position: scored for scored in new}
         # What the window cuts off is part of the conversation, whatever the message asks.
         chosen = self._ranked or [scored for scored in unseen.values() if scored.candidate.id in visible]
         ranked = [
