@@ -31,7 +31,7 @@ GB, MILLION = 1e9, 1e6
 
 # Each service's counts, with what a month has free and the dollars for one more. List prices for us-east-1.
 METERED = {
-    "API Gateway": {"gateway requests": (0, 1 / MILLION)},
+    "API Gateway": {"gateway requests": (0, 3.50 / MILLION)},  # At StreamUrl. Url costs $1 a million.
     "Lambda": {"lambda requests": (MILLION, 0.20 / MILLION), "gb-seconds": (400_000, 0.0000166667)},
     "SQS": {"sqs requests": (MILLION, 0.40 / MILLION)},
     "Logs and data out of AWS": {"log bytes": (5 * GB, 0.53 / GB), "bytes out of aws": (100 * GB, 0.09 / GB)},

@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+from pathlib import Path
 from typing import Any
 
 from threadkeep_local.gateway import Gateway
@@ -13,6 +15,7 @@ from threadkeep_local.template import load_application
 class ThreadkeepSide:
     def __init__(self, environment: dict[str, str]) -> None:
         os.environ |= environment
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115  The metrics are written, as on Lambda, but not shown.
         self._application = load_application()
         self._gateway = Gateway(self._application, invoke_here)
         self._headers = {"authorization": f"Bearer {environment['THREADKEEP_API_KEY']}"}

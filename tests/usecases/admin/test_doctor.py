@@ -29,6 +29,12 @@ def _only_our_own_database(monkeypatch):
     monkeypatch.setattr(postgres.psycopg, "connect", guarded)
 
 
+@pytest.fixture(autouse=True)
+def _no_metrics(monkeypatch):
+    """The service runs in this process, so they would land in the command's output."""
+    monkeypatch.setenv("POWERTOOLS_METRICS_DISABLED", "true")
+
+
 @pytest.fixture
 def doctor(service, run):
     """Runs the command, sees that it shows no secret, and returns the lines that are not `ok`."""

@@ -5,6 +5,7 @@ from datetime import UTC
 
 from threadkeep.api.findings import Verdict
 from threadkeep.runtime import variables
+from threadkeep.runtime.activity import activity
 from threadkeep.services import Services
 from threadkeep.store.connection_problems import lambda_url_error, url_caution
 from threadkeep.store.health import BacklogHealth
@@ -26,7 +27,11 @@ def check_database(services: Services, *, for_lambda: bool) -> Iterator[Verdict]
             return
     if caution := url_caution(url):
         yield Verdict("warning", caution)
-    facts = inspect_database(url)
+    try:
+        facts = inspect_database(url)
+    except Exception:
+        activity().degraded.add("database")  # Or saving what the model checks used would log in once more.
+        raise
     applied = services.store.health.applied_migrations() if facts.may_use else set()
     problems = [*_check_server(facts, ".supabase." in url), *_check_schema(facts, applied)]
     yield from problems or [Verdict("ok", f"Postgres {facts.version}, schema {max(applied)}, {facts.megabytes} MB.")]
