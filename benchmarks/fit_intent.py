@@ -31,6 +31,7 @@ PENALTY = 0.045
 GROUP_PENALTY = 0.006  # A group of cue words says more about unseen text than one word does.
 PERSONAL_WEIGHT = 1.5  # Taking a personal message for a general one silences recall, so it costs more.
 MIXED_MESSAGES = 500
+LONG_MESSAGES = 2000
 MOST_FEATURES = 9000
 MOST_STEPS = 46  # Keeps a weight's character printable.
 
@@ -62,6 +63,18 @@ def mixed_messages(examples: list[Example]) -> list[Example]:
         other = chance.choice([each for each in general if each.language == personal.language])
         mixed.append(personal._replace(folded=" ".join(chance.sample([personal.folded, other.folded], 2))))
     return mixed
+
+
+def long_messages(examples: list[Example]) -> list[Example]:
+    """Put lookups and statements before other personal messages, or length alone would pass for a wide question."""
+    chance = random.Random(0)
+    lookups = [each for each in examples if each.kind == "lookup"]
+    longer = []
+    for last in chance.choices(lookups + [each for each in examples if each.kind not in GENERAL], k=LONG_MESSAGES):
+        alike = [each.folded for each in lookups if each.language == last.language]
+        before = chance.sample(alike, chance.randint(1, 4 if last.kind == "lookup" else 1))
+        longer.append(last._replace(folded=". ".join([*before, last.folded])))
+    return longer
 
 
 def fit(examples: list[Example], names: list[str]) -> np.ndarray:
@@ -121,7 +134,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="compare with the package's weights; write nothing")
     check = parser.parse_args().check
     training = read_examples(EXAMPLE_FILES)
-    weights = fit_pruned(training + mixed_messages(training))
+    weights = fit_pruned(training + mixed_messages(training) + long_messages(training))
     if not check:
         WEIGHTS_FILE.write_text(weights, encoding="utf-8", newline="\n")
     elif weights != WEIGHTS_FILE.read_text(encoding="utf-8"):

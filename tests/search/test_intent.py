@@ -2,11 +2,14 @@
 
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from threadkeep.search.intent import features, read_intent
+from threadkeep.search.query import parse_query
 from threadkeep.text.folding import fold
 
 
@@ -74,3 +77,25 @@ def test_unknown_text_is_a_lookup(message):
 def test_a_personal_message_is_not_taken_for_a_general_one(message):
     intent = read_intent(fold(message))
     assert intent.task + intent.knowledge < 0.5
+
+
+@pytest.mark.parametrize(
+    ("message", "is_wide"),
+    [
+        (
+            "We were at the coast with my parents. The weather has been awful, but the kids had a great time anyway.",
+            False,
+        ),
+        (
+            "Hi again! It has been a while. I have started a job at the library and things have been going well.",
+            False,
+        ),
+        (
+            "I am seeing my doctor soon and she will ask, so can you tell me how my weight has changed since May?",
+            True,
+        ),
+        ("I am writing a letter to my aunt and want to tell her our news, so remind me what happened in October", True),
+    ],
+)
+def test_a_long_message_gets_a_timeline_only_if_it_asks_for_one(message, is_wide):
+    assert parse_query(message, ZoneInfo("UTC"), datetime(2027, 1, 2, tzinfo=UTC), None).demand.wide == is_wide

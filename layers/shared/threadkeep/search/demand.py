@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from threadkeep.search.intent import Intent
 
-# How sure the reading of a message must be. Wrong silence is the worse error, and a needless timeline costs little.
+# How sure the reading of a message must be. Wrong silence is the worse error: a needless timeline only costs tokens.
 _SELF_CONTAINED = 0.6
 _WIDE = 0.3
 _WIDE_WITH_A_TIME = 0.1
 _LAST_TIME = 0.5
+_LONG_WORDS = 16
+_SURER_IF_LONG = 1.7  # Some words of a long message fit by chance.
 
 
 class Demand(NamedTuple):
@@ -22,7 +24,7 @@ class Demand(NamedTuple):
     last_time: bool = False
 
 
-def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Demand:
+def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool, words: int) -> Demand:
     # "What happened in May?" could be a question of history, but in a chat it seldom is.
     if intent.task + intent.knowledge * (not names_a_time) > _SELF_CONTAINED:
         return Demand(task=intent.task > intent.knowledge, general=intent.task <= intent.knowledge)
@@ -31,8 +33,9 @@ def demand_of(intent: Intent, *, names_a_time: bool, has_keywords: bool) -> Dema
     wide = overview + intent.history + intent.count
     if names_a_time and not has_keywords:
         return Demand(wide=True, overview=1)
+    needed = (_WIDE_WITH_A_TIME if names_a_time else _WIDE) * (_SURER_IF_LONG if words > _LONG_WORDS else 1)
     return Demand(
-        wide=wide > (_WIDE_WITH_A_TIME if names_a_time else _WIDE),
+        wide=wide > needed,
         overview=overview / max(wide, 1e-9),
         counts=intent.count > _WIDE,
         last_time=last_time,

@@ -87,7 +87,9 @@ def parse_query(text: str, zone: ZoneInfo, now: datetime, embedding: EmbeddingSe
     demand = (
         Demand()
         if small_talk
-        else demand_of(read_intent(folded), names_a_time=bool(periods), has_keywords=keywords > 0)
+        else demand_of(
+            read_intent(folded), names_a_time=bool(periods), has_keywords=keywords > 0, words=len(folded.split())
+        )
     )
     return Query(
         text=text,
