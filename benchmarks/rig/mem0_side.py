@@ -10,7 +10,9 @@ from typing import Any
 
 
 class Mem0Side:
-    def __init__(self, database_url: str, model_url: str, dimensions: int, folder: str, with_spacy: bool) -> None:
+    def __init__(
+        self, database_url: str, model_url: str, dimensions: int, folder: str, with_spacy: bool, autocommit: bool
+    ) -> None:
         os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": folder}
         os.environ.pop("OPENROUTER_API_KEY", None)
         # Our own dependency, which mem0's Qdrant client would spend time importing only because it is installed.
@@ -21,7 +23,15 @@ class Mem0Side:
         from mem0 import Memory
 
         models = {"api_key": "none", "openai_base_url": model_url}
-        store = {"connection_string": database_url, "embedding_model_dims": dimensions}
+        # `hnsw` only decides whether a new table gets that index, which is left to the set-up.
+        store = {"connection_string": database_url, "embedding_model_dims": dimensions, "hnsw": False}
+        if autocommit:
+            from psycopg_pool import ConnectionPool
+
+            store["connection_pool"] = ConnectionPool(
+                database_url, min_size=1, max_size=5, kwargs={"autocommit": True}, open=True
+            )
+        self._dimensions = dimensions
         self._memory = Memory.from_config(
             {
                 "vector_store": {"provider": "pgvector", "config": store},
@@ -31,9 +41,15 @@ class Mem0Side:
             }
         )
 
+    def create_tables(self) -> None:
+        for store in (self._memory.vector_store, self._memory.entity_store):
+            store.create_col()
+
     def load(self, scope: str, threads: list[list[dict[str, Any]]]) -> None:
         """The rows that `add(infer=False)` writes, in bulk."""
         from mem0.utils.lemmatization import lemmatize_for_bm25
+
+        from benchmarks.rig.instant_models import vector_json
 
         messages = [message for thread in threads for message in thread]
         payloads = [
@@ -48,7 +64,7 @@ class Mem0Side:
             }
             for message in messages
         ]
-        vectors = self._memory.embedding_model.embed_batch([message["content"] for message in messages])
+        vectors = [vector_json(message["content"], self._dimensions) for message in messages]
         self._memory.vector_store.insert(vectors=vectors, payloads=payloads, ids=[str(uuid.uuid4()) for _ in messages])
 
     def recall(self, scope: str, query: str) -> int:
