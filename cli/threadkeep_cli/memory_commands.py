@@ -168,6 +168,39 @@ def history(
 
 
 @app.command()
+def threads(scope: Scope, as_json: AsJson = False) -> None:
+    """List a scope's threads."""
+    with connected() as client:
+        found = list(client.threads(scope))
+    if as_json:
+        print_json(found)
+        return
+    for each in found:
+        typer.echo(f"{each.last_stored_at:%Y-%m-%d %H:%M} {one_line(each.thread)}: {counted(each.messages, 'message')}")
+    if not found:
+        typer.echo("This scope has no threads.", err=True)
+
+
+@app.command()
+def delete_thread(
+    scope: Scope,
+    thread: Annotated[str, typer.Argument(help="Its name, from `threads`.")],
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete a thread and what was learned only from it."""
+    with connected() as client:
+        confirm(one_line(f"Delete the thread {thread} of {scope} at {client.url}, and what only it taught?"), yes)
+        deleted = client.delete_thread(scope, thread)
+    if as_json:
+        print_json(deleted)
+    elif deleted.finished:
+        typer.echo(f"Deleted {counted(deleted.messages, 'message')}.")
+    else:
+        typer.echo(f"Deleting {counted(deleted.messages, 'message')}. The service finishes this by itself.")
+
+
+@app.command()
 def status(
     scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
     as_json: AsJson = False,

@@ -56,6 +56,16 @@ def test_erase_needs_a_yes(run, service):
     assert talk.history(service) == []
 
 
+def test_a_listed_thread_is_deleted_after_a_yes(run, service):
+    talk.store(service, "Hello", "Again", thread="trip")
+    talk.store(service, "Hi")
+    assert "--yes" in run("delete-thread", "-s", SCOPE, "trip", code=1).stderr
+    assert "trip: 2 messages" in run("threads", "-s", SCOPE).stdout
+    assert run("delete-thread", "-s", SCOPE, "trip", "--yes").stdout == "Deleted 2 messages.\n"
+    assert "no thread of this name" in run("delete-thread", "-s", SCOPE, "trip", "--yes", code=1).stderr
+    assert [found["thread"] for found in run.json("threads", "-s", SCOPE)] == ["main"]
+
+
 def test_status_names_the_scope_of_the_last_failure_that_the_key_covers(run, service):
     service.model.extract.always(500)
     for scope in ("team:1", "user:1", "user:2"):

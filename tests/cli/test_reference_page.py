@@ -39,7 +39,7 @@ def test_the_page_has_every_option_and_no_other():
 
 
 def test_a_row_gives_a_command_only_its_own_options():
-    rows = re.findall(r"^\| `([a-z]+(?: [a-z]+)?)\b(.*)", PAGE, re.MULTILINE)
+    rows = re.findall(r"^\| `([a-z-]+(?: [a-z]+)?)\b(.*)", PAGE, re.MULTILINE)
     assert rows
     for name, row in rows:
         assert options_in(row) <= COMMANDS[name], name

@@ -56,7 +56,8 @@ def test_a_scope_is_managed_from_first_message_to_erasure(client, service):
     client.delete_message(scope, "row")
     assert list(client.memories(scope)) == []
     assert client.configure_scope(scope, shared=True).shared
-    assert client.erase(scope).messages == 2
+    assert client.delete_thread(scope, "other").messages == 2
+    assert client.erase(scope).messages == 0
     assert [found.scope for found in client.scopes()] == ["copy"]
 
 

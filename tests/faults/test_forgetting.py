@@ -34,6 +34,7 @@ REMOVALS = {
     "forget": lambda service: forget_memory(service, "wasps"),
     "pick": lambda service: ok(service.post("/v1/forget", scope=SCOPE, ids=[memories(service)[0]["id"]])),
     "delete": delete_message,
+    "thread": lambda service: service.delete("/v1/threads", scope=SCOPE, thread="main"),
     "erase": erase,
 }
 
@@ -199,7 +200,7 @@ def test_a_message_that_is_deleted_during_its_own_extraction_teaches_nothing(ser
 
 
 @pytest.mark.parametrize("said", ["I keep wasps", "remember that I keep wasps"])
-@pytest.mark.parametrize("removal", [delete_message, erase])
+@pytest.mark.parametrize("removal", [delete_message, REMOVALS["thread"], erase])
 def test_a_queued_turn_or_note_that_was_removed_meanwhile_never_lands(service, rig, said, removal):
     if not said.startswith("remember"):
         service.model.chat.then("How nice, wasps.")
@@ -239,7 +240,7 @@ def test_a_note_whose_write_was_stalled_does_not_come_back_after_it_was_forgotte
     assert_gone(service, rig)
 
 
-@pytest.mark.parametrize("removal", ["forget", "delete"])
+@pytest.mark.parametrize("removal", ["forget", "delete", "thread"])
 def test_the_answer_that_a_bot_stores_after_its_question_was_removed_is_hidden(service, rig, removal):
     store(service, {"id": "wasps", "content": "I keep wasps"})
     flush(service)

@@ -110,6 +110,7 @@ ROUTES = {
         caller.delete("/v1/messages", scope=scope, id=them.message),
         caller.post("/v1/forget", scope=scope, ids=[them.memory, them.message]),
     ],
+    "DELETE /v1/threads": lambda caller, scope, them: [caller.delete("/v1/threads", scope=scope, thread="main")],
     "POST /v1/erase": lambda caller, scope, them: [caller.post("/v1/erase", scope=scope)],
 }
 

@@ -39,6 +39,7 @@ __all__ = [
     "ScopeInfo",
     "Status",
     "Stored",
+    "ThreadDeletion",
     "ThreadInfo",
 ]
 
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
         ScopeInfo,
         Status,
         Stored,
+        ThreadDeletion,
         ThreadInfo,
     )
     from threadkeep.api.findings import Finding

@@ -138,6 +138,21 @@ def test_erasing_a_scope_ends_its_chains(service, sdk):
     assert "Porto" not in json.dumps([sent(service), service.model.chains[sent(service)["previous_response_id"]]])
 
 
+def test_deleting_a_thread_ends_the_chains_that_ran_in_it(service, sdk):
+    def in_thread(name, given, after=None):
+        return respond(sdk, given, after, extra_headers={"X-Threadkeep-Thread": name})
+
+    old, other = in_thread("trip", "I fly to Porto"), in_thread("work", "I teach")
+    moved = in_thread("work", "When do I fly?", old)
+    ok(service.delete("/v1/threads", scope=SCOPE, thread="trip"))
+    for thread, ended in [("trip", old), ("work", old), ("work", moved)]:
+        with pytest.raises(openai.NotFoundError):
+            in_thread(thread, "Where to?", ended)
+    in_thread("work", "What do I do?", other)
+    in_thread("trip", "And now?", in_thread("trip", "A new trip"))
+    assert "Porto" not in json.dumps([sent(service), service.model.chains[sent(service)["previous_response_id"]]])
+
+
 def test_what_cannot_be_served_is_refused_by_name(service, sdk):
     for fields, name in [
         ({"conversation": "conv_1"}, "conversation: "),

@@ -161,6 +161,11 @@ class ThreadInfo(Shape):
     last_stored_at: datetime
 
 
+class ThreadDeletion(Shape):
+    messages: int
+    finished: bool = Field(description="False while the last messages are being deleted. The name is free already.")
+
+
 class ThreadPage(Shape):
     threads: list[ThreadInfo]
     cursor: str | None

@@ -203,6 +203,10 @@ class MessageQuery(ScopeRequest):
     id: Name
 
 
+class ThreadQuery(ScopeRequest):
+    thread: Name
+
+
 class ThreadsQuery(PageQuery):
     scope: Name
 

@@ -24,6 +24,7 @@ from threadkeep.api.answers import (
     ScopeInfo,
     Status,
     Stored,
+    ThreadDeletion,
     ThreadInfo,
 )
 from threadkeep.api.fields import MAX_PAGE, Shape
@@ -236,6 +237,11 @@ class Client:
 
     def threads(self, scope: str) -> Iterator[ThreadInfo]:
         return self._walk(ThreadInfo, "threads", scope=scope)
+
+    def delete_thread(self, scope: str, thread: str) -> ThreadDeletion:
+        """Deletes a thread's messages and what was learned only from them. Its name can be used again at once."""
+        query = {"scope": scope, "thread": thread}
+        return ThreadDeletion.model_validate(self.request("DELETE", "/v1/threads", query=query))
 
     def scopes(self, *, prefix: str | None = None, scope: str | None = None) -> Iterator[ScopeInfo]:
         return self._walk(ScopeInfo, "scopes", prefix=prefix, scope=scope)

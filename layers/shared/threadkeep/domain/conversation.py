@@ -9,12 +9,18 @@ from zoneinfo import ZoneInfo
 
 from threadkeep.api.fields import Json, Shape
 from threadkeep.api.requests import MAIN_THREAD
+from threadkeep.domain.limits import THREAD_MARK_BYTES
 from threadkeep.domain.time_budgets import MEMORY_SECONDS
 from threadkeep.runtime.deadline import Deadline
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def thread_mark(thread: str) -> bytes:
+    """A hash of a thread's name that is short enough to travel in a response's id."""
+    return hashlib.sha256(thread.encode(errors="surrogatepass")).digest()[:THREAD_MARK_BYTES]
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,10 @@ RARE_CODE_PASSAGES = 20  # A code that is in more passages than this is a word l
 
 EMBEDDING_BATCH = 64
 CATCH_UP_SCOPES = 200
+THREAD_DELETION_BATCH = 1000  # Messages. The scope is locked while they are deleted.
 
 USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.
 
 FOLLOWED_MESSAGES = 100  # How far back in its thread an edit or a regeneration is recognized.
+THREAD_MARK_BYTES = 4  # Of the hash by which a chain of responses knows a thread.
 MARKED_CHARS = 1000  # How much of a user's message a chain of responses knows it by.

@@ -24,7 +24,8 @@ SHORTEST_MODEL_SECONDS = 1  # Given to the chat model even if memory has used up
 BULK_CHARS_PER_SECOND = 25_000
 BULK_CHOICES_PER_SECOND = 100
 BULK_SECONDS = 20
-CLEARING_BATCH_SECONDS = 1  # With less left, no more of an erased scope's rows are deleted.
+AFTER_CLEARING_SECONDS = 2  # Kept back, to purge the cache and hand the rest to the worker.
+CLEARING_BATCH_SECONDS = 1  # With less left, no more rows of an erased scope or a deleted thread are deleted.
 
 # The worker, which has 120 s. No step starts after JOB_SECONDS, which leaves a model call the time to finish.
 JOB_SECONDS = 30

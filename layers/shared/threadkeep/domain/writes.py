@@ -49,6 +49,17 @@ class DeletedMessages(NamedTuple):
     purge_version: int
 
 
+class ClearedPart(NamedTuple):
+    was_last: bool
+    purge_version: int | None  # None if nothing was left to delete.
+
+
+class DeletedThread(NamedTuple):
+    scope_id: int  # 0 if the scope does not exist.
+    messages: int
+    first_part: ClearedPart
+
+
 class ErasedScope(NamedTuple):
     messages: int
     memories: int

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.time_budgets import MANAGING_SECONDS
+from threadkeep.domain.time_budgets import AFTER_CLEARING_SECONDS, BULK_SECONDS, MANAGING_SECONDS
 from threadkeep.runtime.deadline import Deadline
 
 
@@ -53,6 +53,10 @@ class Caller:
             accepted_at=self.accepted_at,
             deadline=Deadline(self.time_limit.left(at_most=MANAGING_SECONDS)),
         )
+
+    def clearing_deadline(self) -> Deadline:
+        """The time in which to delete a scope or a thread, before the worker takes over."""
+        return Deadline(self.time_limit.left(at_most=BULK_SECONDS, keep=AFTER_CLEARING_SECONDS))
 
 
 current: ContextVar[Caller] = ContextVar("caller")

@@ -12,7 +12,7 @@ from threadkeep.store.subject import Subject
 class Attempt(NamedTuple):
     message_id: str  # For the request's new message. A retry gets that of its first attempt.
     recent_hashes: Sequence[str] = ()  # SHA-256 of the thread's last user messages, newest first.
-    scope_was_erased: bool = False  # And nothing has been stored in it since.
+    was_erased: bool = False  # The scope or the thread was, and nothing has been stored in it since.
     thread: Sequence[ThreadMessage] = ()  # Its last messages, oldest first.
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from threadkeep.domain.conversation import Scope
-from threadkeep.domain.writes import DeletedMessages, ErasedScope, MessageTerms, MessageText
+from threadkeep.domain.conversation import Scope, thread_mark
+from threadkeep.domain.writes import ClearedPart, DeletedMessages, DeletedThread, ErasedScope, MessageTerms, MessageText
 from threadkeep.search.holders import Holder, Said
 from threadkeep.store.subject import Subject
 
@@ -111,11 +111,22 @@ class ForgettingStore(Subject):
         )
         return DeletedMessages(row["count"], row["purge"])
 
+    def delete_thread(self, scope: Scope, thread: str, *, at: datetime, seconds: float) -> DeletedThread:
+        """Frees the thread's name and deletes one batch of its messages. `clear_deleted_threads` deletes the rest."""
+        mark = thread_mark(thread).hex()
+        row = self._db.call("delete_thread", seconds=seconds, scope=scope.digest, thread=thread, mark=mark, at=at)
+        return DeletedThread(row.get("scope_id", 0), row["messages"], ClearedPart(row["finished"], row["purge"]))
+
+    def clear_deleted_threads(self, scope_id: int, *, seconds: float) -> ClearedPart:
+        """Deletes one batch of the messages that the scope's deleted threads have left."""
+        row = self._db.call("clear_deleted_threads", seconds=seconds, scope_id=scope_id)
+        return ClearedPart(row["finished"], row["purge"])
+
     def erase_scope(self, scope: Scope, *, at: datetime, seconds: float) -> ErasedScope:
         """Makes all that the scope holds unreadable at once. `clear_erased` then deletes its rows."""
         row = self._db.call("erase_scope", seconds=seconds, scope=scope.row(), at=at)
         return ErasedScope(row["messages"], row["memories"], row["uncleared"], row["purge"])
 
     def clear_erased(self, scope_id: int, *, seconds: float) -> bool:
-        """Deletes one batch of an erased scope's rows. True if none is left, or if the scope is not erased."""
+        """Deletes one batch of an erased scope's rows, or of another scope's deleted threads. True if none is left."""
         return bool(self._db.call("clear_erased", seconds=seconds, scope_id=scope_id))

@@ -1,5 +1,6 @@
 """Scopes, their settings and their backlog."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -43,8 +44,10 @@ class ScopesStore(Subject):
         result = self._db.call("flush", scope=scope.digest, imported=imported)
         return FlushedScope(result["scope_id"], result["messages"])
 
-    def was_erased_since(self, scope: Scope, at: datetime, *, seconds: float) -> bool:
-        return self._db.call("was_erased_since", seconds=seconds, scope=scope.digest, at=at) is True
+    def was_erased_since(self, scope: Scope, thread_marks: Sequence[bytes], at: datetime, *, seconds: float) -> bool:
+        """Whether the scope was erased since then, or a thread with one of these marks was deleted."""
+        marks = [mark.hex() for mark in thread_marks]
+        return self._db.call("was_erased_since", seconds=seconds, scope=scope.digest, thread_marks=marks, at=at) is True
 
     def record_failure(self, scope_id: int, step: Literal["embedding", "extraction"], reason: str | None) -> None:
         """Sets the failure that `status` reports. With no reason, clears the one that this step left."""

@@ -5,13 +5,13 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from threadkeep.api.answers import MessagePage, ThreadPage
-from threadkeep.api.requests import MessageQuery, MessagesQuery, ThreadsQuery
+from threadkeep.api.answers import MessagePage, ThreadDeletion, ThreadPage
+from threadkeep.api.requests import MessageQuery, MessagesQuery, ThreadQuery, ThreadsQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
 from threadkeep.errors import NotFound
 from threadkeep.usecases.admin import history
-from threadkeep.usecases.commands.deleting import delete_messages
+from threadkeep.usecases.commands import deleting
 from threadkeep.usecases.outages import Outages
 from threadkeep.wiring import services
 
@@ -26,7 +26,7 @@ def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
 @router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)
 def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
     conversation = caller().manage(query.scope, write=True)
-    if not delete_messages(services(), conversation, [query.id], Outages()):
+    if not deleting.delete_messages(services(), conversation, [query.id], Outages()):
         raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
     return Response(204)
 
@@ -34,3 +34,12 @@ def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
 @router.get("/v1/threads", summary="List a scope's threads")
 def get_threads(query: Annotated[ThreadsQuery, Query()]) -> ThreadPage:
     return history.list_threads(services(), caller().manage(query.scope, write=False), query)
+
+
+@router.delete("/v1/threads", summary="Delete a thread and what was learned only from it")
+def delete_thread(query: Annotated[ThreadQuery, Query()]) -> ThreadDeletion:
+    scope = caller().access.scope(query.scope, write=True)
+    deleted = deleting.delete_thread(services(), scope, query.thread, caller().clearing_deadline(), Outages())
+    if not deleted.messages:
+        raise NotFound("thread: this scope has no thread of this name. List them with GET /v1/threads.")
+    return deleted

@@ -8,7 +8,6 @@ from threadkeep.api.answers import ErasedCounts, Flushed, ScopeInfo, ScopePage, 
 from threadkeep.api.requests import FlushRequest, ScopeChange, ScopeRequest, ScopesQuery, StatusQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
-from threadkeep.runtime.deadline import Deadline
 from threadkeep.usecases.admin import scopes
 from threadkeep.usecases.commands import erasing
 from threadkeep.usecases.outages import Outages
@@ -40,4 +39,4 @@ def post_flush(body: FlushRequest) -> Flushed:
 @router.post("/v1/erase", summary="Erase a scope")
 def post_erase(body: ScopeRequest) -> ErasedCounts:
     scope = caller().access.scope(body.scope, write=True)
-    return erasing.erase(services(), scope, Deadline(caller().time_limit.left(at_most=20, keep=2)), Outages())
+    return erasing.erase(services(), scope, caller().clearing_deadline(), Outages())

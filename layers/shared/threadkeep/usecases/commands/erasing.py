@@ -25,7 +25,7 @@ def erase(services: Services, scope: Scope, deadline: Deadline, outages: Outages
 
 
 def clear_erased(services: Services, scope_id: int, deadline: Deadline) -> bool:
-    """Deletes an erased scope's rows, batch by batch. False if time ran out; a scope in use has nothing to delete."""
+    """Deletes an erased scope's rows, or another scope's deleted threads, batch by batch. False if time ran out."""
     while deadline.left() > CLEARING_BATCH_SECONDS:
         if services.store.forgetting.clear_erased(scope_id, seconds=deadline.left(keep=QUEUE_SECONDS)):
             return True

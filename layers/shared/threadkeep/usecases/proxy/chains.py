@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from threadkeep.api.answers import Message
-from threadkeep.domain.conversation import Conversation
-from threadkeep.domain.limits import LONGEST_WINDOW, MARKED_CHARS
+from threadkeep.domain.conversation import Conversation, thread_mark
+from threadkeep.domain.limits import LONGEST_WINDOW, MARKED_CHARS, THREAD_MARK_BYTES
 from threadkeep.domain.time_budgets import ATTEMPT_SECONDS
 from threadkeep.errors import NotFound
 from threadkeep.services import Services
@@ -22,7 +22,9 @@ from threadkeep.usecases.proxy.transcript import without_turns
 _MARK_BYTES = 3
 _MOST_MARKS = LONGEST_WINDOW // 2 + 1
 _NOTHING_HELD = "resp"
-_HEAD = struct.Struct("!4sd")  # What an id's note has before the marks: a salt, and when the chain began.
+_MOST_THREADS = 16
+# An id's note has a salt, when the chain began and the number of its threads; then their marks, and its messages'.
+_HEAD = struct.Struct("!4sdB")
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,15 @@ class Chain:
 
     signer: Signer
     began_at: datetime
+    threads: tuple[bytes, ...]  # The marks of the threads that it has run in, which is seldom more than one.
     provider_id: str | None = None  # Of the last response that the provider wrote.
     marks: tuple[bytes, ...] = ()  # Short hashes of its last user messages, oldest first.
 
     @classmethod
     def ending_in(cls, services: Services, conversation: Conversation, response_id: object, field: str) -> "Chain":
         """The chain that a request's `field` names, or with no id a new one."""
-        new = cls(Signer(conversation.scope), conversation.accepted_at)
+        here = (thread_mark(conversation.thread),) if conversation.thread else ()
+        new = cls(Signer(conversation.scope), conversation.accepted_at, here)
         if response_id is None:
             return new
         missing = NotFound(f"{field}: this scope has no response with this id. Start a new chain without it.")
@@ -45,13 +49,15 @@ class Chain:
             raise missing
         if signed.id == _NOTHING_HELD:
             return new
-        began_at = datetime.fromtimestamp(_HEAD.unpack_from(signed.note)[1], UTC)
+        _, timestamp, thread_count = _HEAD.unpack_from(signed.note)
+        began_at, marks_start = datetime.fromtimestamp(timestamp, UTC), _HEAD.size + thread_count * THREAD_MARK_BYTES
+        earlier = _split(signed.note[_HEAD.size : marks_start], THREAD_MARK_BYTES)
+        threads = tuple(dict.fromkeys([*earlier, *here]))[-_MOST_THREADS:]
         with Outages().tolerated("check chain"):  # The provider would show the model all that was erased.
             seconds = conversation.deadline.left(at_most=ATTEMPT_SECONDS)
-            if services.store.scopes.was_erased_since(conversation.scope, began_at, seconds=seconds):
+            if services.store.scopes.was_erased_since(conversation.scope, threads, began_at, seconds=seconds):
                 raise missing
-        marks = tuple(signed.note[at : at + _MARK_BYTES] for at in range(_HEAD.size, len(signed.note), _MARK_BYTES))
-        return cls(new.signer, began_at, signed.id, marks)
+        return cls(new.signer, began_at, threads, signed.id, _split(signed.note[marks_start:], _MARK_BYTES))
 
     def next_id(self, provider_id: str, user_texts: Sequence[str]) -> str:
         """The client's id for the provider's next response, which these messages were sent for."""
@@ -65,7 +71,8 @@ class Chain:
         return self._id(self.provider_id, os.urandom(_HEAD.size), self.marks)
 
     def _id(self, provider_id: str, salt: bytes, marks: Sequence[bytes]) -> str:
-        return self.signer.sign(provider_id, _HEAD.pack(salt, self.began_at.timestamp()) + b"".join(marks))
+        head = _HEAD.pack(salt, self.began_at.timestamp(), len(self.threads))
+        return self.signer.sign(provider_id, b"".join([head, *self.threads, *marks]))
 
     def lacks(self, window: Sequence[Message]) -> list[Message]:
         """The part of the window that is not in the chain."""
@@ -89,3 +96,7 @@ class Chain:
 
     def _mark(self, text: str) -> bytes:
         return self.signer.hash(f"message {text[:MARKED_CHARS]}")[:_MARK_BYTES]
+
+
+def _split(joined: bytes, size: int) -> tuple[bytes, ...]:
+    return tuple(joined[at : at + size] for at in range(0, len(joined), size))

@@ -75,7 +75,7 @@ def find_new_messages(
     # Some clients resend their messages without our answers. All up to one that we know, or to a command, is old.
     commands = command_indexes(transcript.unanswered) if commands_are_on(services, conversation) else set()
     old = max((n + 1 for n, text in enumerate(earlier) if _digest(text) in known or n in commands), default=0)
-    unknown = [] if attempt.scope_was_erased else earlier[old:]
+    unknown = [] if attempt.was_erased else earlier[old:]
     shown = [
         exchange for exchange in stored if not exchange.question.withdrawn and exchange.question not in branch.withdraw
     ]

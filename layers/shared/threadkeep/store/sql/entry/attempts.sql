@@ -28,7 +28,9 @@ begin
     delete from attempts where (scope_id, request) in (
         select scope_id, request from attempts
         where scope_id = v_scope_id and made_at <= v_since for update skip locked);
-    return json_build_object('id', v_id, 'said', array(
+    return json_build_object('id', v_id, 'erased', (
+        v_thread_id is null and has_tombstone_since(tombstone_for(p_scope, 'thread', p_thread), '-infinity')
+    ), 'said', array(
         select encode(sha256(convert_to(content, 'UTF8')), 'hex') from messages
         where thread_id = v_thread_id and role = 'user' and not command
         order by place desc, seq desc limit p_look_back

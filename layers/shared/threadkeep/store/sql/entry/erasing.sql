@@ -22,7 +22,8 @@ begin
     return v_result;
 end $$;
 
--- Deletes a bounded part of an erased scope, newest first, and says whether all of it is gone.
+-- Deletes a bounded part of an erased scope, newest first, and says whether all of it is gone. Of a scope in use, it
+-- deletes a part of the deleted threads.
 create or replace function clear_erased(p_scope_id bigint) returns boolean
 language plpgsql set enable_seqscan = off as $$
 declare
@@ -31,7 +32,7 @@ declare
 begin
     select last_seq into v_last from scopes where id = p_scope_id and digest is null for update;
     if not found then
-        return true;
+        return clear_deleted_threads(p_scope_id)->>'finished';
     end if;
     v_first := greatest(1, v_last - 4999);
     perform drop_passages(p_scope_id, array(select generate_series(v_first, v_last)));
@@ -45,9 +46,11 @@ begin
     return false;
 end $$;
 
--- Whether someone had the scope erased at or after this time.
-create or replace function was_erased_since(p_scope bytea, p_at timestamptz) returns json
+-- Whether someone had the scope erased, or a thread with one of these marks deleted, at or after this time.
+create or replace function was_erased_since(p_scope bytea, p_thread_marks jsonb, p_at timestamptz) returns json
 language plpgsql stable as $$
 begin
-    return to_json(exists (select from erasures where digest = p_scope and erased_at >= p_at));
+    return to_json(exists (
+        select from erasures where erased_at >= p_at and digest = any(p_scope || array(
+            select tombstone_for(p_scope, 'chain', jsonb_array_elements_text(p_thread_marks))))));
 end $$;

@@ -14,11 +14,8 @@ declare
 begin
     -- Also for a message that is not here: it may be waiting on the queue.
     perform add_tombstones(array(select tombstone_for(p_scope, 'message', unnest(v_message_ids))), p_at);
-    if s.id is null then  -- The cache may hold the queued messages all the same.
-        perform add_tombstones(array[tombstone_for(p_scope, 'forget', '')], now());
-        s.digest := p_scope;
-        s.version := microseconds(now());
-        return json_build_object('count', 0, 'purge', require_purge(s));
+    if s.id is null then
+        return json_build_object('count', 0, 'purge', forget_in_unknown_scope(p_scope));
     end if;
     perform hide_sources(s, v_versions, p_at);
     perform drop_memories(s.id, v_versions);

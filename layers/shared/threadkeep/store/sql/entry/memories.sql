@@ -16,6 +16,7 @@ begin
         perform refuse(403, 'author: only those in THREADKEEP_NOTE_WRITERS may add notes to a shared scope.');
     end if;
     if p_turn is not null then
+        perform refuse_if_thread_deleted(s, p_turn);
         v_stored := store_turn(s, p_turn);
         if v_stored ? 'conflicts' or v_stored->>'stored' = '0' then
             return v_stored;

@@ -24,7 +24,9 @@ begin
         select ctid from model_usage where day < current_date - {{limits.USAGE_DAYS}} for update skip locked);
     v_left := json_build_object(
         'purges', pending_purges(),
-        'erased', (select coalesce(json_agg(id), '[]') from scopes where digest is null),
+        'erased', (select coalesce(json_agg(id), '[]') from (
+            select id from scopes where digest is null
+            union select scope_id from threads where deleted_at is not null) uncleared),
         'behind', json_array_length(scopes_behind(p_extraction, p_embedding, 1)) > 0,
         'backlog_age_seconds', (select coalesce(extract(epoch from now() - min(since)), 0)
                                 from waiting_work(p_extraction, p_embedding)));

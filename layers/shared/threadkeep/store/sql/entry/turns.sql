@@ -7,15 +7,18 @@ create or replace function append_turn(p_scope jsonb, p_turn jsonb, p_known_vers
 language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := open_scope(p_scope, (p_turn->>'accepted_at')::timestamptz);
-    v_result jsonb := store_turn(s, p_turn);
+    v_result jsonb;
     v_thread_id bigint;
-    v_whole boolean := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages')
-        and (v_result->>'hidden')::boolean is not true;
+    v_whole boolean;
 begin
+    perform refuse_if_thread_deleted(s, p_turn);
+    v_result := store_turn(s, p_turn);
     if p_known_version is null or v_result ? 'conflicts' then
         return v_result;
     end if;
     v_thread_id := (select id from threads where scope_id = s.id and name = p_turn->>'thread');
+    v_whole := (v_result->>'stored')::integer = jsonb_array_length(p_turn->'messages')
+        and (v_result->>'hidden')::boolean is not true;
     if v_whole and s.previous_version = p_known_version and s.forgot_version <= p_known_version then
         return v_result || jsonb_build_object(
             'version', s.version, 'shared', s.shared, 'window_size', window_size(s.id, v_thread_id));

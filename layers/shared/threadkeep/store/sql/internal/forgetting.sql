@@ -105,24 +105,43 @@ begin
               where link.scope_id = p_scope_id and link.memory_seq = m.seq and (source.role = 'user' or m.type <> 'plan'))));
 end $$;
 
--- As if the messages had never been sent: their answers are hidden, and what they replaced is current again.
+-- As if the messages had never been sent: they are taken back, and their answers are hidden.
 create or replace function delete_messages(s scopes, p_seqs bigint[]) returns void
 language plpgsql set enable_seqscan = off as $$
-declare
-    v_versions bigint[] := versions_of(s.id, array(
-        select memory_seq from memory_sources where scope_id = s.id and message_seq = any(p_seqs)));
-    m memories;
 begin
     perform mark_unanswered(s, p_seqs);
     perform hide_messages(s.id, answers_to(s.id, p_seqs));
-    perform drop_messages(s.id, p_seqs);
+    perform take_back_messages(s.id, p_seqs);
+end $$;
+
+-- Deletes messages and what was learned only from them. What that replaced is current again.
+create or replace function take_back_messages(p_scope_id bigint, p_seqs bigint[]) returns void
+language plpgsql set enable_seqscan = off as $$
+declare
+    v_versions bigint[] := versions_of(p_scope_id, learned_from(p_scope_id, p_seqs));
+    m memories;
+begin
+    perform drop_messages(p_scope_id, p_seqs);
     for m in
         select * from memories
-        where scope_id = s.id and seq = any(v_versions) and replaced and replaced_by is null and withdrawal is null
+        where scope_id = p_scope_id and seq = any(v_versions) and replaced and replaced_by is null and withdrawal is null
         order by stated_at desc
     loop
         perform make_current(m);
     end loop;
+end $$;
+
+-- Records a deletion in a scope that is not stored yet, and returns the version to purge at: the cache may hold its
+-- queued messages all the same.
+create or replace function forget_in_unknown_scope(p_scope bytea) returns bigint
+language plpgsql as $$
+declare
+    s scopes;
+begin
+    perform add_tombstones(array[tombstone_for(p_scope, 'forget', '')], now());
+    s.digest := p_scope;
+    s.version := microseconds(now());
+    return require_purge(s);
 end $$;
 
 -- Deletes hidden messages. One that has other facts yet to teach is cut down to those, under a new id.
