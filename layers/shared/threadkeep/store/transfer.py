@@ -23,8 +23,11 @@ ExportPosition = tuple[str, int, int, int]
 
 
 class ImportedTurn(NamedTuple):
+    """Neighbouring messages of one thread, which are stored together."""
+
     turn: Turn
     records: Sequence[MessageRecord]  # One for each of the turn's messages.
+    stored_at: Sequence[datetime]  # The place of each in history.
     extracted: bool  # Its facts were learned before the export, and come as memories.
 
 
@@ -64,10 +67,13 @@ class TransferStore(Subject):
         )
         return read_page(rows, limit, _records().validate_python)
 
-    def import_records(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
-        """Writes the records in one transaction, even those that an erasure of the scope took."""
-        deadline = Deadline(seconds)
-        turns, memories = _indexed_rows(part, at)
+    def import_records(
+        self, scope: Scope, part: ScopeImport, *, restore: bool, at: datetime, seconds: float
+    ) -> ImportResult:
+        """Writes the records in one transaction. Those that an erasure of the scope covers need `restore`."""
+        deadline = Deadline(seconds)  # Indexing a large page uses up a part of it.
+        turns = [_imported_turn_row(turn) for turn in part.turns]
+        memories = [_imported_memory_row(memory, at) for memory in part.memories]
         result = self._db.call(
             "import_records",
             seconds=deadline.left(),
@@ -78,25 +84,11 @@ class TransferStore(Subject):
             memories=memories,
             exported_at=part.exported_at,
             at=at,
+            restore=restore,
         )
-        return _import_result(result)
-
-    def import_unless_erased(self, scope: Scope, part: ScopeImport, *, at: datetime, seconds: float) -> ImportResult:
-        """Writes the records in one transaction, except those that an erasure of the scope covers."""
-        deadline = Deadline(seconds)
-        turns, memories = _indexed_rows(part, at)
-        result = self._db.call(
-            "import_unless_erased",
-            seconds=deadline.left(),
-            scope=scope.row(),
-            settings=part.settings,
-            removals=part.removals,
-            turns=turns,
-            memories=memories,
-            exported_at=part.exported_at,
-            at=at,
-        )
-        return _import_result(result)
+        counts = Imported(**result["counts"], erased=result["erased"])
+        counts.forgotten += counts.erased
+        return ImportResult(counts, result.get("scope_id"), result["purge"])
 
     def held_history(self, scope: Scope, *, assistant_chars: int, seconds: float) -> list[HeldThread]:
         """Measures the imported messages that await extraction. Only the end of each of the bot's messages counts."""
@@ -109,23 +101,12 @@ def _records() -> TypeAdapter[Record]:
     return TypeAdapter(Record)
 
 
-def _indexed_rows(part: ScopeImport, at: datetime) -> tuple[list[Json], list[Json]]:
-    """The turns and the memories as the routines take them. For a large page this uses up part of the deadline."""
-    return [_imported_turn_row(turn) for turn in part.turns], [_imported_memory_row(m, at) for m in part.memories]
-
-
-def _import_result(result: Json) -> ImportResult:
-    counts = Imported(**result["counts"], erased=result.get("erased", 0))
-    counts.forgotten += counts.erased
-    return ImportResult(counts, result.get("scope_id"), result["purge"])
-
-
 def _imported_turn_row(imported: ImportedTurn) -> Json:
     row = turn_row(imported.turn)
-    for message, record in zip(row["messages"], imported.records, strict=True):
+    for message, record, stored_at in zip(row["messages"], imported.records, imported.stored_at, strict=True):
         said_at = _earliest(record.created_at, record.stored_at)
         message.update(forgotten=record.forgotten, answers=record.answers, said_at=said_at)
-        message.update(withdrawn=record.withdrawn, follows=record.follows)
+        message.update(withdrawn=record.withdrawn, follows=record.follows, accepted_at=stored_at)
     read_ids = [record.id for record in imported.records if record.read_for_events]
     return row | {"extracted": imported.extracted, "read_for_events": read_ids}
 

@@ -34,8 +34,6 @@ from threadkeep.usecases.outages import Outages
 def import_page(services: Services, access: Access, page: ImportRequest, at: datetime, deadline: Deadline) -> Imported:
     counts: Counter[str] = Counter()
     outages, jobs = Outages(), []
-    store = services.store.transfer
-    write = store.import_records if page.restore else store.import_unless_erased
     for scope, records in _by_scope(access, page).items():
         messages, repeats = _once_each([r for r in records if isinstance(r, MessageRecord)])
         if page.exported_at is None:
@@ -47,7 +45,8 @@ def import_page(services: Services, access: Access, page: ImportRequest, at: dat
             memories=[_masked(r) for r in records if isinstance(r, MemoryRecord)],
             exported_at=page.exported_at,
         )
-        result = write(scope, part, at=at, seconds=deadline.left(keep=NUDGE_SECONDS))
+        seconds = deadline.left(keep=NUDGE_SECONDS)
+        result = services.store.transfer.import_records(scope, part, restore=page.restore, at=at, seconds=seconds)
         counts.update(result.counts.model_dump(), duplicates=repeats)
         caching.purge(services, scope, result.purge_version, outages)
         if result.scope_id is not None and (result.counts.messages or result.counts.memories):
@@ -78,17 +77,19 @@ def _once_each(messages: Sequence[MessageRecord]) -> tuple[list[MessageRecord], 
 
 
 def _as_turns(messages: Sequence[MessageRecord], at: datetime) -> Iterator[ImportedTurn]:
-    """Groups neighbouring messages that share a thread, a time and their settings, and masks their secrets."""
+    """Groups neighbouring messages that share a thread and their settings, and masks their secrets."""
 
-    def turn_of(message: MessageRecord) -> tuple[Turn, bool]:
+    def stored_at(message: MessageRecord) -> datetime:
         # A message stored in the future would stay at the end of its window, whatever is said next.
-        stored_at = min(max(message.stored_at or message.created_at or at, datetime.fromtimestamp(0, UTC)), at)
-        kept = message.model_dump(include={"thread", "learn", "timezone", "command"})
-        turn = Turn(**kept, messages=[], accepted_at=stored_at, late=True, held=message.extraction != "pending")
-        return turn, message.extraction == "done"
+        return min(max(message.stored_at or message.created_at or at, datetime.fromtimestamp(0, UTC)), at)
 
-    for (turn, extracted), run in groupby(messages, turn_of):
+    def settings(m: MessageRecord) -> tuple[object, ...]:
+        # One that is about to be learned from is checked against what was forgotten, by the time of its turn.
+        return m.thread, m.learn, m.timezone, m.command, m.extraction, m.extraction == "pending" and stored_at(m)
+
+    for _, run in groupby(messages, settings):
         together = list(run)
+        first, times = together[0], list(map(stored_at, together))
         stored = [
             TurnMessage(
                 id=m.id,
@@ -100,7 +101,9 @@ def _as_turns(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Impor
             )
             for m in together
         ]
-        yield ImportedTurn(turn.model_copy(update={"messages": stored}), together, extracted)
+        kept = first.model_dump(include={"thread", "learn", "timezone", "command"})
+        turn = Turn(**kept, messages=stored, accepted_at=max(times), late=True, held=first.extraction != "pending")
+        yield ImportedTurn(turn, together, times, extracted=first.extraction == "done")
 
 
 def _trace_of(message: MessageRecord) -> str | None:

@@ -126,6 +126,7 @@ begin
     then
         perform record_failure(s.id, 'extraction', null);
     end if;
+    perform analyze_outgrown_tables();
     return true;
 end $$;
 

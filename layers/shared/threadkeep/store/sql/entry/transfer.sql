@@ -34,57 +34,11 @@ begin
     return to_json(v_rows);
 end $$;
 
--- Imports records. One scope's part of a page, in one transaction. Tables grow faster here than their statistics, so
--- plans that were made for empty ones must still use the indexes. Planning anew for each record would take half of the
--- time.
+-- Imports one scope's part of a page, in one transaction. Unless p_restore, it leaves out what an erasure of the scope
+-- covers; what was restored since counts as already here. Planning anew for each record would take half of the time.
 create or replace function import_records(
     p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
-    p_exported_at timestamptz, p_at timestamptz
-) returns json language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
-declare
-    s scopes := open_scope(p_scope, p_at);
-    v_since timestamptz := coalesce(p_exported_at, '-infinity');
-    v_row jsonb;
-    v_turn jsonb;
-    v_removed integer := 0;
-    v_given integer := 0;
-    v_kept integer := 0;
-    v_stored integer := 0;
-    v_outcomes text[] := '{}';
-begin
-    if p_settings is not null then
-        s := import_settings(s, p_settings);
-    end if;
-    if p_removals <> '[]' then
-        v_removed := import_removals(s, p_removals);
-    end if;
-    for v_row in select jsonb_array_elements(p_turns) loop
-        v_turn := import_turn(s, v_row, v_since);
-        v_given := v_given + jsonb_array_length(v_row->'messages');
-        v_kept := v_kept + (v_turn->>'kept')::integer;
-        v_stored := v_stored + (v_turn->>'stored')::integer;
-    end loop;
-    for v_row in select jsonb_array_elements(p_memories) loop
-        v_outcomes := v_outcomes || import_memory(s, v_row, v_since);
-    end loop;
-    if p_memories <> '[]' then
-        perform weigh_memories(s.id);
-        perform memories_changed(s.id);
-    end if;
-    return json_build_object(
-        'scope_id', s.id, 'purge', (select version from cache_purges where digest = s.digest and version >= s.version),
-        'counts', json_build_object(
-            'messages', v_stored,
-            'memories', cardinality(array_positions(v_outcomes, 'stored')),
-            'duplicates', v_kept - v_stored + cardinality(array_positions(v_outcomes, 'duplicate')),
-            'forgotten', v_given - v_kept + cardinality(array_positions(v_outcomes, 'forgotten')),
-            'removed', v_removed));
-end $$;
-
--- As import_records, without what an erasure of the scope covers. What was restored since counts as already here.
-create or replace function import_unless_erased(
-    p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
-    p_exported_at timestamptz, p_at timestamptz
+    p_exported_at timestamptz, p_at timestamptz, p_restore boolean
 ) returns jsonb language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_digest bytea := decode(p_scope->>'digest', 'hex');
@@ -93,7 +47,7 @@ declare
     v_left_out integer := 0;
     v_result jsonb := '{"purge": null, "counts": {"messages": 0, "memories": 0}}';
 begin
-    if v_erased_at is not null then
+    if v_erased_at is not null and not p_restore then
         v_left_out := count_records(p_turns, p_memories);
         p_turns := (
             select coalesce(jsonb_agg(jsonb_set(turn, '{messages}', kept) order by t.n), '[]')
@@ -121,11 +75,12 @@ begin
             where v_scope_id is not null or least((removal->>'created_at')::timestamptz, p_exported_at) > v_erased_at);
     end if;
     if p_settings is not null or p_removals <> '[]' or p_turns <> '[]' or p_memories <> '[]' then
-        v_result := import_records(p_scope, p_settings, p_removals, p_turns, p_memories, p_exported_at, p_at);
+        v_result := store_records(p_scope, p_settings, p_removals, p_turns, p_memories, p_exported_at, p_at);
         -- Only now is the scope's lock held.
-        if v_erased_at is distinct from (select erased_at from erasures where digest = v_digest) then
+        if not p_restore and v_erased_at is distinct from (select erased_at from erasures where digest = v_digest) then
             perform refuse(410, 'scope: it was erased while this request was under way. Send it again.');
         end if;
+        perform analyze_outgrown_tables();
     end if;
     return v_result || jsonb_build_object('erased', v_left_out);
 end $$;

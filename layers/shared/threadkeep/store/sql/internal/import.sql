@@ -1,5 +1,50 @@
--- Imports each kind of record. The caller holds the scope's lock. p_since is when the export was made: what was
--- removed here from then on stays out.
+-- Imports each kind of record: store_records locks the scope, and calls the rest. p_since is when the export was made:
+-- what was removed here from then on stays out.
+
+-- Stores a page's records of one scope, and counts what became of them.
+create or replace function store_records(
+    p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
+    p_exported_at timestamptz, p_at timestamptz
+) returns json language plpgsql as $$
+declare
+    s scopes := open_scope(p_scope, p_at);
+    v_since timestamptz := coalesce(p_exported_at, '-infinity');
+    v_row jsonb;
+    v_turn jsonb;
+    v_removed integer := 0;
+    v_given integer := 0;
+    v_kept integer := 0;
+    v_stored integer := 0;
+    v_outcomes text[] := '{}';
+begin
+    if p_settings is not null then
+        s := import_settings(s, p_settings);
+    end if;
+    if p_removals <> '[]' then
+        v_removed := import_removals(s, p_removals);
+    end if;
+    for v_row in select jsonb_array_elements(p_turns) loop
+        v_turn := import_turn(s, v_row, v_since);
+        v_given := v_given + jsonb_array_length(v_row->'messages');
+        v_kept := v_kept + (v_turn->>'kept')::integer;
+        v_stored := v_stored + (v_turn->>'stored')::integer;
+    end loop;
+    for v_row in select jsonb_array_elements(p_memories) loop
+        v_outcomes := v_outcomes || import_memory(s, v_row, v_since);
+    end loop;
+    if p_memories <> '[]' then
+        perform weigh_memories(s.id);
+        perform memories_changed(s.id);
+    end if;
+    return json_build_object(
+        'scope_id', s.id, 'purge', (select version from cache_purges where digest = s.digest and version >= s.version),
+        'counts', json_build_object(
+            'messages', v_stored,
+            'memories', cardinality(array_positions(v_outcomes, 'stored')),
+            'duplicates', v_kept - v_stored + cardinality(array_positions(v_outcomes, 'duplicate')),
+            'forgotten', v_given - v_kept + cardinality(array_positions(v_outcomes, 'forgotten')),
+            'removed', v_removed));
+end $$;
 
 -- Applies a file's settings to the scope. Settings come with a scope once, and never make a scope that is in use learn
 -- more than it does.
@@ -73,34 +118,41 @@ begin
             where m.scope_id = p_scope_id and m.id = p_message->>'id') is true;
 end $$;
 
--- Stores an imported turn, without the messages that were deleted here. p_turn is as for store_turn, with `extracted`.
--- Each message also has `forgotten`, `withdrawn`, `follows` and `answers`.
+-- Stores imported messages of one thread, without those that were deleted here. p_turn is as for store_turn, with
+-- `extracted`. Each message also has its own `accepted_at`, and `forgotten`, `withdrawn`, `follows` and `answers`.
 create or replace function import_turn(s scopes, p_turn jsonb, p_since timestamptz) returns jsonb
 language plpgsql as $$
 declare
     v_kept jsonb := (
-        select coalesce(jsonb_agg(message order by n), '[]')
+        select coalesce(jsonb_agg(message || jsonb_build_object('n', n) order by n), '[]')
         from jsonb_array_elements(p_turn->'messages') with ordinality g (message, n)
-        where not deleted_since(s, message->>'id', least(p_since, (p_turn->>'accepted_at')::timestamptz)));
+        where not deleted_since(
+            s, message->>'id', least(p_since, coalesce(message->>'accepted_at', p_turn->>'accepted_at')::timestamptz)));
     v_last_seq bigint := (select last_seq from scopes where id = s.id);
-    -- store_turn would take a message that is already here for a late retry, and move it in history.
-    v_new jsonb := (
-        select coalesce(jsonb_agg(message order by n), '[]')
-        from jsonb_array_elements(v_kept) with ordinality g (message, n)
-        where not is_stored(s.id, p_turn->>'thread', message));
-    v_stored jsonb := '{"stored": 0}';
+    v_new jsonb;
+    v_result jsonb;
+    v_stored integer := 0;
     v_id text;
     v_seq bigint;
     v_withdrawn boolean;
 begin
-    if v_new <> '[]' then
-        v_stored := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
-    end if;
-    if v_stored ? 'conflicts' then
-        perform refuse(409, format(
-            'id: %s is taken in this scope by a message with another thread, role or content. '
-            'Import into another scope.', v_stored->'conflicts'->0));
-    end if;
+    -- store_turn would take a message that is already here for a late retry, and move it in history. After each gap a
+    -- new turn starts, so that it knows an answer that comes without its question.
+    for v_new in
+        select jsonb_agg(message order by n) from (
+            select message, n, n - row_number() over (order by n) as left_out
+            from jsonb_array_elements(v_kept) message, cast(message->'n' as integer) n
+            where not is_stored(s.id, p_turn->>'thread', message)
+        ) new group by left_out order by left_out
+    loop
+        v_result := store_turn(s, jsonb_set(p_turn, '{messages}', v_new));
+        if v_result ? 'conflicts' then
+            perform refuse(409, format(
+                'id: %s is taken in this scope by a message with another thread, role or content. '
+                'Import into another scope.', v_result->'conflicts'->0));
+        end if;
+        v_stored := v_stored + (v_result->>'stored')::integer;
+    end loop;
     if (p_turn->>'extracted')::boolean then
         delete from backlog where scope_id = s.id and seq > v_last_seq;
         update messages set read_for_events = true
@@ -125,7 +177,7 @@ begin
             perform require_purge(s);
         end if;
     end loop;
-    return jsonb_build_object('stored', v_stored->'stored', 'kept', jsonb_array_length(v_kept));
+    return jsonb_build_object('stored', v_stored, 'kept', jsonb_array_length(v_kept));
 end $$;
 
 -- The number of the memory that had this id in a file, if it is here.

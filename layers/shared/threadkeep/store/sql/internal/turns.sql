@@ -132,7 +132,7 @@ begin
 end $$;
 
 -- Numbers and inserts the messages, and returns the first one's seq. They go last in history, unless the turn waited
--- on the queue.
+-- on the queue. An imported one brings its own `accepted_at`.
 create or replace function insert_messages(s scopes, p_thread_id bigint, p_turn jsonb, p_new jsonb, p_learn boolean)
 returns bigint language plpgsql as $$
 declare
@@ -151,7 +151,8 @@ begin
     insert into messages (
         scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms,
         trace, trace_terms, follows)
-    select s.id, v_before + n, p_thread_id, v_place, (m->>'created_at')::timestamptz, p_learn,
+    select s.id, v_before + n, p_thread_id, coalesce(microseconds((m->>'accepted_at')::timestamptz), v_place),
+           (m->>'created_at')::timestamptz, p_learn,
            (p_turn->>'command')::boolean, m->>'id', m->>'role', m->>'author',
            coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end,
            m->>'trace', trace_terms_given(m),

@@ -13,6 +13,14 @@ begin
         p_scope, jsonb_build_object('status', case when p_all then 'all' else 'current' end), p_before, p_limit);
 end $$;
 
+create or replace function import_records(
+    p_scope jsonb, p_settings jsonb, p_removals jsonb, p_turns jsonb, p_memories jsonb,
+    p_exported_at timestamptz, p_at timestamptz
+) returns json language plpgsql as $$
+begin
+    return import_records(p_scope, p_settings, p_removals, p_turns, p_memories, p_exported_at, p_at, true);
+end $$;
+
 -- export_page without the fields that the first release refuses in a record.
 create or replace function export_records(
     p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
