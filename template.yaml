@@ -89,6 +89,33 @@ Parameters:
     Default: 100
     MinValue: 1
     Description: Requests a second that each of the two addresses accepts, with or without a key.
+  JwtIssuer:
+    Type: String
+    Default: ""
+    MaxLength: 200
+    AllowedPattern: "|https://[^ ?#@]+"
+    Description: Whose signed-in users may call, as in https://REF.supabase.co/auth/v1. Empty means only API keys.
+  CorsOrigins:
+    Type: String
+    Default: ""
+    MaxLength: 500
+    AllowedPattern: "|[*]|([a-z][a-z0-9+.-]*://[^/,* ]+/?(, *|$))+"
+    Description: The origins whose pages may call, as in https://app.example.com,http://localhost:3000. Empty means none.
+  AllowAnonymous:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Whether the issuer's anonymous sign-ins are taken.
+  UserRateLimit:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: Requests a minute for each signed-in user. Empty means 60, and 0 no limit.
+  UserDailyTokens:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The models' tokens a day for each signed-in user. Empty means a million, and 0 no limit.
   EnableSlack:
     Type: String
     Default: "false"
@@ -200,6 +227,11 @@ Globals:
         THREADKEEP_QUIET_SECONDS: !Ref QuietSeconds
         THREADKEEP_RETENTION_DAYS: !Ref RetentionDays
         THREADKEEP_RATE_LIMIT: !Ref RateLimit
+        THREADKEEP_JWT_ISSUER: !Ref JwtIssuer
+        THREADKEEP_CORS_ORIGINS: !Ref CorsOrigins
+        THREADKEEP_ALLOW_ANONYMOUS: !Ref AllowAnonymous
+        THREADKEEP_USER_RATE_LIMIT: !Ref UserRateLimit
+        THREADKEEP_USER_DAILY_TOKENS: !Ref UserDailyTokens
         THREADKEEP_SENDER_LIMIT: !Ref SenderLimit
         THREADKEEP_LONG_SETTINGS: !Join
           - ","
@@ -227,6 +259,10 @@ Resources:
       Auth: {ApiKeyRequired: false}
       OpenApiVersion: 3.0.1 # Or SAM adds a second stage, without the throttle.
       EndpointConfiguration: {Type: REGIONAL} # The default type hangs up after 30 s of silence.
+      # The functions answer CORS. These let a page also read the gateway's own refusals, which hold nothing private.
+      GatewayResponses:
+        DEFAULT_4XX: {ResponseParameters: {Headers: {Access-Control-Allow-Origin: "'*'"}}}
+        DEFAULT_5XX: {ResponseParameters: {Headers: {Access-Control-Allow-Origin: "'*'"}}}
       MethodSettings:
         - ResourcePath: /*
           HttpMethod: "*"

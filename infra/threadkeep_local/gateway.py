@@ -22,22 +22,29 @@ class Gateway:
         self._routes = application.streaming() if streams else application.routes
         self._patterns = {key: _pattern(key) for key in application.routes if key != DEFAULT_ROUTE}
         self._invoke = invoke
+        # As the template's GatewayResponses, which only the address that streams can have.
+        self._refusal_headers = {"Access-Control-Allow-Origin": "*"} if streams else {}
 
     def __call__(self, request: Request) -> Response:
         if len(request.target) + sum(len(name + value) for name, value in request.headers.items()) > MAX_HEAD_BYTES:
-            return json_response(431, {"message": "Request Header Fields Too Large"})
+            return self._refusal(431, "Request Header Fields Too Large")
         function, event = self.route(request)
         if _too_large(request.body, event):
-            return json_response(413, {"message": "Request Entity Too Large"})
+            return self._refusal(413, "Request Entity Too Large")
         try:
             result = self._invoke(function, event)
             response = to_response(result)
             if _too_large(response.body, result):
                 raise FunctionError(f"{function.name} returned more than {MAX_PAYLOAD_BYTES} bytes")
         except FunctionError:
-            return json_response(500, {"message": "Internal Server Error"})
+            return self._refusal(500, "Internal Server Error")
         except TimeoutError:
-            return json_response(503, {"message": "Service Unavailable"})
+            return self._refusal(503, "Service Unavailable")
+        return response
+
+    def _refusal(self, status: int, message: str) -> Response:
+        response = json_response(status, {"message": message})
+        response.headers |= self._refusal_headers
         return response
 
     def route(self, request: Request) -> tuple[Function, dict[str, Any]]:

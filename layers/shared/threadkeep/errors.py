@@ -102,6 +102,10 @@ class QueueUnavailable(Unavailable):
     code = "queue_unavailable"
 
 
+class IssuerUnavailable(Unavailable):
+    code = "issuer_unavailable"
+
+
 class EmbeddingsUnavailable(Unavailable):
     code = "embeddings_unavailable"
 

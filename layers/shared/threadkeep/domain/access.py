@@ -1,7 +1,7 @@
-"""What the holder of a key may do."""
+"""What the holder of a key, or a signed-in user, may do."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from threadkeep.api.fields import DEFAULT_TENANT
 from threadkeep.domain.conversation import Scope
@@ -26,6 +26,7 @@ class Access:
     only_scope: str | None = None
     prefix: str = ""
     key_id: str = ""
+    is_user: ClassVar[bool] = False
 
     def allows(self, name: str) -> bool:
         return name.startswith(self.prefix) and self.only_scope in (None, name)
@@ -60,3 +61,11 @@ class Access:
         """What a scope starts with if it has both the key's prefix and this one. None if no scope can."""
         shorter, longer = sorted([self.prefix, wanted], key=len)
         return longer if longer.startswith(shorter) else None
+
+
+@dataclass(frozen=True)
+class UserAccess(Access):
+    """A signed-in user's rights: one scope, and in it only what edge/auth/user_routes.py lists."""
+
+    only_scope: str = ""
+    is_user: ClassVar[bool] = True

@@ -69,6 +69,13 @@ EMBEDDING_BATCH = 64
 CATCH_UP_SCOPES = 200
 THREAD_DELETION_BATCH = 1000  # Messages. The scope is locked while they are deleted.
 
+# Signed-in users.
+USER_BODY_BYTES = 64_000
+USER_RESERVE_TOKENS = 8000  # Set aside while a request that uses the models runs.
+USER_LEARNING_TOKENS = 2000  # Charged for each such request, beside its text, for the extraction that follows.
+UNMEASURED_ANSWER_TOKENS = 2000  # Charged, beside its prompt, for a call that did not tell its tokens.
+USER_OUTAGE_SHARE = 0.1  # Of a day's tokens, what one process allows while Postgres is down.
+
 USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.
 
 FOLLOWED_MESSAGES = 100  # How far back in its thread an edit or a regeneration is recognized.

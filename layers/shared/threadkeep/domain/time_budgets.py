@@ -6,6 +6,8 @@ STREAM_SECONDS = 307  # In its place at an address that streams: five minutes fo
 MEMORY_SECONDS = 2.8  # For all of its memory calls. Memory may delay a reply by 3 s, and the rest is our computing.
 MANAGING_SECONDS = 10  # In its place, where finishing matters more than speed.
 PICK_SECONDS = 15  # Beside it, for all the calls that ask a model what to forget.
+ISSUER_SECONDS = 1  # Beside it too, to fetch the issuer's keys again. Then those that are known are relied on.
+FIRST_ISSUER_SECONDS = 4  # In its place, if the token's key is not known.
 
 # Shares of MEMORY_SECONDS. The cache and the embedder are asked at once.
 CACHE_SECONDS = 0.5

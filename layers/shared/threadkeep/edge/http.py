@@ -1,4 +1,4 @@
-"""Turn routers into a Lambda handler: check the key and the size, parse, route, and shape errors."""
+"""Turn routers into a Lambda handler: check the caller and the size, parse, route, and shape errors."""
 
 import base64
 import codecs
@@ -15,6 +15,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from pydantic_core import to_json
 
 from threadkeep.api.fields import Json
+from threadkeep.domain.access import UserAccess
 from threadkeep.domain.conversation import now
 from threadkeep.domain.time_budgets import GATEWAY_SECONDS, MEMORY_SECONDS, STREAM_SECONDS
 from threadkeep.edge import caller, reporting
@@ -26,6 +27,7 @@ from threadkeep.edge.streaming import Stream, started_body
 from threadkeep.errors import InvalidInput, NotFound, TooLarge
 from threadkeep.runtime import activity
 from threadkeep.runtime.deadline import Deadline
+from threadkeep.wiring import services
 
 MAX_BODY_BYTES = 4_000_000
 MAX_DEPTH = 64
@@ -82,15 +84,25 @@ class HttpHandler:
             return as_rest_api_answer(self._answer(as_http_api_event(event), context, can_stream))
         request = copy_context()  # It holds the caller for as long as the body is being made.
         request.run(activity.current.set, done := reporting.begin(self._route_of(event), context))
+        origin = event.get("headers", {}).get("origin")
         try:
-            request.run(_admit, event, context, STREAM_SECONDS if can_stream else GATEWAY_SECONDS)
-            answer = request.run(self._resolve, event, context)
+            if origin and _is_preflight(event):
+                from threadkeep.edge.cors import preflight_answer
+
+                answer = preflight_answer(origin)
+            else:
+                request.run(_admit, event, context, STREAM_SECONDS if can_stream else GATEWAY_SECONDS)
+                answer = request.run(self._resolve, done.route, event, context)
             if stream := started_body(request):
                 answer["body"] = stream if can_stream else b"".join(stream).decode()
             _check_size(answer["body"])
         except Exception as error:  # The caller gets our error shape, and the log gets no chat text.
             answer = request.run(error_answer, error)
         answer["headers"] = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"} | answer["headers"]
+        if origin:
+            from threadkeep.edge.cors import cors_headers  # Only a browser sends an origin.
+
+            answer["headers"] |= cors_headers(origin)
         done.status = answer["statusCode"]
         if isinstance(body := answer["body"], Stream):
             first_chunk_ms = done.milliseconds()
@@ -106,9 +118,9 @@ class HttpHandler:
         found = next((route for route in routes if route.method == method and route.rule.match(path)), None)
         return f"{method} {found.openapi_path}" if found else "unknown"
 
-    def _resolve(self, event: Json, context: LambdaContext) -> Json:
+    def _resolve(self, route: str, event: Json, context: LambdaContext) -> Json:
         try:
-            return self._resolver.resolve(_as_json_request(event), context)
+            return self._resolver.resolve(_within_users_rights(route, _as_json_request(event)), context)
         finally:
             if hasattr(self._resolver, "current_event"):  # Powertools would keep the parsed body beside the next.
                 vars(self._resolver.current_event).pop("json_body", None)
@@ -128,6 +140,27 @@ def _admit(event: Json, context: LambdaContext, seconds: float) -> None:
     time_limit = Deadline(min(seconds, context.get_remaining_time_in_millis() / 1000) - 0.5)
     access = authenticate(event.get("headers", {}).get("authorization"), deadline)
     caller.current.set(caller.Caller(access, accepted_at, deadline, time_limit))
+
+
+def _is_preflight(event: Json) -> bool:
+    return (
+        event["requestContext"]["http"]["method"] == "OPTIONS" and "access-control-request-method" in event["headers"]
+    )
+
+
+def _within_users_rights(route: str, event: Json) -> Json:
+    """Holds a signed-in user to what users may ask for and spend. Any other caller's request passes as it is."""
+    who = caller.current.get(None)
+    if who is None or not isinstance(who.access, UserAccess):
+        return event
+    from threadkeep.edge.auth.allowance import allowance_of
+    from threadkeep.edge.auth.user_routes import as_users_request
+
+    scope = who.access.scope(who.access.only_scope, write=False)
+    asked = as_users_request(route, event, scope.name, _parse_json)
+    paid_bytes = len(event["body"]) if asked.uses_models else None
+    allowance_of(services()).admit(scope.digest, paid_bytes, activity.activity(), who.memory_deadline)
+    return asked.event
 
 
 def _refuse_unknown_query(app: APIGatewayHttpResolver, proceed: NextMiddleware) -> Response[Any]:

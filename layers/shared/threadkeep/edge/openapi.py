@@ -19,8 +19,8 @@ from threadkeep.edge.routing import OPEN_PATHS
 _SCHEMAS = "#/components/schemas/"
 _ERRORS = {
     "400": "The body is not an event of this platform.",
-    "401": "The key or the signature is missing or not valid.",
-    "403": "The key is read-only, or held to other scopes, or is not the root key.",
+    "401": "The key, the token or the signature is missing or not valid.",
+    "403": "The key is read-only, or held to other scopes, or is not the root key; or a user may not ask for this.",
     "404": "Nothing has this id or name.",
     "409": "The id is taken by something else, or the scope was erased meanwhile.",
     "413": "The request or its answer is too large.",

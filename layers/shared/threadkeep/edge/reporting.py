@@ -34,6 +34,9 @@ def report(done: Activity, **fields: object) -> None:
     used: dict[Purpose, Counts] = {}
     for purpose, _, counts in done.model_calls:
         used[purpose] = used.get(purpose, Counts()).plus(counts)
+    with _or_logged("charge the user"):
+        if done.charge:
+            done.charge()
     with _or_logged("save usage"):
         # Most often the totals have gone along with the stored turn. Those that cannot go now go with the next.
         only_searched = done.searched and used.keys() == {"embedding"}

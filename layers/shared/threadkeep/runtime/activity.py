@@ -1,6 +1,7 @@
 """What the current request or job has done, for its log line and its metrics. It holds no chat text."""
 
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -18,6 +19,8 @@ class Activity:
     searched: bool = False  # Somebody waits for a search, so saving the count of its embedding may not hold it up.
     recalled: dict[str, int] | None = None
     model_calls: list[tuple[Purpose, str, Counts]] = field(default_factory=list)
+    unmeasured_prompt_bytes: list[int] = field(default_factory=list)  # Of our own chat calls that told no tokens.
+    charge: Callable[[], None] | None = None  # Charges a signed-in user for the request, once it has ended.
 
     def milliseconds(self) -> int:
         return round((time.monotonic() - self.started) * 1000)

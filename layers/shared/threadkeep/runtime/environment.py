@@ -5,6 +5,7 @@ It does without pydantic, which the webhook function would otherwise import at e
 
 import math
 import os
+import re
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -52,6 +53,16 @@ def comma_list(name: str, meaning: str) -> Variable[tuple[str, ...]]:
     return Variable(name, meaning, (), parse_list)
 
 
+def issuer_url(name: str, meaning: str) -> Variable[str | None]:
+    """An address that keys may be fetched from, without its last slash."""
+    return Variable(name, meaning, None, _parse_issuer)
+
+
+def origins(name: str, meaning: str) -> Variable[tuple[str, ...]]:
+    """Web origins, each written as a browser sends it."""
+    return Variable(name, meaning, (), lambda given: tuple(map(_parse_origin, parse_list(given))))
+
+
 class Price(NamedTuple):
     """Dollars for a million tokens."""
 
@@ -67,6 +78,20 @@ def prices(name: str, meaning: str) -> Variable[dict[str, Price] | None]:
 
 def parse_list(given: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, given.split(","))))
+
+
+def _parse_issuer(given: str) -> str:
+    secure, loopback = r"https://[^\s/?#@\\]+", r"http://(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?"
+    if not re.fullmatch(rf"({secure}|{loopback})(/[^\s?#]*)?", url := given.strip().rstrip("/")):
+        raise ValueError("an https:// URL, such as https://REF.supabase.co/auth/v1; plain HTTP only on loopback")
+    return url
+
+
+def _parse_origin(given: str) -> str:
+    origin = given.lower().removesuffix("/")
+    if not re.fullmatch(r"\*|[a-z][a-z\d+.-]*://([a-z\d_.-]+|\[[a-f\d:]+\])(:\d+)?", origin):
+        raise ValueError("a list of origins without paths, such as https://app.example.com,http://localhost:3000, or *")
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
 def _parse_prices(given: str) -> dict[str, Price]:

@@ -8,7 +8,18 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from threadkeep.errors import Misconfigured
-from threadkeep.runtime.environment import T_co, Variable, comma_list, flag, number, parse_list, prices, text
+from threadkeep.runtime.environment import (
+    T_co,
+    Variable,
+    comma_list,
+    flag,
+    issuer_url,
+    number,
+    origins,
+    parse_list,
+    prices,
+    text,
+)
 
 if TYPE_CHECKING:
     from threadkeep.runtime.secret_store import SecretStore
@@ -50,6 +61,15 @@ DATABASE_URL = Secret("THREADKEEP_DATABASE_URL", "The Postgres URL")
 REDIS_URL = Secret("THREADKEEP_REDIS_URL", "Upstash's REST URL; without it there is no cache")
 REDIS_TOKEN = Secret("THREADKEEP_REDIS_TOKEN", "Upstash's read-write REST token")
 RETENTION_DAYS = number("THREADKEEP_RETENTION_DAYS", "The age at which text is deleted; 0 keeps it", default=None)
+
+# Signed-in users.
+JWT_ISSUER = issuer_url("THREADKEEP_JWT_ISSUER", "The issuer whose users' tokens are taken")
+CORS_ORIGINS = origins("THREADKEEP_CORS_ORIGINS", "The origins whose pages may call the service")
+ALLOW_ANONYMOUS = flag("THREADKEEP_ALLOW_ANONYMOUS", "Whether anonymous sign-ins are taken", default=False)
+USER_RATE_LIMIT = number("THREADKEEP_USER_RATE_LIMIT", "Requests a minute for each user; 0 is no limit", default=60)
+USER_DAILY_TOKENS = number(
+    "THREADKEEP_USER_DAILY_TOKENS", "The models' tokens a day for each user; 0 is no limit", default=1_000_000
+)
 
 # Models.
 MODEL_KEY = Secret("OPENAI_API_KEY", "The model provider's key")

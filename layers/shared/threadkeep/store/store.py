@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from threadkeep.store.scopes import ScopesStore
     from threadkeep.store.sweeping import SweepingStore
     from threadkeep.store.transfer import TransferStore
+    from threadkeep.store.users import UsersStore
 
 
 class Store:
@@ -83,6 +84,12 @@ class Store:
         from threadkeep.store.transfer import TransferStore
 
         return TransferStore(self._db)
+
+    @cached_property
+    def users(self) -> "UsersStore":
+        from threadkeep.store.users import UsersStore
+
+        return UsersStore(self._db)
 
     def identity(self) -> str:
         """A short name for this database, which tells apart deployments that share one cache."""

@@ -1,11 +1,12 @@
 """Read the tokens that a provider reports, in any of OpenAI's protocols, and count the call."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from threadkeep.api.fields import Json
-from threadkeep.domain.chat_model import ForwardedStream, ServerEvent, Usage
-from threadkeep.runtime.activity import count_call
+from threadkeep.domain.chat_model import ForwardedStream, ModelRequest, ServerEvent, ToolCallMessage, Usage
+from threadkeep.runtime.activity import activity, count_call
 from threadkeep.runtime.usage import Counts, Purpose
+from threadkeep.text.cleaning import size
 
 _MOST_TOKENS = 10**9
 
@@ -29,6 +30,17 @@ def count(purpose: Purpose, model: str, usage: Usage | None) -> None:
     count_call(purpose, model, Counts(calls=1, **usage._asdict()) if usage else Counts(calls=1, unmeasured_calls=1))
 
 
+def note_prompt(request: ModelRequest) -> Callable[[], None]:
+    """Notes a prompt's size, by which a call is estimated if it is cut short or tells no tokens.
+
+    Returns what takes the note back, for a call that was measured or refused.
+    """
+    prompt_bytes = sum(size(m.text if isinstance(m, ToolCallMessage) else m.content) for m in request.messages)
+    prompts = activity().unmeasured_prompt_bytes
+    prompts.append(prompt_bytes)
+    return lambda: prompts.remove(prompt_bytes)
+
+
 class MeteredStream:
     """Implements `ForwardedStream`, and counts the call when it is closed.
 
@@ -38,12 +50,12 @@ class MeteredStream:
     def __init__(self, stream: ForwardedStream, purpose: Purpose, model: str, *, hides_usage: bool = False) -> None:
         self.headers = stream.headers
         self._stream, self._purpose, self._model, self._hides_usage = stream, purpose, model, hides_usage
-        self._usage: Usage | None = None
+        self.usage: Usage | None = None
         self._is_counted = False
 
     def __iter__(self) -> Iterator[ServerEvent]:
         for event in self._stream:
-            self._usage = usage_in(event.data) or self._usage
+            self.usage = usage_in(event.data) or self.usage
             if not self._hides_usage or "usage" not in event.data:
                 yield event
             elif (chunk := _without_usage(event.data)) is not None:
@@ -54,7 +66,7 @@ class MeteredStream:
         self._stream.close()
         if not self._is_counted:
             self._is_counted = True
-            count(self._purpose, self._model, self._usage)
+            count(self._purpose, self._model, self.usage)
 
 
 def _without_usage(chunk: Json) -> Json | None:

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 import openai
 
 from threadkeep.adapters.models import openai_format, responses_format
-from threadkeep.adapters.models.metering import MeteredStream, count, usage_in
+from threadkeep.adapters.models.metering import MeteredStream, count, note_prompt, usage_in
 from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on, refuses_responses, said_in
 from threadkeep.adapters.models.own_requests import Call, OwnRequest
 from threadkeep.adapters.models.prompt_cache import with_breakpoints
@@ -58,9 +58,12 @@ class OpenAIChatModel:
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=False)
-        with self._errors_in_our_words(request):
+        drop_estimate = note_prompt(request)
+        with self._errors_in_our_words(request, on_refusal=drop_estimate):
             path, answered = self._send_fitted(self._server.post, own.model, own.call, Deadline(seconds))
-        count(request.purpose, own.model, usage_in(answered.body))
+        count(request.purpose, own.model, usage := usage_in(answered.body))
+        if usage:
+            drop_estimate()
         with expecting_the_protocol():
             read = responses_format.read_answer if path == "/responses" else openai_format.read_answer
             answer = read(answered.body)
@@ -70,7 +73,8 @@ class OpenAIChatModel:
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=True)
-        with self._errors_in_our_words(request):
+        drop_estimate = note_prompt(request)
+        with self._errors_in_our_words(request, on_refusal=drop_estimate):
             path, stream = self._send_fitted(self._server.open_stream, own.model, own.call, Deadline(seconds))
             reader = responses_format.StreamReader() if path == "/responses" else openai_format.StreamReader()
             with closing(MeteredStream(stream, request.purpose, own.model)) as events:
@@ -78,6 +82,8 @@ class OpenAIChatModel:
                     with expecting_the_protocol():
                         deltas = list(reader.read(event.data))
                     yield from deltas
+        if events.usage:
+            drop_estimate()
         yield from reader.finish()
 
     def forward(self, path: ProviderPath, requests: Sequence[Json], seconds: float) -> Forwarded:
@@ -153,7 +159,7 @@ class OpenAIChatModel:
             self._learned[model] = self._quirks(model) | new
 
     @contextmanager
-    def _errors_in_our_words(self, request: ModelRequest) -> Iterator[None]:
+    def _errors_in_our_words(self, request: ModelRequest, on_refusal: Callable[[], None]) -> Iterator[None]:
         """Reword the provider's refusals, which may quote the prompt or the key, and keep its reason beside ours."""
         try:
             yield
@@ -161,6 +167,7 @@ class OpenAIChatModel:
             if isinstance(error, ProviderError):
                 failure, said = ModelFailed(NOT_THE_PROTOCOL), error.fields
             else:
+                on_refusal()
                 failure, said = in_our_words(error, had_tools=bool(request.tools)), said_in(error)
             failure.provider_reason = reason_for(said, self._key, openai_format.request_fields(request)["messages"])
             raise failure from error

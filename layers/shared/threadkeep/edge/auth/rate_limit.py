@@ -19,18 +19,24 @@ class RateLimit:
         self._spent: dict[str, tuple[float, float]] = {}  # By key: requests not yet earned back, and as of when.
 
     def count(self, key_id: str) -> None:
+        if wait := self.wait_for(key_id):
+            raise RateLimited(
+                f"This key is over its {self._per_minute:,} requests a minute. "
+                "Wait for Retry-After seconds, or raise THREADKEEP_RATE_LIMIT.",
+                retry_after=wait,
+            )
+
+    def wait_for(self, key_id: str) -> float:
+        """Counts a request and returns 0, or returns the seconds until one would be allowed."""
         if not self._per_minute:
-            return
+            return 0
         now, rate = monotonic(), self._per_minute / _MINUTE
         spent, since = self._spent.get(key_id, (0, now))
         spent = max(0, spent - (now - since) * rate) + 1
         if spent > self._per_minute:
-            raise RateLimited(
-                f"This key is over its {self._per_minute:,} requests a minute. "
-                "Wait for Retry-After seconds, or raise THREADKEEP_RATE_LIMIT.",
-                retry_after=(spent - self._per_minute) / rate,
-            )
+            return (spent - self._per_minute) / rate
         self._spent[key_id] = spent, now
+        return 0
 
 
 @lru_cache(maxsize=1)

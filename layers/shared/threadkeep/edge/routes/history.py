@@ -20,7 +20,11 @@ router = new_router()
 
 @router.get("/v1/messages", summary="Scroll back, newest first")
 def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
-    return history.list_messages(services(), caller().manage(query.scope, write=False), query)
+    page = history.list_messages(services(), caller().manage(query.scope, write=False), query)
+    if caller().access.is_user:
+        for message in page.messages:
+            message.trace = None  # What the owner's tools returned was never shown to the user.
+    return page
 
 
 @router.delete("/v1/messages", summary="Delete a message and what was learned only from it", status_code=204)

@@ -27,6 +27,10 @@ def export_page(services: Services, access: Access, query: ExportQuery, at: date
         )
     if not page.rows and query.scope is not None and not query.cursor:
         raise NotFound("scope: nothing is stored under this name. Check its spelling.")
+    if access.is_user:
+        for record in page.rows:
+            if record.type == "message":
+                record.trace = None  # What the owner's tools returned was never shown to the user.
     additions = {additions_key(dict(record)): added for record in page.rows if (added := _take_added_fields(record))}
     cursor = _CURSORS.encode((exported_at, page.continues_from)) if page.continues_from else None
     return ExportPage(version=VERSION, exported_at=exported_at, records=page.rows, additions=additions, cursor=cursor)

@@ -22,6 +22,8 @@ begin
         where buried_at < now() - interval '30 days' and not shared and learn is null for update skip locked);
     delete from model_usage where ctid in (
         select ctid from model_usage where day < current_date - {{limits.USAGE_DAYS}} for update skip locked);
+    delete from user_spending where ctid in (
+        select ctid from user_spending where counted_at < now() - interval '1 day' for update skip locked);
     v_left := json_build_object(
         'purges', pending_purges(),
         'erased', (select coalesce(json_agg(id), '[]') from (

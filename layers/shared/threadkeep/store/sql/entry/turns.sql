@@ -38,16 +38,19 @@ begin
             'shared', coalesce(s.shared, erased.shared, false),
             'learn', coalesce(s.learn, not s.shared, erased.learn, not erased.shared, true),
             'conflicts', m.seq is not null
-                and (m.thread_id, m.role, m.content) is distinct from (t.id, 'user', p_exchange->>'content'),
-            'answer', (select content from messages
-                       where scope_id = s.id and id = p_exchange->>'answer_id' and m.seq is not null),
+                and (m.thread_id, m.role, m.content) is distinct from (t.id, 'user', p_exchange->>'content')
+                or answer.role is not distinct from 'user',  -- Or a user's words would pass for our answer.
+            'answer', case when m.seq is not null then answer.content end,
             'offer', (select offer from offers
                       where thread_id = t.id and author = coalesce(p_exchange->>'author', '') and expires_at > now()))
         from (select) one
         left join (select * from scopes where digest = p_scope limit 1) s on true
         left join lateral (select * from tombstones where digest = p_scope and s.id is null limit 1) erased on true
         left join threads t on t.scope_id = s.id and t.name = p_exchange->>'thread'
-        left join messages m on m.scope_id = s.id and m.id = p_exchange->>'id');
+        left join messages m on m.scope_id = s.id and m.id = p_exchange->>'id'
+        left join lateral (
+            select role, content from messages where scope_id = s.id and id = p_exchange->>'answer_id' limit 1
+        ) answer on true);
 end $$;
 
 -- Closes the list that "forget …" showed to this author.

@@ -65,7 +65,7 @@ declare
 begin
     with given as (
         select g.message, g.n, m.seq is not null as known,
-               m.seq is not null and not (g.message->>'is_answer')::boolean
+               m.seq is not null and not ((g.message->>'is_answer')::boolean and m.role = 'assistant')
                    and (m.thread_id, m.role, m.content)
                        is distinct from (p_thread_id, g.message->>'role', g.message->>'content') as differs,
                has_tombstone_since(tombstone_for(s.digest, 'message', g.message->>'id'), v_accepted_at) as deleted

@@ -8,7 +8,7 @@ from threadkeep.domain.time_budgets import DOCTOR_SECONDS
 from threadkeep.errors import ThreadkeepError, Unavailable
 from threadkeep.runtime.deadline import Pending
 from threadkeep.services import Services
-from threadkeep.usecases.admin.doctor import configuration, database, models, side_services
+from threadkeep.usecases.admin.doctor import configuration, database, models, side_services, sign_in
 
 Check = Callable[[Services], Iterator[Verdict]]
 
@@ -23,6 +23,7 @@ def examine(services: Services, *, for_lambda: bool) -> list[Finding]:
         "extraction": models.check_extraction_model,
         "embeddings": models.check_embeddings,
         "queue": side_services.check_queue,
+        "sign-in": sign_in.check_sign_in,
     }
     running = {
         name: Pending(partial(_run, name, check, services), DOCTOR_SECONDS, Unavailable, "It")
