@@ -91,6 +91,10 @@ def with_deletions(w):
     return w.client.export(source), copy
 
 
+def import_chats(w, path):
+    w.cli("import", path, "--scope", w.name())
+
+
 def extract(w, scope):
     w.post("/v1/flush", scope=scope, imported=True)
     w.service.drain()
@@ -174,6 +178,7 @@ CASES = [
     Case("import over it, with deletions", LINEAR, lambda w, given: w.restore(*given), with_deletions, 1),
     Case("import 100 scopes", LINEAR, World.load, World.crowd, 1),
     Case("CLI `import` of a CSV, 700 rows", LINEAR, lambda w, path: w.cli("import", path), World.csv_file, 1),
+    Case("CLI `import` of ChatGPT's zip, 700 messages", LINEAR, import_chats, World.chatgpt_zip, 1),
     # Ten times the batches, and a part of each is to rank all known facts, of which there are ten times as many too.
     Case("extract a scope's history", 2 * LINEAR, extract, World.filled, 1),
     Case("erase a scope", LINEAR, erase, World.filled, 1),

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from benchmarks.rig.chat_text import ChatText
 from tests.chat import people
+from tests.cli import chat_exports
 from tests.fakes import discord, slack, telegram, whatsapp
 from tests.harness.dev import THREADKEEP, clean_environment
 from tests.harness.programs import require
@@ -123,6 +124,11 @@ class World:
             table.writeheader()
             table.writerows(self.history(self.name()))
         return path
+
+    def chatgpt_zip(self):
+        threads = self.text.threads(MESSAGES * self.k)
+        chats = [chat_exports.chatgpt(*(m["content"] for m in thread), id=str(n)) for n, thread in enumerate(threads)]
+        return chat_exports.zipped(self.stage.folder / "chatgpt.zip", {"conversations.json": chats})
 
     def work(self):
         """Runs the worker and the sweeper until nothing waits for a vector."""

@@ -3,6 +3,7 @@
 import json
 import re
 import textwrap
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Control characters, and the marks that reorder what stands around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PROGRESS_LINE_SECONDS = 5
 
 
 def printable(text: str) -> str:
@@ -61,14 +63,28 @@ def print_entry(heading: str, text: str, *, err: bool = False) -> None:
 
 @contextmanager
 def progress(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if that is a terminal. Yields the function that advances it."""
+    """A bar on standard error, or a line now and then if that is no terminal. Yields the function that advances it."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield _progress_lines(title, total)
+        return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bar:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+def _progress_lines(title: str, total: int | None) -> Callable[[int], None]:
+    done, shown_at = 0, time.monotonic()
+
+    def advance(steps: int) -> None:
+        nonlocal done, shown_at
+        done += steps
+        if time.monotonic() - shown_at >= _PROGRESS_LINE_SECONDS:
+            shown_at = time.monotonic()
+            typer.echo(f"{title}: {done:,}" + (f" of {max(total, done):,}" if total else ""), err=True)
+
+    return advance

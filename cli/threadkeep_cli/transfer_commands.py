@@ -14,6 +14,7 @@ from threadkeep_cli.output import counted, one_line, print_json, progress, total
 
 if TYPE_CHECKING:
     from threadkeep import Client
+    from threadkeep.api.records import Record
     from threadkeep_cli.transfer.source import Source
 
 app = typer.Typer()
@@ -73,7 +74,7 @@ def export(
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="An export, mem0's get_all output, OpenAI-style messages, or a CSV.")],
+    file: Annotated[Path, typer.Argument(help="An export of Threadkeep, ChatGPT, Claude or mem0, or a CSV or JSON.")],
     scope: Annotated[str | None, typer.Option("--scope", "-s", help="The scope for a file of one user.")] = None,
     prefix: Annotated[str, typer.Option(help="Put this before each user's id, such as user:")] = "",
     kind: Annotated[Kind | None, typer.Option(help="What rows without a role are.")] = None,
@@ -85,6 +86,7 @@ def import_file(
     timezone: Annotated[str, typer.Option(help="The zone of times that have no offset.")] = "UTC",
     time_format: Annotated[str | None, typer.Option(help="For times not in ISO 8601, such as %d/%m/%Y.")] = None,
     encoding: Annotated[str, typer.Option(help="The file's encoding.", show_default="UTF-8")] = "utf-8-sig",
+    memories: Annotated[bool, typer.Option("--memories", help="Also take the memories that Claude saved.")] = False,
     skip_bad_rows: Annotated[bool, typer.Option("--skip-bad-rows", help="Import the other rows.")] = False,
     restore: Annotated[bool, typer.Option("--restore", help="Also refill the scopes that were erased.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the records, and send nothing.")] = False,
@@ -109,6 +111,7 @@ def import_file(
             timezone=timezone,
             time_format=time_format,
             encoding=encoding,
+            memories=memories,
         )
         source = open_source(file, choices)
         _report_reading(source, skip_bad_rows)
@@ -158,13 +161,28 @@ def _report_reading(source: "Source", skip_bad_rows: bool) -> None:
 
 
 def _send(client: "Client", source: "Source", restore: bool) -> Counter[str]:
-    from threadkeep.errors import ThreadkeepError
+    from threadkeep.api.records import Imported
+    from threadkeep.errors import Conflict, Erased, ThreadkeepError
 
     counts: Counter[str] = Counter()
+
+    def send(page: "list[Record]") -> None:
+        try:
+            counts.update(dict(client.import_records(page, exported_at=source.exported_at, restore=restore)))
+        except Conflict as error:
+            if isinstance(error, Erased) or not source.has_lasting_ids:
+                raise
+            # An earlier export worded one of these otherwise. The page was refused whole, so halving finds which.
+            if len(page) == 1:
+                counts.update(dict(Imported.model_validate({"duplicates": 1})))
+            else:
+                send(page[: len(page) // 2])
+                send(page[len(page) // 2 :])
+
     with progress("Importing", source.count) as advance:
         for page in source.pages():
             try:
-                counts.update(dict(client.import_records(page, exported_at=source.exported_at, restore=restore)))
+                send(page)
             except ThreadkeepError as error:
                 if counts:
                     error.message += " Part of the file is imported; run this again for the rest."

@@ -20,6 +20,10 @@ BOT_MEMORY = jsonl(
 )
 NESTED = jsonl(*({"memory": "Rows", "metadata": {"userId": user}} for user in "ab"))
 ANONYMOUS = "user_id,session_id,role,text\nanonymous,1,user,Hi\nanonymous,2,user,Yo\n"
+HELP_DESK = (
+    "conversation_id,contact_id,sender_type,content,private\n"
+    "1,7,Contact,Hi,f\n1,7,AgentBot,Wait,f\n1,7,User,Rude,t\n1,7,User,Hello,f\n2,7,User,Sale,f\n"
+)
 STATES = ["active", "deleted", "softDeleted", "PENDING_DELETION", "archived", "paused"]
 
 READ = [
@@ -62,6 +66,12 @@ READ = [
     ("user,role,body,public\na,end-user,Hi,true\na,agent,Rude,false\na,agent,Hello,true\n", "",
      ["a user Hi", "a assistant Hello"], "internal remarks (--ignore-column public keeps them): 1"),
     (ANONYMOUS, "--column scope=session_id", ["1 user Hi", "2 user Yo"], ""),
+    (HELP_DESK, "--column scope=contact_id", ["7 user Hi", "7 assistant Wait", "7 assistant Hello", "7 assistant Sale"],
+     "read as the staff"),
+    ("user,role,text\na,user,Yo\na,customer,Hi\n", "", ["a assistant Yo", "a user Hi"], "read as the staff"),
+    ("user,role,text\na,user,Yo\na,customer,Hi\n", "--role user=user", ["a user Yo", "a user Hi"], ""),
+    ("user,role,text\na,user,Yo\nb,customer,Hi\n", "", ["a user Yo", "b user Hi"], ""),
+    ("user,role,text\na,guest,Yo\na,user,Hi\n", "", ["a user Yo", "a user Hi"], ""),
 ]  # fmt: skip
 
 REFUSED = [

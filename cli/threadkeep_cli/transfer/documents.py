@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from threadkeep_cli.transfer.rows import TEXT_FIELDS, BadFile, Choices, Row, plain
+from threadkeep_cli.transfer.rows import TEXT_FIELDS, BadFile, Choices, Row, UnknownFile, plain
 
 _NEXT_VALUE = re.compile(r"[^ \t\r\n\ufeff]")
 _NOT_A_LIST = "must be a JSON list; if it is one text, name it with --column fact=NAME, note=NAME or content=NAME"
@@ -118,7 +118,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             value, position = decoder.raw_decode(text, found.start())
         except json.JSONDecodeError as error:
             where = f"line {bisect_right(starts, error.pos)}, column {error.colno}"
-            raise BadFile(f"{where}: it is not valid JSON ({error.msg}).") from None
+            raise (BadFile if position else UnknownFile)(f"{where}: it is not valid JSON ({error.msg}).") from None
         except ValueError:
             raise BadFile(f"line {line}: a number is too long.") from None
         yield line, value

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 _ROLE_WORDS = {
     "user": "user human customer client visitor guest contact enduser patient inbound incoming",
-    "assistant": "assistant ai bot model agent chatbot gpt operator support staff outbound outgoing",
+    "assistant": "assistant ai bot model agent agentbot chatbot gpt operator support staff outbound outgoing",
     "system": "system developer tool function",
 }
 _ROLES = {word: role for role, names in _ROLE_WORDS.items() for word in names.split()}

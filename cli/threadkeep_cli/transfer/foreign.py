@@ -46,8 +46,7 @@ class Converter:
         }
         records: list[MessageRecord | MemoryRecord] = []
         for kind, column, written in texts:
-            # The ids are hashes of this text, so it must hold no secret, and not depend on how accents were saved.
-            text = mask_secrets(unicodedata.normalize("NFC", storable(written)))
+            text = safe_text(written)
             if kind in MEMORY_KINDS:
                 records.append(self._memory(fields, kind, text, common))
             else:
@@ -82,7 +81,7 @@ class Converter:
             common
             | {
                 "type": "memory",
-                "id": UUID(_digest(common["scope"], normalise(text), common["author"]), version=4),
+                "id": memory_id(common["scope"], text, common["author"]),
                 "kind": kind,
                 "text": text,
                 "pinned": bool(fields.get("pinned", cells.flag)),
@@ -106,13 +105,13 @@ class Converter:
         # With neither id nor time, one "yes" is told from another by all that was said before it.
         own_id = fields.get("id", cells.name)
         said_at = common["created_at"] and common["created_at"].astimezone(UTC)
-        digest = _digest(scope, thread, role, text, own_id or said_at or self._last_ids.get((scope, thread)))
+        digest = digest_of(scope, thread, role, text, own_id or said_at or self._last_ids.get((scope, thread)))
         if own_id is None:
             self._seen[digest] += 1
             repeat = self._seen[digest]
         else:  # An id that comes again at another time is not a message's own.
             repeat = self._times[digest].setdefault(common["created_at"], len(self._times[digest]))
-        id = self._last_ids[scope, thread] = _digest(digest, repeat)
+        id = self._last_ids[scope, thread] = digest_of(digest, repeat)
         if own_id and own_id.isdecimal():
             self._serials[id] = int(own_id)
         message = {"type": "message", "id": id, "thread": thread, "role": role, "content": text}
@@ -120,5 +119,14 @@ class Converter:
         return MessageRecord.model_validate(common | message | {"timezone": zone})
 
 
-def _digest(*parts: object) -> str:
+def safe_text(written: str) -> str:
+    """Ids may be hashes of a text, so it must hold no secret, and not depend on how accents were saved."""
+    return mask_secrets(unicodedata.normalize("NFC", storable(written)))
+
+
+def memory_id(scope: str, text: str, author: str | None) -> UUID:
+    return UUID(digest_of(scope, normalise(text), author), version=4)
+
+
+def digest_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]

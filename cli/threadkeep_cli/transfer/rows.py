@@ -1,7 +1,8 @@
 """The fields that a row of another system's file may have, and the column names that mean them."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -34,10 +35,29 @@ FIELDS = {
     "rows": "results messages memories facts notes chathistory usermemoryfacts history data rows items records",
 }
 TEXT_FIELDS = ("fact", "note", "content")
+FORMATS = (
+    "These formats are read: Threadkeep's exports; ChatGPT's and Claude's, as a zip, a folder or conversations.json; "
+    "mem0's get_all output; OpenAI-style messages; and tables of messages, facts or notes in CSV, JSON or JSON Lines."
+)
 
 
 class BadFile(Exception):
     """The message names the cause and, where there is one, the line."""
+
+
+class UnknownFile(BadFile):
+    """A file that may be of no format that is read."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} {FORMATS}")
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadFile(f"it cannot be read: {error.strerror}.") from None
 
 
 class LeftOut(Exception):
@@ -78,6 +98,7 @@ class Choices:
     timezone: str
     time_format: str | None
     encoding: str
+    memories: bool
 
     @cached_property
     def zone(self) -> ZoneInfo:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, TextIO
@@ -16,11 +16,13 @@ from threadkeep.api.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
 from threadkeep.api.foreign_history import set_apart
 from threadkeep.api.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep.text.cleaning import normalise
+from threadkeep_cli.transfer.chats.export import ChatExport, find_export
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.fields import Fields
 from threadkeep_cli.transfer.foreign import Converter
 from threadkeep_cli.transfer.people import NO_USER, no_user
-from threadkeep_cli.transfer.rows import BadFile, Choices, LeftOut, plain
+from threadkeep_cli.transfer.rows import FORMATS, BadFile, Choices, LeftOut, UnknownFile, plain, reading
+from threadkeep_cli.transfer.sides import Sides
 from threadkeep_cli.transfer.tables import csv_rows
 from threadkeep_cli.transfer.texts import WITHOUT_TEXT
 
@@ -44,6 +46,7 @@ class Source:
     scopes: set[str] = field(default_factory=set)
     count: int = 0
     has_held: bool = False
+    has_lasting_ids: bool = False  # A message whose id is taken is then the same message, however it is worded.
 
     def records(self) -> Iterator[Record]:
         for record in self.read():
@@ -72,6 +75,9 @@ class Source:
             users.add(record.scope)
             self.count += 1
             self.has_held |= isinstance(record, MessageRecord) and record.extraction == "held"
+        self.name_scopes(users, likely_users)
+
+    def name_scopes(self, users: set[str], likely_users: Iterable[str] = ()) -> None:
         if self.choices.scope and len(users) > 1:
             raise BadFile(f"it holds {len(users):,} users, and --scope would mix their memories. Leave --scope out.")
         if NO_USER in users and not self.choices.scope:
@@ -85,6 +91,13 @@ def open_source(path: Path, choices: Choices) -> Source:
     if choices.scope == "":
         raise BadFile("--scope is empty. Give it a name, or leave it out.")
     _ = choices.zone, choices.named, choices.roles, choices.states  # A bad option is reported once, not for each row.
+    try:
+        b"a".decode(choices.encoding, "replace")
+    except (LookupError, UnicodeError):
+        raise BadFile("--encoding is not the name of an encoding. Try utf-8, cp1252 or utf-16.") from None
+    with reading():
+        if chats := find_export(path, choices):
+            return _open_chats(chats, choices)
     with _opened(path, choices) as file:
         first = file.read(_HEADER_CHARS).lstrip().splitlines()[:1]
     with suppress(ValueError, RecursionError):
@@ -100,19 +113,24 @@ def open_source(path: Path, choices: Choices) -> Source:
 @contextmanager
 def _opened(path: Path, choices: Choices) -> Iterator[TextIO]:
     try:
-        if path.exists() and not path.is_file():  # It is read more than once.
-            raise BadFile("it is not a file. Save the data to a file, and give that.")
-        with path.open(encoding=choices.encoding) as file:
-            yield file
-    except OSError as error:
-        raise BadFile(f"it cannot be read: {error.strerror}.") from None
+        with reading():
+            if path.exists() and not path.is_file():  # It is read more than once.
+                raise BadFile("it is not a file. Save the data to a file, and give that.")
+            with path.open(encoding=choices.encoding) as file:
+                yield file
     except UnicodeError:
-        raise BadFile(
+        raise UnknownFile(
             f"it is not {choices.encoding.removesuffix('-sig').upper()} text. Save it as CSV or JSON in UTF-8, "
             "or give its encoding, such as --encoding cp1252 or --encoding utf-16."
         ) from None
-    except LookupError:
-        raise BadFile("--encoding is not the name of an encoding. Try utf-8, cp1252 or utf-16.") from None
+
+
+def _open_chats(chats: ChatExport, choices: Choices) -> Source:
+    found = chats.check()
+    source = Source(choices, chats.records, problems=found.problems, remarks=found.remarks(), has_lasting_ids=True)
+    source.count, source.has_held = found.messages + found.memories, bool(found.messages)
+    source.name_scopes(found.users)
+    return source
 
 
 def _open_export(path: Path, header: dict[str, Any], choices: Choices) -> Source:
@@ -150,8 +168,9 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
     if not text.strip():
         raise BadFile("it is empty.")
     if "\0" in text[:2]:
-        raise BadFile("it is not UTF-8 text. Save it as CSV or JSON in UTF-8, or give --encoding, such as utf-16-le.")
+        raise UnknownFile("it is not UTF-8 text. Save it in UTF-8, or give --encoding, such as utf-16-le.")
     converter, found, problems = Converter(choices), [], []
+    sides = Sides()
     left_out: Counter[str] = Counter()
     names: set[str] = set()
     unused: set[str] = set()
@@ -160,6 +179,7 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
         if row.cells.get("type") == "export" or row.cells.keys() & {"extraction", "standalone", "forgotten_at"}:
             raise BadFile(f"line {row.line}: this is from an export, which needs its header and one record a line.")
         names.update(row.cells)
+        sides.see(fields, row.conversation)
         try:
             if row.problem:
                 raise ValueError(row.problem)
@@ -171,6 +191,8 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
                 unused.update(fields.unused())
         except ValueError as error:
             problems.append((row.line, _cause(error)))
+    if customer := sides.customer_beside_user():
+        return _open_with_user_as_staff(path, choices, customer)
     if names and (absent := choices.named.keys() - set(map(plain, names)) - {plain(n) for n in _lists(choices)}):
         raise BadFile(f"--column: there is no column {min(absent)}. Check its spelling.")
     remarks = converter.people.check()
@@ -189,9 +211,19 @@ def _open_foreign(path: Path, choices: Choices) -> Source:
     ]
     if unused:
         source.remarks.append(_unused_columns(unused))
+    if not records and not left_out:
+        source.remarks.append(FORMATS)
     source.tally(records, converter.people.candidates)
     if alike := _names_alike(source.scopes):
         source.remarks.append(f"Users whose names are nearly alike get separate scopes, such as {alike}.")
+    return source
+
+
+def _open_with_user_as_staff(path: Path, choices: Choices, customer: str) -> Source:
+    source = _open_foreign(path, replace(choices, role_pairs=[*choices.role_pairs, "user=assistant"]))
+    source.remarks.append(
+        f"The role user talks with the role {customer}, so it is read as the staff. --role user=user undoes that."
+    )
     return source
 
 

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import islice
 
-from threadkeep_cli.transfer.rows import TEXT_FIELDS, BadFile, Choices, Row, plain
+from threadkeep_cli.transfer.rows import TEXT_FIELDS, BadFile, Choices, Row, UnknownFile, plain
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20
@@ -45,7 +45,7 @@ def _find_header(lines: list[str], choices: Choices) -> tuple[int, str, list[str
             if fields & set(TEXT_FIELDS) or ("rows" in fields and len(fields) > 1):
                 found.append((len(fields), (number, delimiter, names)))
     if not found:
-        raise BadFile(
+        raise UnknownFile(
             "it does not start with [ or { as JSON does, and no header row names a column content, message, text, "
             "fact, memory or note. Remove what stands before the JSON, or name the column with --column content=NAME."
         )

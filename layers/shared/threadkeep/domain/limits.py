@@ -81,3 +81,8 @@ USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.
 FOLLOWED_MESSAGES = 100  # How far back in its thread an edit or a regeneration is recognized.
 THREAD_MARK_BYTES = 4  # Of the hash by which a chain of responses knows a thread.
 MARKED_CHARS = 1000  # How much of a user's message a chain of responses knows it by.
+
+# The exports of ChatGPT and Claude, which the command line reads one conversation at a time.
+ARCHIVE_BYTES = 2_000_000_000  # Unpacked, of the entries that are read.
+CONVERSATION_CHARS = 64_000_000  # Of its JSON, tool results and attachments included.
+CONVERSATION_VALUES = 3_000_000  # An empty object takes three characters in the file, and 70 bytes in memory.
