@@ -132,9 +132,10 @@ begin
 end $$;
 
 -- Numbers and inserts the messages, and returns the first one's seq. They go last in history, unless the turn waited
--- on the queue. An imported one brings its own `accepted_at`.
+-- on the queue. An imported one brings its own `accepted_at`. Without `plan_cache_mode`, here and in start_learning,
+-- Postgres would plan the insert anew at every call.
 create or replace function insert_messages(s scopes, p_thread_id bigint, p_turn jsonb, p_new jsonb, p_learn boolean)
-returns bigint language plpgsql as $$
+returns bigint language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
     v_count integer := jsonb_array_length(p_new);
     v_place bigint := microseconds((p_turn->>'accepted_at')::timestamptz);
@@ -165,7 +166,7 @@ end $$;
 -- whether the scope's embedding is `behind`, and whether an extraction is now `due`.
 create or replace function start_learning(
     p_scope_id bigint, p_thread_id bigint, p_new jsonb, p_first bigint, p_held boolean
-) returns jsonb language plpgsql as $$
+) returns jsonb language plpgsql set plan_cache_mode = force_generic_plan as $$
 declare
     v_behind boolean := (
         select count(*) = 16 from (
