@@ -1,5 +1,6 @@
 """Structured logs and metrics. They hold ids and counts, never chat text, keys or URLs."""
 
+import threading
 import traceback
 from functools import cache
 from typing import Literal
@@ -12,6 +13,7 @@ from threadkeep.runtime import variables
 from threadkeep.runtime.activity import activity
 
 _NAMESPACE = "Threadkeep"
+_metrics_lock = threading.Lock()
 
 
 def _service() -> str:
@@ -41,7 +43,14 @@ def metric(name: str, value: float = 1, unit: Literal["Count", "Seconds"] = "Cou
 
 def count_metrics(values: dict[str, float]) -> None:
     """Several metrics in one line of the log."""
-    metrics = EphemeralMetrics(namespace=_NAMESPACE, service=_service())
-    for name, value in values.items():
-        metrics.add_metric(name, MetricUnit.Count, value)
-    metrics.flush_metrics()
+    with _metrics_lock:
+        metrics = _metrics_of(_service())
+        for name, value in values.items():
+            metrics.add_metric(name, MetricUnit.Count, value)
+        metrics.flush_metrics()
+
+
+@cache
+def _metrics_of(service: str) -> EphemeralMetrics:
+    """Kept, because making one takes as long as writing its line."""
+    return EphemeralMetrics(namespace=_NAMESPACE, service=service)

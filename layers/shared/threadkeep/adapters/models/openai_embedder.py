@@ -1,5 +1,7 @@
 """Embeddings over OpenAI's protocol, as one POST: recall does not pay to import the SDK."""
 
+from functools import cached_property
+
 import urllib3
 from pydantic_core import from_json, to_json
 
@@ -20,16 +22,22 @@ class OpenAIEmbedder(RemoteEmbedder):
             self._options["dimensions"] = settings.dimensions
         self._model, self._key = settings.model, settings.key
         self._headers = {"Content-Type": "application/json"} | key_headers(settings.base_url, self._key)
+
+    @cached_property
+    def _route(self) -> tuple[urllib3.HTTPConnectionPool, str]:
+        """The connections to the provider and the path to ask for, so that the URL is not parsed for each text."""
         # One more try, because a kept connection may have died while the function was frozen.
         retries = urllib3.Retry(1, allowed_methods=None, respect_retry_after_header=False)
-        self._http = urllib3.PoolManager(retries=retries, maxsize=4)
+        pool = urllib3.PoolManager(retries=retries, maxsize=4).connection_from_url(self._url)
+        return pool, urllib3.util.parse_url(self._url).request_uri
 
     def _post(self, texts: list[str], seconds: float) -> list[str]:
         body = to_json(self._options | {"input": texts})
         try:
+            pool, path = self._route
             # Longer than the caller waits, so that a slow answer is not asked for twice.
-            answer = self._http.request(
-                "POST", self._url, body=body, headers=self._headers, timeout=seconds + 1, redirect=False
+            answer = pool.urlopen(
+                "POST", path, body, self._headers, timeout=seconds + 1, redirect=False, assert_same_host=False
             )
         except (urllib3.exceptions.HTTPError, ValueError) as error:
             raise EmbeddingsUnavailable(f"The embedder could not be reached ({type(error).__name__}).") from error
