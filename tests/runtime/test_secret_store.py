@@ -6,6 +6,7 @@ import pytest
 from tests.faults.proxy import Proxy
 from tests.harness.dev import eventually
 from threadkeep.runtime import variables
+from threadkeep.runtime.secret_store import SecretStore
 
 NEW_KEY = "the-next-root-key-0123456789abcdef"
 
@@ -55,3 +56,10 @@ def test_a_deleted_root_key_opens_nothing(service, ssm):
     ssm.age_secrets()
     eventually(lambda: service.get("/v1/scopes").status == 500, seconds=10)
     assert "THREADKEEP_API_KEY" in service.get("/v1/scopes").json["error"]["message"]
+
+
+def test_more_secrets_than_one_call_takes_are_read_and_a_missing_optional_one_is_left_out(service):
+    path, stored = f"/threadkeep/{uuid.uuid4().hex}", {f"SECRET_{n}": f"value {n}" for n in range(21)}
+    for name, value in stored.items():
+        service.queues.aws.call("AmazonSSM.PutParameter", Name=f"{path}/{name}", Value=value, Type="SecureString")
+    assert SecretStore(path, required=list(stored), optional=["UNSET"]).values() == stored

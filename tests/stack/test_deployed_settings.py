@@ -45,9 +45,9 @@ def test_the_webhook_has_its_secrets_and_its_queue_before_its_first_request(serv
     given = deploy(service, "chat_webhook", {"TELEGRAM_WEBHOOK_SECRET": "dummy"}, EnableTelegram="true")
     code = (
         "import app, sys; from threadkeep import wiring; "
-        "print(*vars(wiring._services), *{'boto3', 'psycopg', 'openai', 'pydantic'} & {*sys.modules})"
+        "print(*vars(wiring._services), *{'botocore', 'boto3', 'psycopg', 'openai', 'pydantic'} & {*sys.modules})"
     )
     environment = service.queues.environment() | given | {"AWS_LAMBDA_FUNCTION_NAME": "webhook"}
     folder = ROOT / "functions/chat_webhook"
     done = subprocess.run([sys.executable, "-B", "-c", code], cwd=folder, env=environment, capture_output=True)
-    assert done.stdout.split() == [b"chat_queue", b"boto3"], done.stderr
+    assert done.stdout.split() == [b"chat_queue", b"botocore"], done.stderr

@@ -4,10 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import boto3
-from botocore.config import Config
-
 from threadkeep.errors import QueueUnavailable, TooLarge
+from threadkeep.runtime.aws import aws_client
 from threadkeep.runtime.deadline import Deadline, Pending
 
 LARGEST_SQS_MESSAGE_BYTES = 1024 * 1024
@@ -16,8 +14,7 @@ LARGEST_SQS_MESSAGE_BYTES = 1024 * 1024
 class Queue:
     def __init__(self, url: str) -> None:
         self._url = url
-        config = Config(connect_timeout=2, read_timeout=3, retries={"mode": "standard", "total_max_attempts": 1})
-        self._sqs = boto3.Session().client("sqs", config=config)
+        self._sqs = aws_client("sqs", connect_seconds=2, read_seconds=3, attempts=1)
 
     def send(self, message: Mapping[str, Any], seconds: float, **options: Any) -> Pending[None]:
         """Start sending a message as JSON. `options` are SendMessage's own, such as MessageGroupId."""

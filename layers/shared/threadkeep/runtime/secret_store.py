@@ -1,26 +1,22 @@
-"""A function's secrets, read from SSM in one call and kept in memory only."""
+"""A function's secrets, read from SSM together and kept in memory only."""
 
 import time
 from contextlib import suppress
-from typing import Any
-
-from aws_lambda_powertools.utilities.parameters import SSMProvider
-from botocore.config import Config
 
 from threadkeep.errors import Misconfigured, Unavailable
+from threadkeep.runtime.aws import aws_client
 from threadkeep.runtime.deadline import Pending
 
 REFRESH_SECONDS = 300
 _REFRESH_WAIT_SECONDS = 0.2
+_NAMES_PER_CALL = 10  # SSM's limit.
 
 
 class SecretStore:
     def __init__(self, path: str, required: list[str], optional: list[str]) -> None:
         self._paths = {name: f"{path.rstrip('/')}/{name}" for name in [*required, *optional]}
         self._required = required
-        self._provider = SSMProvider(
-            boto_config=Config(connect_timeout=1, read_timeout=1, retries={"total_max_attempts": 2})
-        )
+        self._ssm = aws_client("ssm", connect_seconds=1, read_seconds=1, attempts=2)
         self._values: dict[str, str] = {}
         self._fresh_until = 0.0
 
@@ -38,8 +34,7 @@ class SecretStore:
         return self._values
 
     def _refresh(self) -> None:
-        # Powertools reports an outage as "all missing"; what was read before then stays good.
-        values = self._read() or self._values
+        values = self._read() or self._values  # What was read before an outage stays good.
         if missing := [self._paths[name] for name in self._required if name not in values]:
             self._values, self._fresh_until = {}, 0.0
             raise Misconfigured(
@@ -49,6 +44,13 @@ class SecretStore:
         self._fresh_until = time.monotonic() + (REFRESH_SECONDS if values else 1)
 
     def _read(self) -> dict[str, str]:
-        wanted: dict[str, Any] = {path: {} for path in self._paths.values()}
-        found = self._provider.get_parameters_by_name(wanted, decrypt=True, max_age=0, raise_on_error=False)
-        return {name: str(found[path]) for name, path in self._paths.items() if path in found}
+        """The secrets that exist, or none if SSM fails."""
+        paths = list(self._paths.values())
+        found: dict[str, str] = {}
+        try:
+            for first in range(0, len(paths), _NAMES_PER_CALL):
+                answer = self._ssm.get_parameters(Names=paths[first : first + _NAMES_PER_CALL], WithDecryption=True)
+                found |= {parameter["Name"]: parameter["Value"] for parameter in answer["Parameters"]}
+        except Exception:  # A garbled answer surfaces as a parser's error, not as botocore's.
+            return {}
+        return {name: found[path] for name, path in self._paths.items() if path in found}

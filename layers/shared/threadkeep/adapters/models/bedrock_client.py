@@ -1,12 +1,12 @@
-"""Call Amazon Bedrock with the credentials and the region that boto3 finds: on Lambda, the function's own."""
+"""Call Amazon Bedrock."""
 
 import re
 import threading
 from typing import Any
 
-import boto3
-from botocore.config import Config
 from botocore.exceptions import ClientError, ConnectionClosedError
+
+from threadkeep.runtime.aws import aws_client
 
 PARALLEL_CALLS = 8
 
@@ -17,18 +17,19 @@ class BedrockClient:
     """`longest_seconds` only ends a call that nobody waits for any more. Each caller keeps its own time limit."""
 
     def __init__(self, longest_seconds: int) -> None:
-        self._config = Config(
-            connect_timeout=5,
-            read_timeout=longest_seconds,
-            max_pool_connections=PARALLEL_CALLS,
-            retries={"mode": "standard", "total_max_attempts": 1},  # Its own retries would outlast the caller.
-        )
+        self._longest_seconds = longest_seconds
         self._client: Any = None
         self._lock = threading.Lock()
 
     def call(self, operation: str, **arguments: Any) -> Any:
         with self._lock:
-            self._client = self._client or boto3.Session().client("bedrock-runtime", config=self._config)
+            self._client = self._client or aws_client(
+                "bedrock-runtime",
+                connect_seconds=5,
+                read_seconds=self._longest_seconds,
+                attempts=1,  # botocore's own retries would outlast the caller.
+                connections=PARALLEL_CALLS,
+            )
         send = getattr(self._client, operation)
         try:
             return send(**arguments)
