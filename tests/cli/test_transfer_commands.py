@@ -18,11 +18,11 @@ def lines(text):
 def cut_connection(patch, path, after):
     send, calls = Transport.send, []
 
-    def send_some(self, method, target, *rest, **named):
-        calls.append(target)
+    def send_some(self, request):
+        calls.append(request.path)
         if calls.count(path) > after:
             raise Unreachable("Cut.")
-        return send(self, method, target, *rest, **named)
+        return send(self, request)
 
     patch.setattr(Transport, "send", send_some)
 

@@ -1,3 +1,5 @@
+"""What both clients do. `connect` gives each in turn."""
+
 import json
 import subprocess
 import sys
@@ -8,20 +10,20 @@ import pytest
 
 from tests.harness import talk
 from tests.harness.talk import SCOPE
-from threadkeep import Client, errors
+from threadkeep import errors
 from threadkeep.client.transport import Unreachable
 from threadkeep_local.loopback import LoopbackServer, Response
 
 
 @pytest.fixture
-def client(service):
-    with Client(service.url, service.key) as opened:
+def client(service, connect):
+    with connect(service.url, service.key) as opened:
         yield opened
 
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr("threadkeep.client.transport.FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("threadkeep.client.endpoint.FIRST_PAUSE_SECONDS", 0.001)
 
 
 def test_importing_the_client_loads_no_database_or_aws_library():
@@ -61,10 +63,10 @@ def test_a_scope_is_managed_from_first_message_to_erasure(client, service):
     assert [found.scope for found in client.scopes()] == ["copy"]
 
 
-def test_a_key_is_made_used_and_revoked(client, service):
+def test_a_key_is_made_used_and_revoked(client, service, connect):
     rights = {"tenant": "acme", "read_only": True, "scope": None, "prefix": "user:"}
     made = client.create_key(**rights)
-    with Client(service.url, made.key) as holder:
+    with connect(service.url, made.key) as holder:
         assert holder.rights().model_dump() == rights
         with pytest.raises(errors.Forbidden):
             holder.remember(SCOPE, "Hi")
@@ -79,17 +81,17 @@ def test_iteration_runs_over_pages(client, service, monkeypatch):
     assert [message.content for message in client.messages(SCOPE)] == list("43210")
 
 
-def test_an_error_arrives_as_its_own_exception(client, service):
+def test_an_error_arrives_as_its_own_exception(client, service, connect):
     with pytest.raises(errors.SecretRefused):
         client.remember(SCOPE, "ghp_" + "a1B2c3D4e5" * 4)
     with pytest.raises(errors.InvalidInput, match="scope") as refused:
         client.recall("", "Hi")
     assert (refused.value.status, refused.value.code) == (422, "invalid_input")
     with pytest.raises(errors.Unauthorized):
-        Client(service.url + "/v1/", "wrong").status()
+        connect(service.url + "/v1/", "wrong").status()
 
 
-def test_a_lost_answer_stores_nothing_twice(service):
+def test_a_lost_answer_stores_nothing_twice(service, connect):
     def lose_every_other_answer(request):
         answer = service.send(request.method, request.target, request.headers, request.body)
         calls.append(request.target)
@@ -97,7 +99,7 @@ def test_a_lost_answer_stores_nothing_twice(service):
 
     calls = []
     with LoopbackServer(lose_every_other_answer) as gateway:
-        client = Client(gateway.url, service.key)
+        client = connect(gateway.url, service.key)
         client.append(SCOPE, [{"role": "user", "content": "yes"}] * 2)
         client.reply(SCOPE, "Hi")
         assert (len(calls), len(talk.history(service)), len(service.model.chat_requests)) == (4, 4, 1)
@@ -116,20 +118,20 @@ def test_a_lost_answer_stores_nothing_twice(service):
         (307, "moved", {"Location": "/elsewhere"}, errors.ThreadkeepError, 1),
     ],
 )
-def test_only_what_may_soon_pass_is_tried_again(status, code, headers, kind, tries):
+def test_only_what_may_soon_pass_is_tried_again(connect, status, code, headers, kind, tries):
     def refuse(request):
         calls.append(request)
         return Response(status, json.dumps({"error": {"code": code, "message": "No."}}).encode(), headers)
 
     calls = []
     with LoopbackServer(refuse) as server, pytest.raises(kind) as refused:
-        Client(server.url, "key").reply(SCOPE, "Hi")
+        connect(server.url, "key").reply(SCOPE, "Hi")
     assert (len(calls), refused.value.code) == (tries, code)
 
 
-def test_a_silent_service_times_out():
+def test_a_silent_service_times_out(connect):
     done = threading.Event()
     with LoopbackServer(lambda _: done.wait(30) and Response(204)) as server:
         with pytest.raises(Unreachable, match="in time"):
-            Client(server.url, "key", timeout=0.1, retries=0).status()
+            connect(server.url, "key", timeout=0.1, retries=0).status()
         done.set()

@@ -65,6 +65,9 @@ client.remember("s", "The bicycle is green")
 recalled = client.recall("s", "bicycle")
 assert isinstance(recalled, Recalled) and list(client.export("s"))
 print(recalled.context)
+
+import asyncio
+assert asyncio.run(AsyncClient().status("s")).memories == 1
 """
     environment = clean_environment(THREADKEEP_URL=service.url, THREADKEEP_API_KEY=service.key)
     assert "green" in run(python, "-c", program, cwd=tmp_path, env=environment)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.harness.artifact import ROOT, copy_project, sam
 from tests.harness.deployment import ALL_PLATFORMS, Deployment
-from threadkeep.client.transport import REPLY_SECONDS
+from threadkeep.client.endpoint import REPLY_SECONDS
 from threadkeep.domain.time_budgets import MEMORY_SECONDS, STREAM_SECONDS
 from threadkeep_cli import samconfig
 from threadkeep_cli.secret_names import NAMES as SECRETS

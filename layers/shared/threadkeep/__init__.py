@@ -1,4 +1,4 @@
-"""Long-term memory for chatbots. `from threadkeep import Client` talks to a running service.
+"""Long-term memory for chatbots. `from threadkeep import Client`, or `AsyncClient`, talks to a running service.
 
 The types of the client's answers can be imported from here too.
 """
@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 __all__ = [
+    "AsyncClient",
+    "AsyncReplyStream",
     "Candidates",
     "Change",
     "ChangePage",
@@ -71,14 +73,22 @@ if TYPE_CHECKING:
     from threadkeep.api.findings import Finding
     from threadkeep.api.keys import CreatedKey, KeyInfo, Rights
     from threadkeep.api.records import ExportPage, ExtractionEstimate, Imported, Record
-    from threadkeep.client.calls import Client
-    from threadkeep.client.reply_stream import ReplyStream
+    from threadkeep.client.asynchronous import AsyncClient
+    from threadkeep.client.blocking import Client
+    from threadkeep.client.reply_stream import AsyncReplyStream, ReplyStream
 else:
 
     def __getattr__(name):
         """Imports a name on first use: the functions load this package too, and should not pay for the client."""
         if name in __all__:
-            for module in ("api.answers", "api.findings", "api.keys", "api.records", "client.calls"):
+            for module in (
+                "api.answers",
+                "api.findings",
+                "api.keys",
+                "api.records",
+                "client.blocking",
+                "client.asynchronous",
+            ):
                 if found := getattr(import_module(f"{__name__}.{module}"), name, None):
                     return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
