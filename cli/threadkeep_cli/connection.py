@@ -27,11 +27,17 @@ def fail(message: str, code: int = REFUSED) -> NoReturn:
 @contextmanager
 def connected() -> Iterator["Client"]:
     from threadkeep import Client
+
+    with errors_explained(), Client(*address_and_key()) as client:
+        yield client
+
+
+@contextmanager
+def errors_explained() -> Iterator[None]:
     from threadkeep.errors import Forbidden, RateLimited, ThreadkeepError, Unauthorized, Unavailable
 
     try:
-        with Client(*_address_and_key()) as client:
-            yield client
+        yield
     except (Unauthorized, Forbidden) as error:
         fail(error.message, NOT_ALLOWED)
     except (Unavailable, RateLimited) as error:
@@ -40,7 +46,7 @@ def connected() -> Iterator["Client"]:
         fail(error.message)
 
 
-def _address_and_key() -> tuple[str, str]:
+def address_and_key() -> tuple[str, str]:
     url, key = os.environ.get("THREADKEEP_URL"), os.environ.get("THREADKEEP_API_KEY")
     if not (url and key) and sys.platform != "win32":
         from threadkeep_local.running import find_running_dev

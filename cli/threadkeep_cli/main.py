@@ -12,6 +12,7 @@ from threadkeep_cli import (
     evaluate,
     keys,
     listing_commands,
+    mcp,
     memory_commands,
     operations,
     secrets,
@@ -27,6 +28,7 @@ app = typer.Typer(
 app.command()(dev.dev)
 app.command()(demo.demo)
 app.command()(connect.connect)
+app.command()(mcp.mcp)
 app.add_typer(memory_commands.app)
 app.add_typer(listing_commands.app)
 app.add_typer(transfer_commands.app)
