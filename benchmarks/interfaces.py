@@ -7,7 +7,9 @@ the usual ones too. Exits with 1 if anything grows faster than its case allows.
 """
 
 import argparse
+import asyncio
 import gc
+import json
 import os
 import statistics
 import sys
@@ -22,7 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.rig.stage import EMBEDDINGS, Stage, postgres_clock
 from benchmarks.rig.world import SCOPE, World
 from tests.harness.dev import Dev
-from threadkeep import Client
+from threadkeep import AsyncClient, Client
 
 FLAT, LINEAR = 1, 10
 TOLERANCE = 1.5
@@ -107,6 +109,30 @@ def erase(w, scope):
     w.service.drain()
 
 
+def one_thread(w):
+    """A new scope whose history is all in one thread."""
+    scope = w.name()
+    w.load([record | {"thread": "long"} for record in w.history(scope)] + w.facts(scope))
+    return scope
+
+
+def delete_thread(w, scope):
+    w.client.delete_thread(scope, "long")
+    w.service.drain()
+
+
+async def recall_async(w, query):
+    async with AsyncClient(w.service.url, w.service.key) as client:
+        await client.recall(SCOPE, query)
+
+
+def recall_over_stdio(w, query):
+    params = {"name": "recall", "arguments": {"query": query}}
+    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    if b'"isError": false' not in w.cli("mcp", "-s", SCOPE, given=line.encode()):
+        raise RuntimeError("the relayed recall failed")
+
+
 def keep_main_scope(w):
     for scope in list(w.client.scopes(prefix="new:")):
         erase(w, scope.scope)
@@ -160,6 +186,8 @@ CASES = [
     Case("MCP recall", LINEAR, lambda w, query: w.tool("recall", query=query), question),
     Case("MCP remember", FLAT, lambda w: w.tool("remember", text=w.text.message())),
     Case("Python client, recall", LINEAR, lambda w, query: w.client.recall(SCOPE, query), question),
+    Case("async Python client, recall", LINEAR, lambda w, query: asyncio.run(recall_async(w, query)), question),
+    Case("CLI `mcp`, start and recall", FLAT, recall_over_stdio, question, 3),
     Case("CLI `--help`", FLAT, lambda w: w.cli("--help"), runs=3),
     Case("CLI `recall`", FLAT, lambda w: w.cli("recall", "-s", SCOPE, question(w)), runs=3),
     Case("console, open memories", FLAT, lambda w: w.console("Memories"), runs=3),
@@ -181,6 +209,7 @@ CASES = [
     Case("CLI `import` of ChatGPT's zip, 700 messages", LINEAR, import_chats, World.chatgpt_zip, 1),
     # Ten times the batches, and a part of each is to rank all known facts, of which there are ten times as many too.
     Case("extract a scope's history", 2 * LINEAR, extract, World.filled, 1),
+    Case("delete a thread of 700 messages", LINEAR, delete_thread, one_thread, 1),
     Case("erase a scope", LINEAR, erase, World.filled, 1),
     Case("re-embed the scope", LINEAR, lambda w, _: w.work(), keep_main_scope, 1),
     Case("expire the scope's messages", LINEAR, lambda w, _: expire(w), keep_one_day, 1),

@@ -71,9 +71,10 @@ class World:
         params = {"name": name, "arguments": {"scope": SCOPE} | arguments}
         return self.post("/mcp", jsonrpc="2.0", id=1, method="tools/call", params=params)["result"]
 
-    def cli(self, *arguments):
+    def cli(self, *arguments, given=None):
         environment = clean_environment(THREADKEEP_URL=self.service.url, THREADKEEP_API_KEY=self.service.key)
-        subprocess.run([*THREADKEEP, *arguments], env=environment, check=True, capture_output=True)
+        command = [*THREADKEEP, *arguments]
+        return subprocess.run(command, env=environment, input=given, check=True, capture_output=True).stdout
 
     def chat(self, platform):
         """From the signed webhook to the posted answer, with the turn's embedding."""
