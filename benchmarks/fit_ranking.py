@@ -25,7 +25,8 @@ from threadkeep.domain.conversation import now
 from threadkeep.search.context import Budget, Overflow
 from threadkeep.search.found import Found
 from threadkeep.search.query import parse_query
-from threadkeep.search.ranking import rank, signals_of
+from threadkeep.search.ranking import rank
+from threadkeep.search.signals import signals_of
 from threadkeep.search.weights import Signals
 from threadkeep.store.recall import Wanted
 from threadkeep_local.embedder import LocalEmbedder
@@ -64,7 +65,8 @@ class Question(NamedTuple):
 
 
 def question_of(set_name: str, fold: int, found: Found, evidence: dict[str, str]) -> Question:
-    signals = np.array([values for _, values in signals_of(found)], dtype=float)
+    columns, zeros = signals_of(found), [0] * len(found.candidates)
+    signals = np.array([columns.get(name, zeros) for name in Signals._fields], dtype=float).T
     marks = np.array([[one.id == wanted for one in found.candidates] for wanted in evidence], dtype=float, ndmin=2)
     return Question(set_name, fold, found, evidence, signals, marks[marks.any(axis=1)])
 

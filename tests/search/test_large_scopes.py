@@ -28,6 +28,7 @@ def large(either):
 def scans_of(service, index):
     """Counted inside one transaction, where the statistics need no wait."""
     query = {"terms": [1], "words": ["x"], "codes": 0, "times": "{}", "bytes": 4000, "embedding": "local@native"}
+    query["dimensions"] = 384 if service.model.embedding_requests else 0
     vector = str([1.0] * 384) if service.model.embedding_requests else None
     (row,) = service.sql(
         """with searched as materialized (select search(max(id), '{}', '{}', %s::jsonb, %s) from scopes)
@@ -40,10 +41,9 @@ def scans_of(service, index):
 def test_a_large_scope_is_searched_through_its_indexes_and_a_small_one_is_not(large):
     large.drain()
     assert scans_of(large, "passages_by_term") > 0
-    assert scans_of(large, "passages_by_vector") == (1 if large.model.embedding_requests else None)
     store_background(large, scope="small")
     large.drain()
-    assert not scans_of(large, "passages_by_term") and not scans_of(large, "passages_by_vector")
+    assert not scans_of(large, "passages_by_term")
     assert large.sql("select distinct scope_id from passages where indexed") == [{"scope_id": 1}]
 
 
@@ -67,3 +67,12 @@ def test_a_small_scope_beside_a_large_similar_one_gets_all_its_results(large):
     large.drain()
     assert {item["text"] for item in recall(large, "I painted the green fence", scope="small")["items"]} == set(own)
     assert not set(own) & set(found(large, "I painted the fence on day 3"))
+
+
+def test_a_large_scope_that_has_lost_its_first_passages_still_finds_by_meaning(large):
+    store_apart(large, "My beagle is called Biscuit.")
+    large.drain()
+    large.sql("delete from passages where not indexed")
+    question = "Which dog do I own?" if large.model.embedding_requests else "What is my beagle called?"
+    best = recall(large, question)["items"][0]
+    assert best["text"] == "My beagle is called Biscuit." and best["signals"]["meaning"] > 0

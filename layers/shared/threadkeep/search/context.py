@@ -1,10 +1,11 @@
 """Fill the budget with what was found, and write it out."""
 
 import re
+from bisect import insort
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from operator import itemgetter
+from datetime import date, datetime
+from operator import attrgetter, itemgetter
 from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import Item, ProfileEntry
@@ -21,6 +22,7 @@ from threadkeep.text.cleaning import inert, size
 MAX_NOTES = 5
 _DAY_HEADING_BYTES = len("[2000-01-01]\n")
 _GAP = "…"
+_GAP_LINE_BYTES = size(_GAP) + 1
 # How many characters of a passage its memories may leave unquoted, and still be shown in its stead.
 _A_CLAUSE = 15
 _A_SENTENCE = 80
@@ -51,16 +53,17 @@ class Selection:
     text: str = ""
 
 
-@dataclass
+@dataclass(slots=True)
 class _Message:
-    item: Item
+    """The passages that were taken of one message."""
+
+    best: Scored
+    outdated: bool
     day: date
     label: str
     passages: list[Candidate]
-
-    @property
-    def conversation(self) -> tuple[date, int]:
-        return self.day, self.passages[0].thread_id
+    text: str
+    line: str  # The text as a prompt may hold it.
 
 
 class Budget:
@@ -86,12 +89,12 @@ class Budget:
         self._shown = {entry.id: entry for entry in shown}
         self._overflow = overflow
         self._taken: set[str] = set()
-        self._items: list[Item] = []
+        self._memory_items: list[Item] = []
         self._memory_lines: dict[str, tuple[float, str]] = {}  # With the time by which each is ordered.
         self._told: set[str] = set()  # By the timeline.
         self._passages = passages
         self._positions: dict[int, date] = {}
-        self._messages: dict[tuple[int, str], _Message] = {}
+        self._messages: dict[tuple[int, str, str], _Message] = {}
         self._days: set[date] = set()
         self._said: set[tuple[date, str, str]] = set()
         self._source_is_shown: set[str] = set()
@@ -109,7 +112,7 @@ class Budget:
                 item, line = self._written(placed)
                 if spent + size(line) + 1 > room:
                     break
-                self._items.append(item)
+                self._memory_items.append(item)
                 self._taken.add(memory.id)
                 self._memory_lines[memory.id] = memory.said_at, line
                 spent += size(line) + 1
@@ -133,23 +136,18 @@ class Budget:
     def _selection(self) -> Selection:
         """Writes out what was taken, in the order in which it was said: memories, then messages under their day."""
         lines = [line for _, line in sorted(self._memory_lines.values(), key=itemgetter(0))]
-        for message in self._messages.values():
-            message.passages.sort()
-        began: dict[tuple[date, int], float] = {}
-        for message in sorted(self._messages.values(), key=lambda message: message.passages[0].said_at):
-            began.setdefault(message.conversation, message.passages[0].said_at)
         before = None
-        for message in sorted(self._messages.values(), key=lambda m: (m.day, began[m.conversation], m.passages[0])):
+        for message in _in_order_said(self._messages.values()):
             if before is None or before.day != message.day:
                 lines.append(f"[{message.day}]")
             elif self._positions.get(message.passages[0].position - 1) != message.day:
                 lines.append(_GAP)
-            message.item.text = _joined(message.passages)
-            lines.append(f"{message.label}: {inert(message.item.text)}")
+            lines.append(f"{message.label}: {message.line}")
             before = message
         if self._more_notes and self._spend(len(more := f"({len(self._more_notes)} more notes match.)") + 1):
             lines.append(more)
-        return Selection(sorted(self._items, key=lambda item: -item.score), "\n".join(lines))
+        items = [message.best.item(outdated=message.outdated, text=message.text) for message in self._messages.values()]
+        return Selection(sorted(self._memory_items + items, key=attrgetter("score"), reverse=True), "\n".join(lines))
 
     def _written(self, scored: Scored | Placed) -> tuple[Item, str]:
         item = scored.item(outdated=scored.candidate.expired)
@@ -174,7 +172,7 @@ class Budget:
         if is_pin and cost > self._room_for_pins:
             self._waiting_pins.append(scored)  # For what room the rest leaves.
             return
-        self._items.append(item)
+        self._memory_items.append(item)
         self._taken.add(memory.id)
         self._notes += is_capped
         if not is_shown:
@@ -187,50 +185,50 @@ class Budget:
 
     def _offer_exchange(self, scored: Scored) -> None:
         """A short answer and the bot's words before it mean little without each other."""
-        position = scored.candidate.position
-        is_bots = scored.candidate.traits & traits.BY_ASSISTANT
-        other = self._passages.get(position + 1 if is_bots else position - 1)
-        question, answer = (scored, other) if is_bots else (other, scored)
-        is_pair = (
-            question is not None
-            and answer is not None
-            and question.candidate.traits & traits.BY_ASSISTANT
-            and not answer.candidate.traits & traits.BY_ASSISTANT
-            and len(answer.candidate.text) <= SHORT_ANSWER_CHARS
-            and (question.candidate.traits & traits.ASKS or len(terms(answer.candidate.text)) <= _FEW_TERMS)
-        )
         self._offer_message(scored)
-        if is_pair and other and position in self._positions:
-            self._offer_message(other)
+        passage = scored.candidate
+        is_bots = passage.traits & traits.BY_ASSISTANT
+        other = self._passages.get(passage.position + (1 if is_bots else -1))
+        if other and passage.position in self._positions:
+            question, answer = (passage, other.candidate) if is_bots else (other.candidate, passage)
+            if _is_short_answer(answer, question):
+                self._offer_message(other)
 
     def _offer_message(self, scored: Scored) -> None:
         passage = scored.candidate
-        linked = self._found.linked_memories.get(passage.position, [])
-        if passage.position in self._positions:
+        position = passage.position
+        linked = self._found.linked_memories.get(position)
+        if position in self._positions:
             return
         if linked and (all(memory.id in self._told for memory in linked) or self._stands_for(passage, linked)):
             return
-        day = datetime.fromtimestamp(passage.said_at, UTC).astimezone(self._zone).date()
-        label = _speaker(passage) + _outdated_label(linked)
-        if (day, label, passage.text) in self._said:
+        day = datetime.fromtimestamp(passage.said_at, self._zone).date()
+        outdated_label = _outdated_label(linked) if linked else ""
+        label = _speaker(passage) + outdated_label
+        if (said := (day, label, passage.text)) in self._said:
             return
         # Passages of one message share a line, unless only some are outdated.
-        key = (passage.thread_id, f"{label} {passage.id}")
-        cost = size(inert(_joined([passage]))) + (1 if key in self._messages else size(label) + 3)
+        key = (passage.thread_id, label, passage.id)
+        message = self._messages.get(key)
+        line = inert(text := _joined([passage]))
+        cost = size(line) + (1 if message else size(label) + 3)
         if day not in self._days:
             cost += _DAY_HEADING_BYTES
-        elif day not in (self._positions.get(passage.position - 1), self._positions.get(passage.position + 1)):
-            cost += size(_GAP) + 1
+        elif day not in (self._positions.get(position - 1), self._positions.get(position + 1)):
+            cost += _GAP_LINE_BYTES
         if not self._spend(cost):
             return
-        if key not in self._messages:
-            self._items.append(scored.item(outdated=any(memory.outdated for memory in linked)))
-            self._messages[key] = _Message(self._items[-1], day, label, [])
-        self._messages[key].passages.append(passage)
+        if message:
+            insort(message.passages, passage)
+            message.text = _joined(message.passages)
+            message.line = inert(message.text)
+        else:
+            self._messages[key] = _Message(scored, bool(outdated_label), day, label, [passage], text, line)
         self._days.add(day)
-        self._positions[passage.position] = day
-        self._said.add((day, label, passage.text))
-        self._source_is_shown.update(memory.id for memory in linked)
+        self._positions[position] = day
+        self._said.add(said)
+        if linked:
+            self._source_is_shown.update(memory.id for memory in linked)
 
     def _stands_for(self, passage: Candidate, linked: list[LinkedMemory]) -> bool:
         """Whether memories say what the passage says about the query. They are shown instead, being shorter."""
@@ -255,6 +253,24 @@ class Budget:
         return fits
 
 
+def _in_order_said(messages: Collection[_Message]) -> list[_Message]:
+    """By day, with each of a day's conversations in one piece."""
+    conversations: dict[tuple[date, int], list[_Message]] = {}
+    for message in sorted(messages, key=lambda message: message.passages[0].position):
+        conversations.setdefault((message.day, message.passages[0].thread_id), []).append(message)
+    ordered = sorted(conversations.values(), key=lambda said: min([message.passages[0].said_at for message in said]))
+    return [message for conversation in ordered for message in conversation]
+
+
+def _is_short_answer(answer: Candidate, question: Candidate) -> bool:
+    return (
+        len(answer.text) <= SHORT_ANSWER_CHARS
+        and not answer.traits & traits.BY_ASSISTANT
+        and question.traits & traits.BY_ASSISTANT > 0
+        and (question.traits & traits.ASKS > 0 or len(terms(answer.text)) <= _FEW_TERMS)
+    )
+
+
 def _names_and_numbers(text: str) -> set[str]:
     """The terms of its names and numbers, which a fact may have left out. Days turn into dates, so they are not."""
     named = terms(" ".join(_NAME_OR_NUMBER.findall(text)))
@@ -262,7 +278,7 @@ def _names_and_numbers(text: str) -> set[str]:
 
 
 def _speaker(passage: Candidate) -> str:
-    author = inert(passage.author or "")
+    author = inert(passage.author) if passage.author else ""
     if passage.traits & traits.BY_ASSISTANT:
         return f"{author} (assistant)" if author else "assistant"
     # No name can make a user's words pass for the assistant's.

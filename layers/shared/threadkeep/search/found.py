@@ -7,6 +7,19 @@ from threadkeep.search.query import Query
 from threadkeep.search.words import is_keyword, terms
 
 
+class _Worth(dict[int, float]):
+    """The summed weights of sets of terms. Each is worked out when it is first looked up."""
+
+    def __init__(self, weights: list[float]) -> None:
+        super().__init__({0: 0.0})
+        self._weights = weights
+
+    def __missing__(self, hits: int) -> float:
+        top = hits.bit_length() - 1
+        self[hits] = worth = self._weights[top] + self[hits ^ (1 << top)]
+        return worth
+
+
 class Found:
     """A query with its candidates."""
 
@@ -21,9 +34,8 @@ class Found:
         rare_terms = sum((count <= RARE_CODE_PASSAGES) << n for n, count in enumerate(statistics.term_passages))
         self.unknown_terms = sum((count == 0) << n for n, count in enumerate(statistics.term_passages))
         self.rare_codes = query.codes & rare_terms
-        self._weights = statistics.term_weights
-        self.borrows_terms = len(self._weights) > len(query.terms)  # From the exchange before a follow-up.
-        self._worth = {0: 0.0}
+        self.borrows_terms = len(statistics.term_weights) > len(query.terms)  # From the exchange before a follow-up.
+        self.worth = _Worth(statistics.term_weights).__getitem__  # The summed weight of a set of terms.
         self._means = statistics.mean_similarity, statistics.mean_similarity_with_name
         self._model_deviation = max(answer.model_deviation, 0.001)
         # A handful of passages says little about the spread, so it is kept near the model's own.
@@ -41,13 +53,6 @@ class Found:
         borrowed = {term for term, word in terms(last_exchange).items() if is_keyword(term, word)}
         notes = (candidate for candidate in self.candidates if candidate.traits & traits.NOTE)
         self._continued = {note.position for note in notes if len(borrowed & terms(note.text).keys()) > 1}
-
-    def worth(self, hits: int) -> float:
-        """The summed weight of these terms."""
-        if (known := self._worth.get(hits)) is None:
-            top = hits.bit_length() - 1
-            known = self._worth[hits] = self._weights[top] + self.worth(hits ^ (1 << top))
-        return known
 
     def meaning(self, candidate: Candidate) -> float:
         """Standard deviations above the scope's mean similarity. Without a vector, the words stand in for it."""

@@ -1,6 +1,6 @@
 """What each signal is worth, in the ranking and in the rough score that picks the candidates for it.
 
-A new signal needs a field of `Signals`, a weight, and its value at the same index in ranking.py's `signals_of`.
+A new signal needs a field of `Signals`, a weight, and a column of the same name in signals.py.
 """
 
 from typing import NamedTuple
@@ -71,6 +71,9 @@ WEIGHTS = Signals(
     memory=1.5,
     same_message=-1.0,
 )
+
+# For finding what a text names, as a forget does.
+OWN_TEXT_WEIGHTS = {"meaning": 1.0, "words": 3.0, "exact_code": 30.0}
 
 # The rough score, which sql/internal/search_rough_score.sql works out for every passage that is read. It only has to
 # keep the best among the candidates. Its unit is one standard deviation of meaning.

@@ -71,6 +71,7 @@ class RecallStore(Subject):
             known_version=known_version,
             query=_query_json(wanted),
             vector=wanted.vector,
+            dimensions=wanted.vector.count(",") + 1 if wanted.vector else 0,
             exchange=exchange,
         )
         return RecallAnswer(
@@ -120,7 +121,7 @@ def _search_answer(found: Json) -> SearchAnswer:
     for position, *memory in result["drawn_from"] or ():
         linked.setdefault(position, []).append(LinkedMemory(*memory))
     return SearchAnswer(
-        candidates=sorted(map(Candidate._make, result["candidates"] or ())),
+        candidates=sorted(map(Candidate._make, zip(*result["candidates"] or (), strict=True))),
         linked_memories=linked,
         pinned=set(result["pinned"] or ()),
         last_exchange=result["last_text"],

@@ -1,2 +1,2 @@
 -- Whether an earlier migration installed the part that needs pgvector.
-select from pg_class where oid = to_regclass('threadkeep.passages_by_vector')
+select from pg_attribute where attrelid = 'threadkeep.passages'::regclass and attname = 'embedding'

@@ -1,7 +1,8 @@
 -- All that a recall or a reply reads, in one statement and so from one moment. The snapshot is null when the
 -- caller's cached one is current.
 create or replace function recall(
-    p_scope bytea, p_also jsonb, p_thread text, p_known_version bigint, p_query jsonb, p_vector text, p_exchange jsonb
+    p_scope bytea, p_also jsonb, p_thread text, p_known_version bigint, p_query jsonb, p_vector text,
+    p_dimensions integer, p_exchange jsonb
 ) returns json language plpgsql stable set enable_seqscan = off as $$
 declare
     s scopes;
@@ -26,7 +27,7 @@ begin
     end if;
     -- The notes in a personal scope's profile must not keep the others from being candidates.
     p_query := p_query || jsonb_build_object(
-        'thread_id', v_thread_id, 'shown_chars', v_shown_chars,
+        'dimensions', p_dimensions, 'thread_id', v_thread_id, 'shown_chars', v_shown_chars,
         'notes_in_profile', case when not s.shared then {{limits.PROFILE_ENTRIES}} end);
     if p_query ? 'last_time_before' then
         v_last_time := since_last_conversation(s.id, (p_query->>'last_time_before')::timestamptz);

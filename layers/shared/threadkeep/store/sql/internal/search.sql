@@ -49,7 +49,6 @@ begin
     end if;
     v_first := first_pass(
         p_scope_ids, v_skip, v_terms, p_query, v_last_text is not null, p_model, p_vector, v_context);
-    v_first.spots := v_first.spots || questions_before(v_first.spots);
     if p_vector is not null then
         v_like_best := contrast(v_first.best, v_first.typical, p_model);
     end if;
@@ -59,19 +58,22 @@ begin
     if p_query ? 'overview' then
         v_timeline := timeline(p_scope_ids, p_query, (p_query->>'bytes')::integer / 30, p_model, p_vector);
     end if;
-    -- Each candidate is a `Candidate` of search/candidates.py.
-    select json_agg(json_build_array(
-               p.spot, said.id, said.author, date_part('epoch', p.said_at), substr(said.text, p.start + 1, p.length),
-               p.traits, coalesce(array_position(v_names, p.speaker), 0),
-               case when terms && v_terms then (select * from term_hits(terms, v_terms)) else 0 end,
-               ({{limits.SIMILARITY_SCALE}}
-                * greatest(similarity(p, p_model, p_vector), similarity(p, p_model, v_context)))::integer,
-               ({{limits.SIMILARITY_SCALE}} * similarity(p, p_model, v_like_best))::integer, said.lapsed)),
+    -- One list for each field of a `Candidate` in search/candidates.py, which is quicker to write than one for each row.
+    select json_build_array(
+               json_agg(p.spot), json_agg(said.id), json_agg(said.author), json_agg(date_part('epoch', p.said_at)),
+               json_agg(case when has_trait(p.traits, {{traits.CONTINUES}} | {{traits.BREAKS_OFF}})
+                             then substr(said.text, p.start + 1, p.length) else said.text end),
+               json_agg(p.traits), json_agg(c.named), json_agg(c.hits),
+               json_agg(({{limits.SIMILARITY_SCALE}} * c.similarity)::integer),
+               json_agg(({{limits.SIMILARITY_SCALE}} * similarity(p, p_model, v_like_best))::integer),
+               json_agg(said.lapsed)),
            json_agg(p.spot) filter (where p.spot < 0 and (
                select pinned from memories m where m.scope_id = p.scope_id and m.seq = p.seq))
     into v_candidates, v_pinned
-    from passages p, said_in(p.scope_id, p.seq) said
-    where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip);
+    from passages p, said_in(p.scope_id, p.seq) said,
+         compared_with(p, p.terms, v_terms, v_names, null, p_model, p_vector, v_context) c
+    where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip)
+    having count(*) > 0;
     return json_build_object(
         'statistics', v_first.statistics, 'drawn_from', v_linked, 'last_text', v_last_text,
         'candidates', v_candidates, 'pinned', v_pinned, 'timeline', v_timeline);
@@ -86,8 +88,7 @@ declare
     v_found json;
 begin
     select * into v_model from embedding_models where label = p_query->>'embedding';
-    -- Counting its commas gives the vector's dimensions.
-    if octet_length(p_vector) - octet_length(replace(p_vector, ',', '')) + 1 = v_model.dimensions then
+    if (p_query->>'dimensions')::integer = v_model.dimensions then
         v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, p_vector::halfvec);
     else
         v_found := candidates(v_scope_ids, p_window, p_query, v_model.id, null::text);

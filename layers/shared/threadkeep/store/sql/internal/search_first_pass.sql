@@ -15,29 +15,37 @@ declare
     v_names constant integer[] := names_in(p_query);
     v_codes constant bigint := p_query->>'codes';
     v_listed constant bigint := coalesce((p_query->>'listed')::bigint, 0);
-    v_times constant tstzmultirange := p_query->>'times';
+    v_times constant tstzmultirange := nullif(p_query->>'times', '{}');
     v_bytes constant integer := p_query->>'bytes';
     v_wanted constant integer := greatest(1, least(10, v_bytes / 4000.0)) * 100;
     v_about_assistant constant boolean := p_query->>'about_assistant';
     v_notes_in_profile constant integer := coalesce((p_query->>'notes_in_profile')::integer, 0);
+    v_wants_timely constant boolean := p_query ?| '{overview,last_time_before}';
+    v_skips constant boolean := p_skip <> '{}';
     v_total bigint;
     v_indexed bigint;
     v_offered bigint[];
+    v_sample bigint[];
     v_common bigint := 0;
-    v_read boolean[];
+    v_read boolean[] := '{f,t}';
 begin
     select sum(passage_count), sum(greatest(0, passage_count - small_scope_size())) into v_total, v_indexed
     from scopes where id = any(p_scope_ids);
-    if v_indexed > small_scope_size() and p_query->>'exact' is null then  -- Benchmarks ask for the exact scan.
-        select * into v_offered, v_common from offered_by_indexes(
-            p_scope_ids, v_indexed, p_terms, v_times, p_model, coalesce(p_context, p_vector), v_wanted);
+    if v_indexed > small_scope_size() and p_query->>'exact' is null then  -- Benchmarks ask to compare all in full.
+        select * into v_offered, v_sample, v_common
+        from offered_by_indexes(p_scope_ids, p_terms, p_query, p_model, coalesce(p_context, p_vector), v_wanted);
+        v_read := '{f}';
     end if;
-    v_read := case when v_offered is null then '{f,t}' else '{f}' end;
 
     -- 1. Read.
     with compared as materialized (
-        select * from compared_passages(
-            p_scope_ids, v_read, v_offered, p_terms, v_names, v_times, p_model, p_vector, p_context)
+        select spot, hits, similarity, named, length, traits, false as offered, timely
+        from passages p, compared_with(p, terms, p_terms, v_names, v_times, p_model, p_vector, p_context)
+        where scope_id = any(p_scope_ids) and indexed = any(v_read)
+        union all
+        select spot, hits, similarity, named, length, traits, spot <> all(v_sample), timely
+        from passages p, compared_with(p, terms, p_terms, v_names, v_times, p_model, p_vector, p_context)
+        where spot = any(v_offered) and scope_id + 0 = any(p_scope_ids)
 
     -- 2. Sum up. Passages are grouped first, so that the rest is worked out once for each group.
     ), alike as materialized (
@@ -58,7 +66,7 @@ begin
             hits, sizes, offered, sample, names, cardinality(p_terms), v_own_terms, v_common, v_total) t
     ), spread as materialized (
         select subjects, names, s.*
-        from summary, people, similarity_spread(hits, embedded, sums, squares, offered, sample, names) s
+        from summary, people, similarity_spread(hits, embedded, sums, squares, offered, names) s
 
     -- 3. Score.
     ), by_hits as materialized (
@@ -66,36 +74,40 @@ begin
                       from term where hits & term_bit <> 0)::real as words,
                (select case when hits & names = 0 then mean else mean_named end from spread) as mean
         from alike group by hits
-    ), scored as materialized (
+    ), scored as not materialized (
         select spot, length, traits, timely, rough_prior(named > 0, traits, length) as prior,
                rough_fit(words, (similarity - mean) / (select deviation from spread), timely, traits,
                          v_about_assistant) as fit
         from compared join by_hits using (hits)
         where (similarity is not null or hits <> 0 or timely or named > 0
                or p_all_notes and has_trait(traits, {{traits.NOTE}}))
-          and spot <> all(p_skip)
+          and (not v_skips or spot <> all(p_skip))
 
     -- 4. Pick. Each kind has its own quota, so that none crowds out another.
     ), messages_picked as (
-        select spot, sum(length + 16) over (order by score desc rows unbounded preceding) as bytes, score
-        from (select spot, length, fit + prior as score from scored where spot > 0
+        select *, sum(length + 16) over (order by score desc rows unbounded preceding) as bytes
+        from (select *, fit + prior as score from (select spot, length, traits, fit, prior from scored where spot > 0 offset 0) _
               order by score desc, spot desc limit v_wanted) _
     ), neighbours_picked as (
         select spot + step as spot
         from (select spot, case when length < 80 then 2 else 1 end  -- Short messages come in bursts.
-              from scored where spot > 0 order by fit desc limit v_wanted / 7) _ (spot, reach),
+              from messages_picked order by fit desc limit v_wanted / 7) _ (spot, reach),
              generate_series(-reach, 2 * reach) step
+        union all
+        select spot - 1 from messages_picked  -- What a short answer answers.
+        where length <= {{limits.SHORT_ANSWER_CHARS}} and not has_trait(traits, {{traits.BY_ASSISTANT}})
+    ), others as materialized (
+        select * from scored where spot < 0 or timely and v_wants_timely
     ), timely_picked as (
-        select spot from scored where timely and spot > 0 and p_query ?| '{overview,last_time_before}'
-        order by fit + prior desc, spot desc limit v_wanted / 2
+        select spot from others where spot > 0 order by fit + prior desc, spot desc limit v_wanted / 2
     ), notes_picked as (
-        select spot from scored where has_trait(traits, {{traits.NOTE}}) order by fit desc, spot
+        select spot from others where has_trait(traits, {{traits.NOTE}}) order by fit desc, spot
         limit case when p_all_notes then 200 else v_wanted / 4 + v_notes_in_profile end
     ), facts_picked as (
-        select spot from scored where has_trait(traits, {{traits.FACT}}) and not has_trait(traits, {{traits.EVENT}})
+        select spot from others where has_trait(traits, {{traits.FACT}}) and not has_trait(traits, {{traits.EVENT}})
         order by fit desc limit v_wanted / 2
     ), events_picked as (
-        select spot from scored where has_trait(traits, {{traits.EVENT}}) order by fit desc limit v_wanted / 4
+        select spot from others where has_trait(traits, {{traits.EVENT}}) order by fit desc limit v_wanted / 4
     )
     select array(select spot from messages_picked where bytes <= greatest(3 * v_bytes, 9000))
                || array(table neighbours_picked) || array(table timely_picked)

@@ -1,8 +1,8 @@
 -- Keeps `passages` in step with messages and memories. Writers hold the scope's lock.
 
--- Up to this many passages, reading them all is as fast as any index, and exact.
+-- A search compares this many of a scope's passages in full. Later ones enter the indexes of words and times.
 create or replace function small_scope_size() returns integer
-language sql immutable as $$ select 4000 $$;
+language sql immutable as $$ select 1000 $$;
 
 -- The message or memory with this number.
 create or replace function said_in(p_scope_id bigint, p_seq bigint)

@@ -24,7 +24,7 @@ create or replace function indexed_matches(
 ) language plpgsql stable set enable_seqscan = off set enable_indexscan = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-    v_each constant integer := greatest(200, 7200 / greatest(4, cardinality(p_terms)));
+    v_each constant integer := greatest(200, 2400 / greatest(4, cardinality(p_terms)));
     v_scope_id bigint;
     v_common integer[];
     v_found bigint[];
@@ -58,43 +58,51 @@ begin
     end loop;
 end $$;
 
--- What the indexes offer of large scopes: the nearest in meaning, and `indexed_matches`. Null when reading all of
--- the scopes is the better way.
-create or replace function offered_by_indexes(
-    p_scope_ids bigint[], p_indexed bigint, p_terms integer[], p_times tstzmultirange, p_model smallint,
-    p_vector anyelement, p_wanted integer, out spots bigint[], out common bigint
-) language plpgsql stable as $$
+-- The indexed passages with the best rough score, leaving words aside. Reading every vector is exact, and takes a
+-- sixth of the time of comparing in full. A graph of vectors would cost each write several times as much.
+create or replace function indexed_nearest(
+    p_scope_ids bigint[], p_query jsonb, p_model smallint, p_vector anyelement, p_wanted integer
+) returns bigint[] language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
-    v_nearest bigint[];
+    v_names constant integer[] := names_in(p_query);
+    v_times constant tstzmultirange := nullif(p_query->>'times', '{}');
+    v_about_assistant constant boolean := p_query->>'about_assistant';
+    v_deviation constant real := (select greatest(deviation, 0.001) from embedding_models where id = p_model);
 begin
-    common := 0;
-    if p_vector is not null then
-        v_nearest := indexed_nearest(p_scope_ids, p_indexed, p_model, p_vector, p_wanted);
-        if v_nearest is null then
-            return;
-        end if;
-    end if;
-    select coalesce(v_nearest || m.spots, '{}'), m.common into spots, common
-    from indexed_matches(p_scope_ids, p_terms, p_times) m;
+    return array(
+        select spot from passages p where scope_id = any(p_scope_ids) and indexed and model = p_model
+        order by rough_fit(0, similarity(p, p_model, p_vector) / v_deviation, said_at <@ v_times, traits, v_about_assistant)
+                 + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length) desc
+        limit p_wanted);
 end $$;
 
--- Compares the query with the passages in p_offered, and with those whose `indexed` is in p_read. `named` says which
--- of p_names is the author's, from 1.
-create or replace function compared_passages(
-    p_scope_ids bigint[], p_read boolean[], p_offered bigint[], p_terms integer[], p_names integer[],
-    p_times tstzmultirange, p_model smallint, p_vector anyelement, p_context anyelement
-) returns table (
-    spot bigint, length smallint, traits smallint, offered boolean, named integer, hits bigint, timely boolean,
-    similarity real
-) language sql stable as $$
-    select spot, length, traits, indexed and p_offered is not null,
-           case when speaker = any(p_names) then array_position(p_names, speaker) else 0 end,
-           case when terms && p_terms then (select * from term_hits(terms, p_terms)) else 0 end,
-           said_at <@ p_times,
-           greatest(similarity(p, p_model, p_vector), similarity(p, p_model, p_context))
-    from (
-        select * from passages where scope_id = any(p_scope_ids) and indexed = any(p_read)
-        union all
-        select * from passages where spot = any(p_offered) and scope_id + 0 = any(p_scope_ids)
-    ) p
+-- What is compared of the indexed passages of large scopes: the `spots` of `indexed_matches` and `indexed_nearest`.
+-- Where old age has taken the scopes' first passages, others stand in for them as a `sample`.
+create or replace function offered_by_indexes(
+    p_scope_ids bigint[], p_terms integer[], p_query jsonb, p_model smallint, p_vector anyelement, p_wanted integer,
+    out spots bigint[], out sample bigint[], out common bigint
+) language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    select * into spots, common from indexed_matches(p_scope_ids, p_terms, (p_query->>'times')::tstzmultirange);
+    sample := array(
+        select spot from passages where scope_id = any(p_scope_ids) and indexed
+        limit 200 - (select count(*) from (
+            select from passages where scope_id = any(p_scope_ids) and not indexed limit 200) _));
+    spots := spots || sample;
+    if p_vector is not null then
+        spots := spots || indexed_nearest(p_scope_ids, p_query, p_model, p_vector, 2 * p_wanted);
+    end if;
+end $$;
+
+-- How a passage compares with the query. `named` says which of p_names is its author's, from 1.
+create or replace function compared_with(
+    p passages, p_has integer[], p_terms integer[], p_names integer[], p_times tstzmultirange, p_model smallint,
+    p_vector anyelement, p_context anyelement
+) returns table (named integer, hits bigint, timely boolean, similarity real) language sql stable as $$
+    select case when p.speaker <> 0 and p.speaker = any(p_names) then array_position(p_names, p.speaker) else 0 end,
+           -- Reading the terms from p here would copy the whole row.
+           case when p_has && p_terms then (select * from term_hits(p_has, p_terms)) else 0 end,
+           p.said_at <@ p_times,
+           case when p_context is null then similarity(p, p_model, p_vector)
+                else greatest(similarity(p, p_model, p_vector), similarity(p, p_model, p_context)) end
 $$;

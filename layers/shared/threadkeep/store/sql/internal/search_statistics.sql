@@ -42,8 +42,7 @@ $$;
 -- The mean and the deviation of the similarities. Passages that say one of the names resemble the query for that
 -- alone, so they have a mean of their own.
 create or replace function similarity_spread(
-    p_hits bigint[], p_embedded float8[], p_sums float8[], p_squares float8[], p_offered boolean[],
-    p_sample real, p_names bigint
+    p_hits bigint[], p_embedded float8[], p_sums float8[], p_squares float8[], p_offered boolean[], p_names bigint
 ) returns table (mean real, deviation real, mean_named real) language sql immutable as $$
     select mean::real, greatest(0.001, sqrt(greatest(0, mean_square - mean * mean)))::real,
            ((total_named + mean) / (embedded_named + 1))::real
@@ -53,6 +52,6 @@ create or replace function similarity_spread(
                coalesce(sum(total) filter (where says_name), 0), coalesce(sum(embedded) filter (where says_name), 0)
         from unnest(p_hits, p_embedded, p_sums, p_squares, p_offered) alike (hits, embedded, total, squares, offered),
              lateral (select hits & p_names <> 0) s (says_name)
-        where embedded > 0 and (not offered or coalesce(p_sample, 0) < 100)
+        where embedded > 0 and not offered
     ) sums (mean, mean_square, total_named, embedded_named)
 $$;

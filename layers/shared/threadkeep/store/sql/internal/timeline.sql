@@ -90,15 +90,3 @@ begin
     end loop;
     return case when v_start < p_now then tstzrange(v_start, p_now) end;
 end $$;
-
--- The bot's passages just before those of these that are a user's short answer.
-create or replace function questions_before(p_spots bigint[]) returns bigint[]
-language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
-begin
-    return array(
-        select spot from passages
-        where has_trait(traits, {{traits.BY_ASSISTANT}}) and spot = any(array(
-            select spot - 1 from passages
-            where spot = any(p_spots) and spot > 0 and length <= {{limits.SHORT_ANSWER_CHARS}}
-              and not has_trait(traits, {{traits.BY_ASSISTANT}}))));
-end $$;

@@ -52,3 +52,19 @@ begin
             limit 100
         ) held);
 end $$;
+
+-- The present one, with a list for each candidate in place of one for each field.
+create or replace function recall(
+    p_scope bytea, p_also jsonb, p_thread text, p_known_version bigint, p_query jsonb, p_vector text, p_exchange jsonb
+) returns json language plpgsql stable as $$
+declare
+    v_answer jsonb := recall(
+        p_scope, p_also, p_thread, p_known_version, p_query, p_vector, cardinality(string_to_array(p_vector, ',')), p_exchange);
+begin
+    return jsonb_set(v_answer, '{found,result,candidates}', (
+        select coalesce(jsonb_agg(candidate), '[]') from (
+            select jsonb_agg(value order by f) as candidate
+            from jsonb_array_elements(nullif(v_answer #> '{found,result,candidates}', 'null')) with ordinality fields (field, f),
+                 jsonb_array_elements(field) with ordinality given (value, n)
+            group by n) candidates));
+end $$;

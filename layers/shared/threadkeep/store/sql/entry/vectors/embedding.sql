@@ -54,17 +54,8 @@ declare
     v_model smallint := model_id(p_embedding);
     v_spots bigint[] := array(select jsonb_array_elements_text(p_spots)::bigint);
     v_vectors halfvec[] := array(select jsonb_array_elements_text(p_vectors)::halfvec);
-    v_size integer := (select passage_count from scopes where id = p_scope_id);
-    v_may_read_more boolean := false;
 begin
-    if v_size > small_scope_size() then
-        v_may_read_more := small_scope_size() + 100 + v_size / 50
-            > (select count(*) from passages where scope_id = p_scope_id and not indexed);
-    end if;
-    update passages
-    set model = v_model, embedding = v_vectors[array_position(v_spots, spot)],
-        indexed = case when indexed and v_may_read_more
-                       then not stands_alone(v_model, v_vectors[array_position(v_spots, spot)]) else indexed end
+    update passages set model = v_model, embedding = v_vectors[array_position(v_spots, spot)]
     where spot = any(array(
         select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
 end $$;
