@@ -40,6 +40,9 @@ def scans_of(service, index):
 
 def test_a_large_scope_is_searched_through_its_indexes_and_a_small_one_is_not(large):
     large.drain()
+    # Until it is tidied, the index is dearer to read than a table this small.
+    large.sql("select gin_clean_pending_list('passages_by_term')")
+    large.sql("analyze passages")
     assert scans_of(large, "passages_by_term") > 0
     store_background(large, scope="small")
     large.drain()
