@@ -25,6 +25,7 @@ def set_up(url: str, setup: Setup) -> None:
     """Gives a loaded database, which has neither index yet, the set-up's own."""
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute("set maintenance_work_mem = '256MB'")
+        connection.execute("set max_parallel_maintenance_workers = 0")  # A container has little shared memory.
         for table in _TABLES:
             if setup.tuned:  # Past 2 KB, Postgres would move each vector to a side table, and look it up there.
                 connection.execute(f"alter table {table} set (toast_tuple_target = 8160)")
