@@ -110,14 +110,15 @@ def erase(w, scope):
 
 
 def one_thread(w):
-    """A new scope whose history is all in one thread."""
+    """A new scope, and the thread that holds all its history."""
     scope = w.name()
     w.load([record | {"thread": "long"} for record in w.history(scope)] + w.facts(scope))
-    return scope
+    (thread,) = w.client.threads(scope)  # An import sets its threads' names apart.
+    return scope, thread.thread
 
 
-def delete_thread(w, scope):
-    w.client.delete_thread(scope, "long")
+def delete_thread(w, scope_and_thread):
+    w.client.delete_thread(*scope_and_thread)
     w.service.drain()
 
 
