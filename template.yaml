@@ -93,7 +93,7 @@ Parameters:
     Type: String
     Default: ""
     MaxLength: 200
-    AllowedPattern: "|https://[^ ?#@]+"
+    AllowedPattern: "|https://[^ ?#@]+|http://(localhost|127[.]0[.]0[.]1)([:/][^ ?#@]*)?"
     Description: Whose signed-in users may call, as in https://REF.supabase.co/auth/v1. Empty means only API keys.
   CorsOrigins:
     Type: String

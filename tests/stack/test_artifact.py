@@ -12,6 +12,7 @@ from openai import OpenAI
 
 from tests.fakes import responses_api
 from tests.fakes.bedrock import ANSWER, Bedrock, use
+from tests.fakes.issuer import Issuer
 from tests.fakes.model import DEFAULT_ANSWER, Stream
 from tests.harness.api import HttpApi
 from tests.harness.artifact import HOST_ARCHITECTURE, Artifact
@@ -171,6 +172,31 @@ def test_every_built_function_does_its_job_with_only_the_layer_and_its_own_secre
         assert max(memory.values()) < 160 * MB, memory
     service.queues.aws.listeners.remove(actions.add)
     assert {action for action in actions if action.startswith("Get")} == {"GetParameters"}  # All that IAM allows.
+
+
+def test_a_signed_in_user_streams_from_a_page_with_only_the_layer(artifact, service, secrets):
+    page = {"Origin": "https://coach.example"}
+    with (
+        Issuer() as issuer,
+        DeployedStack(
+            artifact,
+            service.queues,
+            secrets,
+            {},
+            ModelUrl=service.model.url,
+            JwtIssuer=issuer.issuer,
+            CorsOrigins=page["Origin"],
+            SystemPrompt="You are a coach.",
+        ) as stack,
+        LoopbackServer(stack.stream_gateway) as address,
+    ):
+        assert run_migration(stack)["Status"] == "SUCCESS"
+        user = HttpApi(f"{address.url}/live", issuer.token())
+        asked = user.request("OPTIONS", "/v1/reply", headers=page | {"Access-Control-Request-Method": "POST"}, key=None)
+        answer = user.request("POST", "/v1/reply", {"message": "Hello", "stream": True}, headers=page)
+        assert asked.status == answer.status == 200 and DEFAULT_ANSWER in answer.text
+        assert [each.headers["Access-Control-Allow-Origin"] for each in (asked, answer)] == [page["Origin"]] * 2
+        assert service.model.chat_requests[-1]["messages"][0]["content"].startswith("You are a coach.")
 
 
 def test_the_built_functions_use_bedrock_with_their_role_and_no_key(artifact, service, secrets, remembering_embedder):

@@ -139,3 +139,18 @@ def test_the_session_is_refreshed_outlasts_an_outage_and_ends_cleanly(service, p
     issuer.refresh_tokens.clear()
     say(page, "Hello")
     expect(page.get_by_label("Password")).to_be_visible()
+
+
+def test_a_message_sent_before_the_history_has_loaded_stays_in_view(service, page):
+    store(service, "Yesterday", scope=ANA)
+    service.model.chat.then("Good morning.")
+    waiting = []
+    page.route("**/v1/messages*", lambda route: waiting.append(route))
+    sign_in(page, "ana")
+    say(page, "Today")
+    expect(page.get_by_role("button", name="Send")).to_be_disabled()
+    while not waiting:
+        page.wait_for_timeout(20)
+    assert not service.model.chat_requests
+    waiting[0].continue_()
+    expect(page.locator("#messages p")).to_have_text(["Yesterday", "Today", "Good morning."])
