@@ -743,6 +743,8 @@ Resources:
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
                 Resource: !GetAtt ChatQueue.Arn
+              # The first part of an album or a paste goes round the queue again, to let the others join it.
+              - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt ChatQueue.Arn}
               - {Effect: Allow, Action: [logs:CreateLogStream, logs:PutLogEvents], Resource: !GetAtt Logs.Arn}
 
   SendJobs:

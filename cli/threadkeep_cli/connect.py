@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from threadkeep.chat.platforms.registry import PLATFORMS
-from threadkeep.chat.platforms.slash_commands import SLASH_COMMANDS
+from threadkeep.chat.platforms.slash_commands import MESSAGE_COMMAND, SLASH_COMMANDS
 from threadkeep.errors import ThreadkeepError
 from threadkeep_cli.connection import UNAVAILABLE, fail
 
@@ -115,19 +115,20 @@ def _discord(webhook: str, _name: str) -> None:
     from threadkeep.chat.platforms.discord.send import discord_api
 
     token = _token("DISCORD_BOT_TOKEN")
-    commands = [
+    # Installed to servers only, for their channels and for direct messages with the bot.
+    places = {"integration_types": [0], "contexts": [0, 1]}
+    commands: list[dict[str, object]] = [
         {
             "name": name,
             "description": command.description,
             "options": [{"type": 3, "name": command.argument, "description": command.description, "required": True}]
             if command.argument
             else [],
-            # Installed to servers only, for their channels and for direct messages with the bot.
-            "integration_types": [0],
-            "contexts": [0, 1],
+            **places,
         }
         for name, command in SLASH_COMMANDS.items()
     ]
+    commands.append({"name": MESSAGE_COMMAND, "type": 3, **places})
     response = discord_api("PATCH", "/applications/@me", {"interactions_endpoint_url": webhook}, token)
     application = response.body["id"].id
     if response.status < 300:

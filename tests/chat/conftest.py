@@ -8,9 +8,9 @@ from tests.fakes.discord import DiscordApi
 from tests.fakes.slack import SlackApi
 from tests.fakes.telegram import TelegramApi
 from tests.fakes.whatsapp import WhatsAppApi
-from threadkeep.chat import senders
-from threadkeep.chat.platforms.slack import mentions
-from threadkeep.chat.platforms.slack.send import _bot_id
+from threadkeep.chat import parts, senders
+from threadkeep.chat.platforms.slack import mentions, web_api
+from threadkeep.chat.platforms.telegram.receive import _long_messages
 from threadkeep.chat.platforms.telegram.send import _username
 
 
@@ -46,7 +46,7 @@ def team(request):
 @pytest.fixture
 def prompt(model):
     """All the text of the model's latest request."""
-    return lambda: "\n".join(message["content"] for message in model.chat_requests[-1]["messages"])
+    return lambda: "\n".join(message["content"] or "" for message in model.chat_requests[-1]["messages"])
 
 
 @pytest.fixture
@@ -76,8 +76,10 @@ def forget_deduplication(service):
 
 
 @pytest.fixture(autouse=True)
-def _fresh_worker():
+def _fresh_worker(monkeypatch):
     senders._admissions.cache_clear()
-    _bot_id.cache_clear()
+    web_api._lookups_of.cache_clear()
+    _long_messages.clear()
+    monkeypatch.setattr(parts, "CHAT_PARTS_PAUSE_SECONDS", 0)
     _username.cache_clear()
     mentions._seen.clear()

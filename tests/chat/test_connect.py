@@ -61,7 +61,8 @@ def test_discord_is_given_the_endpoint_and_the_commands():
     with DiscordApi() as api:
         assert run("discord", THREADKEEP_DISCORD_API_URL=api.url, DISCORD_BOT_TOKEN=api.token).exit_code == 0
     assert api.endpoint == f"{URL}/webhooks/discord"
-    assert [command["name"] for command in api.commands] == ["ask", "remember", "forget", "memories", "erase"]
+    names = [command["name"] for command in api.commands]
+    assert names == ["ask", "remember", "forget", "memories", "erase", "Ask about this"]
 
 
 def test_whatsapp_steps_show_the_callback_url():

@@ -47,11 +47,17 @@ class DiscordApi(PlatformApi):
             return json_response(200, {"id": self.application})
         if call == f"PUT /applications/{self.application}/commands":
             commands = json.loads(request.body)
-            if not all(re.fullmatch(r"[a-z]{1,32}", c["name"]) and 0 < len(c["description"]) <= 100 for c in commands):
+            if not all(map(_is_valid_command, commands)):
                 return self.refusal("Invalid Form Body")
             self.commands = commands
             return json_response(200, commands)
         return self.unknown_webhook()
+
+
+def _is_valid_command(command):
+    if command.get("type") == 3:  # In a message's menu.
+        return len(command["name"]) <= 32 and not command.get("description")
+    return re.fullmatch(r"[a-z]{1,32}", command["name"]) and 0 < len(command["description"]) <= 100
 
 
 def _broken_rule(post):

@@ -7,12 +7,17 @@ from threadkeep_local.loopback import Response, json_response
 
 
 class SlackApi(PlatformApi):
+    """`names` and `zones` are by user, and `threads` holds messages by their first one's ts. `asked` logs look-ups."""
+
     token = "slack-bot-token-for-tests"
     bot = "UBOT"
 
     def __init__(self):
         super().__init__()
         self.names = {}
+        self.zones = {}
+        self.threads = {}
+        self.asked = []
 
     def text_of(self, post):
         return post["text"]
@@ -33,12 +38,19 @@ class SlackApi(PlatformApi):
             return self.refusal("invalid_auth")
         if target.path == "/chat.postMessage":
             return self.take_post(request, _broken_rule, json_response(200, {"ok": True}))
+        self.asked.append(target.path[1:])
         if self.optional_methods:
-            return self.optional_methods
+            return self.optional_methods() if callable(self.optional_methods) else self.optional_methods
         if target.path == "/auth.test":
             return json_response(200, {"ok": True, "user_id": self.bot})
         if target.path == "/users.info" and query["user"] in self.names:
-            return json_response(200, {"ok": True, "user": {"profile": {"display_name": self.names[query["user"]]}}})
+            user = {"tz": self.zones.get(query["user"]), "profile": {"display_name": self.names[query["user"]]}}
+            return json_response(200, {"ok": True, "user": user})
+        if target.path == "/conversations.replies" and query["ts"] in self.threads:
+            messages, start = self.threads[query["ts"]], int(query.get("cursor", 0))
+            end = start + int(query["limit"])
+            more = {"next_cursor": str(end) if end < len(messages) else ""}
+            return json_response(200, {"ok": True, "messages": messages[start:end], "response_metadata": more})
         if target.path == "/conversations.replies":
             replied = any(post.get("thread_ts") == query["ts"] for post in self.posts)
             parent = {"ts": query["ts"], "user": "U1", "reply_users": ["U1", self.bot] if replied else ["U1"]}

@@ -35,7 +35,8 @@ class WhatsAppApi(PlatformApi):
             return json_response(200, {"success": True})
         if (request.method, request.target) != ("POST", f"/{self.business}/messages"):
             return self.refusal("Unsupported request")
-        return self.take_post(request, _broken_rule, json_response(200, {"messages": [{"id": "wamid.sent"}]}))
+        sent = {"id": f"wamid.sent{len(self.posts)}"}
+        return self.take_post(request, _broken_rule, json_response(200, {"messages": [sent]}))
 
 
 def _broken_rule(post):

@@ -75,6 +75,7 @@ class Case(Request):
                 role="user" if line.assistant is None else "assistant",
                 content=line.assistant or line.user or "",
                 author=line.author,
+                speaker=line.author,
                 created_at=line.at,
                 timezone=line.timezone,
             )

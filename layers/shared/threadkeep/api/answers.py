@@ -41,6 +41,9 @@ class Message(Shape):
     trace: str | None = Field(
         default=None, exclude_if=not_, description="What your tools returned in this turn, shortened."
     )
+    quoted: str | None = Field(
+        default=None, exclude_if=not_, description="On a chat platform, what it replied to or forwarded."
+    )
 
 
 class Quote(Shape):

@@ -60,6 +60,9 @@ Day = Annotated[date, BeforeValidator(_not_a_number), AfterValidator(_plausible)
 Version = Annotated[int, Field(strict=True, examples=[VERSION]), AfterValidator(_known_version)]
 MemoryText = Annotated[str, Field(max_length=_MEMORY_CHARS, pattern=r"\S"), MadeStorable]
 
+LongText = Annotated[str, MadeStorable, AfterValidator(_fits_a_page)]
+AuthorName = Annotated[Name | None, Field(exclude_if=not_, description="What a chat platform calls the author.")]
+
 
 class ScopeRecord(Request):
     type: Literal["scope"]
@@ -86,8 +89,9 @@ class MessageRecord(Request):
     id: Name
     thread: Name = MAIN_THREAD
     role: Literal["user", "assistant"]
-    content: Annotated[str, MadeStorable, AfterValidator(_fits_a_page)]
+    content: LongText
     author: Name | None = None
+    author_name: AuthorName = None
     created_at: Time | None = None
     stored_at: Time | None = Field(None, description="Its place in history. Without it, `created_at`.")
     timezone: Zone | None = None
@@ -101,6 +105,8 @@ class MessageRecord(Request):
     answers: list[Name] = Field([], max_length=20, description="If one of these was deleted, this message is hidden.")
     extraction: Literal["done", "pending", "held"] = "held"
     trace: MemoryText | None = Field(None, exclude_if=not_, description="Of the tool results of its turn.")
+    quoted: LongText | None = Field(None, exclude_if=not_, description="What a chat message replied to or forwarded.")
+    quoted_ids: list[Name] = Field([], max_length=MAX_BATCH, exclude_if=not_, description="Of the quoted messages.")
     read_for_events: Flag = Field(False, exclude_if=not_, description="So a rereading leaves it out.")
 
 
@@ -116,6 +122,7 @@ class MemoryRecord(Request):
     kind: Literal["fact", "note"]
     text: MemoryText
     author: Name | None = None
+    author_name: AuthorName = None
     pinned: Flag = False
     standalone: Flag = Field(True, description="Saved or corrected directly, so it outlives its sources.")
     status: Literal["current", "replaced"] = "current"
@@ -150,8 +157,8 @@ class MemoryRecord(Request):
 Record = Annotated[ScopeRecord | ForgottenRecord | MessageRecord | MemoryRecord, Field(discriminator="type")]
 # The first release's client refuses unknown fields in a record, so a page has these beside its records.
 ADDED_FIELDS = {
-    "memory": ("never_true", "memory_type", "on", "importance", "pinned_by"),
-    "message": ("read_for_events", "trace", "withdrawn", "follows"),
+    "memory": ("never_true", "memory_type", "on", "importance", "pinned_by", "author_name"),
+    "message": ("read_for_events", "trace", "withdrawn", "follows", "author_name", "quoted", "quoted_ids"),
 }
 Additions = Annotated[
     dict[str, Json],

@@ -7,10 +7,9 @@ from threadkeep.api.requests import MemoryChange
 from threadkeep.chat import notices
 from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.outbound import Answer
-from threadkeep.chat.responses import spoken_text
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.time_budgets import CHAT_EDIT_WAIT_SECONDS, MANAGING_SECONDS
-from threadkeep.domain.turns import Turn, TurnMessage
+from threadkeep.domain.turns import Turn
 from threadkeep.errors import DatabaseUnavailable, Erased, Unavailable
 from threadkeep.services import Services
 from threadkeep.store.chat_events import Claim, MessageVersion
@@ -45,10 +44,13 @@ def apply_change(services: Services, conversation: Conversation, event: ChatEven
             raise Unavailable("Whose message was deleted is not known yet.", retry_after=_next_try_in(claim))
         _delete(services, conversation, [event.message_id, *(version.id for version in versions)])
         return None
-    if not versions and may_wait:
+    if not versions and not may_wait:  # The bot never heard it, but may have been shown its old words in a quote.
+        _delete(services, conversation, [event.message_id])
+        return None
+    if not versions:
         raise Unavailable("The edited message is not stored yet.", retry_after=_next_try_in(claim))
     try:
-        return _edit(services, conversation, event, versions, claim.admitted) if versions else None
+        return _edit(services, conversation, event, versions, claim.admitted)
     except Erased:
         return None
 
@@ -66,7 +68,7 @@ def _edit(
     services: Services, conversation: Conversation, event: ChatEvent, versions: list[MessageVersion], admitted: bool
 ) -> Answer | None:
     """Stores the new version and then deletes the old ones, so that a worker's death loses neither."""
-    incoming = Incoming.read(spoken_text(event), f"{event.message_id}@{event.revision}", event.had_secret)
+    incoming = Incoming.read(event.text, f"{event.message_id}@{event.revision}", event.had_secret)
     earlier = [version for version in versions if version.id != incoming.id]
     if not earlier or earlier[0].content == incoming.text:
         return None
@@ -148,10 +150,8 @@ def _carry_over(
 
 
 def _in_place_of(old: MessageVersion, conversation: Conversation, incoming: Incoming) -> Turn:
-    """The new words take the date and the place of the old."""
-    message = TurnMessage(
-        id=incoming.id, role="user", content=incoming.text, author=conversation.author, created_at=old.created_at
-    )
+    """The new words take the date, the place and the quote of the old."""
+    message = turns.said_by_author(conversation, incoming.id, incoming.text, old.created_at, old.quoted)
     turn = turns.new_turn(replace(conversation, accepted_at=old.created_at), [message])
     return turn.model_copy(update={"late": True})
 

@@ -16,26 +16,30 @@ _LONGEST_PAUSE_SECONDS = 10  # A longer wait is spent on the queue, where it cos
 
 def deliver(
     sender: Sender, event: ChatEvent, posts: Sequence[Post], posted: int, record: EventRecord, time_limit: Deadline
-) -> None:
+) -> list[str]:
+    """Returns the ids that `Sender.post` gave."""
+    ids = []
     for position in range(posted, len(posts)):
-        _post(sender, event, posts[position], position, time_limit)
+        if post_id := _post(sender, event, posts[position], position, time_limit):
+            ids.append(post_id)
         if position + 1 < len(posts):
             record.mark_posted(position + 1)
+    return ids
 
 
-def _post(sender: Sender, event: ChatEvent, post: Post, position: int, time_limit: Deadline) -> None:
+def _post(sender: Sender, event: ChatEvent, post: Post, position: int, time_limit: Deadline) -> str | None:
     for attempt in range(1, _ATTEMPTS + 1):
         if time_limit.left() < CALL_SECONDS:
             raise Unavailable("No time is left for another post.", retry_after=0)
         try:
-            sender.post(event, post, position)
+            return sender.post(event, post, position)
         except NoAnswer as error:
             # No platform can tell a repeat from a new post, and a slow one has most likely shown it.
             log_failure("post", error, event=event.key)
+            break
         except PlatformError as error:
             longest = time_limit.left(at_most=_LONGEST_PAUSE_SECONDS, keep=CALL_SECONDS)
             if error.retry_after is None or error.retry_after > longest or attempt == _ATTEMPTS:
                 raise
             time.sleep(error.retry_after)
-            continue
-        return
+    return None

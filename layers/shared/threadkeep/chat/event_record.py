@@ -44,6 +44,17 @@ class EventRecord:
         self._reachable = True
         return claim
 
+    @property
+    def is_reachable(self) -> bool:
+        return self._reachable
+
+    def hold(self, first_key: str, part: Json) -> bool:
+        """Keeps the event as a part of the message that began with `first_key`. False if that did not work."""
+        if self._reachable:
+            with self._tolerating_failure("hold chat part"):
+                return self._store.hold_chat_part(self._key, first_key, part)
+        return False
+
     def may_warn(self) -> bool:
         """Whether the sender may be told that they were refused."""
         if self._reachable:

@@ -19,6 +19,7 @@ from threadkeep.usecases.commands.outcome import CommandOutcome, Kind
 from threadkeep.usecases.conversation.reply import answer_message
 
 _PICK_BUTTONS = 23  # Slack takes 25 buttons. The later entries of a longer menu are picked by typing.
+_NO_COMMENT = "(Shows you this, without a comment.)"
 
 
 def respond(
@@ -35,14 +36,17 @@ def respond(
         log_failure("answer chat message", error, event=event.key)
         metric("Errors")
         return Answer(notices.APOLOGY)
-    if answer and event.has_media and event.text:
+    if answer and event.has_media and (event.text or conversation.quoted):
         return replace(answer, text=f"{notices.TEXT_ONLY}\n\n{answer.text}")
     return answer
 
 
-def spoken_text(event: ChatEvent) -> str:
-    """The message's text, labelled if it was forwarded. The label keeps "remember that …" from being a command."""
-    return f"(Forwarded, written by someone else:)\n{event.text}" if event.forwarded else event.text
+def _incoming(conversation: Conversation, event: ChatEvent) -> Incoming:
+    """The sender's own words. The end of a paste is no command, whatever it says."""
+    incoming = Incoming.read(event.text or _NO_COMMENT, event.message_id, event.had_secret)
+    if conversation.earlier_parts:
+        return replace(incoming, command=None, reminder=None)
+    return replace(incoming, forwarded=not event.text)
 
 
 def answers_an_offer(services: Services, conversation: Conversation, event: ChatEvent) -> bool:
@@ -61,10 +65,10 @@ def _answer(
     services: Services, conversation: Conversation, event: ChatEvent, claim: Claim, seconds: float
 ) -> Answer | None:
     has_commands = commands_are_on(services, conversation)
-    if not event.text:
+    if not (event.text or conversation.quoted):
         help_text = notices.HELP if has_commands else notices.HELP_WITHOUT_COMMANDS
         return Answer(notices.TEXT_ONLY if event.has_media else help_text) if claim.admitted else None
-    incoming = replace(Incoming.read(spoken_text(event), event.message_id, event.had_secret), forwarded=event.forwarded)
+    incoming = _incoming(conversation, event)
     if (
         has_commands and claim.erased and isinstance(incoming.command, Confirm)
     ):  # The worker died right after it erased.
@@ -75,6 +79,8 @@ def _answer(
         return _command_answer(outcome, event.shared)
     if not claim.admitted:
         return None
+    if incoming.forwarded:
+        conversation = replace(conversation, learn=False)
     answered = answer_message(services, conversation, incoming, seconds)
     if isinstance(answered, CommandOutcome):
         return _command_answer(answered, event.shared)

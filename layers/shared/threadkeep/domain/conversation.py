@@ -51,6 +51,20 @@ class Position(Shape):
     awaits_tools: bool = False  # Whether an earlier step of a tool loop has sent it before.
 
 
+class Quoted(Shape):
+    """What a chat message replies to or forwards, with its secrets masked. Only its thread's prompts show it."""
+
+    text: str
+    ids: list[str]  # Of the quoted messages that are in the same scope. Withdrawing one takes the text.
+
+
+class Part(Shape):
+    """A piece of a message that its platform has split, with its secrets masked."""
+
+    id: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Conversation:
     """Where a request takes place, who speaks, and the time that it has."""
@@ -58,12 +72,15 @@ class Conversation:
     scope: Scope
     thread: str | None = MAIN_THREAD
     author: str | None = None
+    author_name: str | None = None  # What a chat platform calls them. It grants nothing.
     also: tuple[Scope, ...] = ()  # Other scopes to recall from.
     learn: bool | None = None  # None: as the scope's setting says.
     timezone: str | None = None
     commands: bool = True  # Whether a message may be read as a command.
     store: bool = True  # With False nothing of the request is kept, so it can give no command either.
     position: Position | None = None
+    quoted: Quoted | None = None
+    earlier_parts: tuple[Part, ...] = ()  # Where the message is the last piece of a longer one.
     accepted_at: datetime = field(default_factory=now)
     deadline: Deadline = field(default_factory=lambda: Deadline(MEMORY_SECONDS))
 

@@ -40,6 +40,13 @@ TRACE_RESULT_BYTES = 500
 TRACE_BYTES = 1500  # Of them all.
 TRACE_SOURCE_CHARS = 32_000  # No more of a result is read.
 
+# What the bot knows of a chat.
+NAMED_PEOPLE = 1000  # Of one scope, those who spoke last. Prompts show the others' ids.
+REFILED_PASSAGES = 300  # Of a large scope's indexed passages, a rename reaches the author's newest.
+QUOTED_BYTES = 16_000  # Of all that one message replies to or forwards.
+QUOTED_MESSAGES = 50
+MESSAGE_PARTS = 40  # Of an album, a split paste or a run of forwards. More get another answer.
+
 # The calls that ask a model what a request to forget means.
 PICK_CALLS = 3
 PICK_BYTES = 40_000  # Of all their prompts.

@@ -19,5 +19,6 @@ class Snapshot(Shape):
     version: int = 0
     shared: bool | None = None  # None: not known.
     profile: Profile = Profile.model_construct()
+    people: dict[str, str] = {}  # Names, by author.  # noqa: RUF012
     window: list[Message] = []  # noqa: RUF012
     purged_at: int = Field(default=0, exclude=True)  # From the cache: the version of its last purge before the read.

@@ -57,6 +57,11 @@ CHAT_QUERY_SECONDS = 1.5  # Each call that keeps track of an event.
 CHAT_LEASE_SECONDS = 65  # Longer than the worker can run, and shorter than the queue hides its message.
 CHAT_EDIT_WAIT_SECONDS = 1200  # An edit can overtake its message, which may be queued for 15 minutes after an outage.
 CHAT_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.
+CHAT_LOOKUP_SECONDS = 2  # For a platform to tell a name, a zone or a thread. The reply then goes on without.
+CHAT_PROFILE_SECONDS = 300  # How long a worker keeps a name and a zone.
+CHAT_PARTS_PAUSE_SECONDS = 2  # How long one part of an album or a paste waits for the next.
+CHAT_PARTS_GAP_SECONDS = 3  # Parts are sent at most this far apart, by the platform's clock.
+CHAT_PARTS_OUTAGE_SECONDS = 30  # How long held parts wait for Postgres, before the bot apologizes.
 
 SAVING_USAGE_SECONDS = 0.4  # When no stored turn took the counts along.
 RECALL_USAGE_PAUSE_SECONDS = 10  # A recall takes them along at most this often, as that makes it a write.

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from threadkeep.api.fields import Shape
-from threadkeep.domain.conversation import Position
+from threadkeep.domain.conversation import Position, Quoted
 from threadkeep.domain.offers import Offer
 from threadkeep.errors import Conflict
 
@@ -47,12 +47,14 @@ class TurnMessage(Shape):
     role: Literal["user", "assistant"]
     content: str
     author: str | None = None
+    author_name: str | None = Field(default=None, exclude_if=not_)
     created_at: datetime
     timezone: str | None = None  # Where it differs from the turn's.
     remainder: str | None = None  # What it says beside something that was forgotten while it was queued.
     # Our own answer: of two with one id the first is kept, where a caller's message would conflict.
     is_answer: bool = False
     trace: str | None = Field(default=None, exclude_if=not_)  # Of the tool results of its turn.
+    quoted: Quoted | None = Field(default=None, exclude_if=not_)
 
 
 class Turn(Shape):

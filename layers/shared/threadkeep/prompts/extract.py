@@ -32,6 +32,7 @@ corrected slips."""
 _ONLY_EVENTS = (
     "Facts were noted before: give only events and plans. A plan also replaces a later known one that changed it."
 )
+_ABOUT_A_QUOTE = "(The next message is about a quoted one. What the assistant repeats of that is not about the user.)"
 
 _NUMBERS: Json = {"type": "array", "items": {"type": "integer"}}
 _TEXT_OR_NULL: Json = {"type": ["string", "null"]}
@@ -65,6 +66,8 @@ class BatchMessage(Shape):
     seq: int
     role: Literal["user", "assistant"]
     author: str | None = None
+    speaker: str | None = None  # What the prompt calls the author.
+    quotes: bool = False  # Whether it replies to or forwards a message, which the prompt leaves out.
     content: str
     opening: str | None = None  # Of a later part: how its message began, which may say what a list is of.
     created_at: datetime
@@ -94,6 +97,7 @@ class KnownMemory(Shape):
     expires_at: datetime | None = None
     pinned: bool = False
     pinned_by: Literal["owner", "model"] | None = None
+    speaker: str | None = None  # Its author's present name, if they have one.
 
 
 class ProposedFact(Shape):
@@ -131,7 +135,9 @@ def build_prompt(
             lines.append(heading)
         if message.opening:
             lines.append(f"(Context only, not to be quoted. The next message began: {inert(message.opening)}…)")
-        speaker = f"user ({inert(message.author)})" if message.role == "user" and message.author else message.role
+        if message.quotes:
+            lines.append(_ABOUT_A_QUOTE)
+        speaker = f"user ({inert(message.speaker)})" if message.role == "user" and message.speaker else message.role
         lines.append(f"{speaker}: {inert(message.content)}")
     instructions = [INSTRUCTIONS]
     if focus:
@@ -152,6 +158,8 @@ def known_line(memory: KnownMemory, zone: ZoneInfo) -> str:
     if memory.expires_at:
         # It lapses at a midnight. Half a day earlier is its last day, even seen from another zone.
         labels.append(f"until {(memory.expires_at - timedelta(hours=12)).astimezone(zone).date()}")
+    if memory.speaker and memory.speaker not in memory.text:  # As after a rename, or beside a namesake.
+        labels.append(f"by {inert(memory.speaker)}")
     return f"[{' '.join(labels)}] {inert(memory.text)}" if labels else inert(memory.text)
 
 

@@ -1,12 +1,13 @@
 """The reply prompt. What changes least comes first, so that the provider can cache its front."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
 from threadkeep.api.answers import ChatMessage, Message
 from threadkeep.domain.limits import LONGEST_WINDOW, WINDOW_MESSAGE_BYTES
+from threadkeep.prompts.quoted import quoted_blocks
 from threadkeep.text.cleaning import CUT_MARK, cut, inert, size
 
 _LEAST_MESSAGE_BYTES = 400
@@ -75,7 +76,9 @@ def build_prompt(
     window: Sequence[Message],
     recalled: str,
     message: str,
+    quoted: str | None,
     author: str | None,
+    labels: Mapping[str, str],
     shared: bool,
     today: datetime,
     max_bytes: int,
@@ -85,28 +88,34 @@ def build_prompt(
     name_speakers = shared or len(speakers - {None}) > 1
 
     def spoken(speaker: str | None, text: str) -> str:
-        return f"{inert(speaker)}: {text}" if speaker and name_speakers else text
+        is_named = speaker and (name_speakers or speaker in labels)
+        return f"{inert(labels.get(speaker, speaker))}: {text}" if speaker and is_named else text
 
     front, marks = profile_message(profile), _day_marks(window, today)
     before = preamble(today, recalled, has_profile=bool(front))
-    taken = sum(map(size, [*(part.content for part in front), *marks, before]))
+    *quotes, last_quote = quoted_blocks([*(m.quoted for m in window), quoted], max_bytes)
+    before += last_quote
+    taken = sum(map(size, [*(part.content for part in front), *marks, *quotes, before]))
     message, share = _fit(window, message, max_bytes - taken)
 
     def earlier_messages() -> Iterator[ChatMessage]:
-        for m, mark in zip(window, marks, strict=True):
+        for m, mark, quote in zip(window, marks, quotes, strict=True):
             if m.role != "user":
                 yield ChatMessage(role=m.role, content=mark + _trace_line(m) + cut(m.content, share))
                 continue
-            yield ChatMessage(role="user", content=mark + spoken(m.author, cut(m.content, share)))
+            yield ChatMessage(role="user", content=mark + quote + spoken(m.author, cut(m.content, share)))
             if m.trace:  # Of a loop that ended without words. A tool must not speak as the user.
                 yield ChatMessage(role="assistant", content=_trace_line(m))
 
     return [*front, *earlier_messages(), ChatMessage(role="user", content=before + spoken(author, message))]
 
 
-def window_share(window: Sequence[Message], message: str, *, memory_bytes: int, max_bytes: int) -> int:
+def window_share(
+    window: Sequence[Message], message: str, quoted: str | None, *, memory_bytes: int, max_bytes: int
+) -> int:
     """The bytes that each message of the window is sure to get, beside this much of profile and recalled lines."""
-    return _fit(window, message, max_bytes - memory_bytes - _WORDING_BYTES)[1]
+    quotes = quoted_blocks([*(m.quoted for m in window), quoted], max_bytes)
+    return _fit(window, message, max_bytes - memory_bytes - _WORDING_BYTES - sum(map(size, quotes)))[1]
 
 
 class WindowLimits(NamedTuple):

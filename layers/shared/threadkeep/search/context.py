@@ -30,10 +30,10 @@ _FEW_TERMS = 2
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+|\b\d{2,}\b")
 
 
-def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo) -> str:
+def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo, labels: Mapping[str, str]) -> str:
     """One line, with the author and the day when it was last said."""
     said_at = memory.stated_at if isinstance(memory, ProfileEntry) else memory.created_at
-    author = f" {inert(memory.author)}:" if memory.author else ""
+    author = f" {inert(labels.get(memory.author, memory.author))}:" if memory.author else ""
     return f"[{said_at.astimezone(zone).date()}]{author} {inert(memory.text)}"
 
 
@@ -151,7 +151,7 @@ class Budget:
 
     def _written(self, scored: Scored | Placed) -> tuple[Item, str]:
         item = scored.item(outdated=scored.candidate.expired)
-        return item, memory_line(item, self._zone) + " (outdated)" * scored.candidate.expired
+        return item, memory_line(item, self._zone, self._found.query.labels) + " (outdated)" * scored.candidate.expired
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
@@ -159,7 +159,8 @@ class Budget:
         if (is_pin and is_shown) or memory.id in self._taken or memory.id in self._source_is_shown:
             return
         is_capped = memory.traits & traits.NOTE > 0 and not is_pin and (is_shown or not self._overflow.notes)
-        if is_capped and not self._found.is_related(memory):
+        is_by_subject = memory.author_word and self._found.query.asks_for_words_of(memory.author)
+        if is_capped and not (is_by_subject or self._found.is_related(memory)):
             return
         if is_capped and self._notes == MAX_NOTES and not self._found.query.demand.wide:
             self._more_notes.update({memory.id} - self._shown.keys())
@@ -204,7 +205,7 @@ class Budget:
             return
         day = datetime.fromtimestamp(passage.said_at, self._zone).date()
         outdated_label = _outdated_label(linked) if linked else ""
-        label = _speaker(passage) + outdated_label
+        label = _speaker(passage, self._found.query.labels) + outdated_label
         if (said := (day, label, passage.text)) in self._said:
             return
         # Passages of one message share a line, unless only some are outdated.
@@ -277,8 +278,8 @@ def _names_and_numbers(text: str) -> set[str]:
     return {term for term, word in named.items() if word not in WEEKDAYS and word not in MONTHS}
 
 
-def _speaker(passage: Candidate) -> str:
-    author = inert(passage.author) if passage.author else ""
+def _speaker(passage: Candidate, labels: Mapping[str, str]) -> str:
+    author = inert(labels.get(passage.author, passage.author)) if passage.author else ""
     if passage.traits & traits.BY_ASSISTANT:
         return f"{author} (assistant)" if author else "assistant"
     # No name can make a user's words pass for the assistant's.

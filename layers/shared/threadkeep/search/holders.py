@@ -41,4 +41,5 @@ class Said(Shape):
     created_at: datetime
     unextracted: str | None  # What extraction has yet to read of a message.
     quotes: list[SourceQuote]
+    author_name: str | None = None  # Of a memory, whose text may call its author so.
     trace: str | None = None  # What the text ends with, if tools left one.

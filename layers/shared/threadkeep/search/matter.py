@@ -253,7 +253,7 @@ def _recurs(topic: _Topic, staying: Sequence[set[int]]) -> bool:
 
 
 def _of_memory(memory: Said) -> _Topic:
-    own = Statement.read(memory.text, memory.author)
+    own = Statement.read(memory.text, memory.author, memory.author_name)
     # The user's words may differ from the fact's, but a quote of several clauses may hold other facts too.
     quoted = [
         Statement.read(clause, memory.author)

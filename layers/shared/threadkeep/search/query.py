@@ -1,7 +1,8 @@
 """Read a message as a query: its terms, the times that it names, and what kind of answer it seeks."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -25,6 +26,7 @@ _SEEKS = (
     (traits.HAS_NAME, r"\b(?:where|who|which|names?|called)\b"),
     (traits.HAS_NUMBER, r"\bhow (?:many|much|old)\b"),
 )
+_SAYING = re.compile(r"sa(?:y|id|ve)\w*|t(?:ell|old)\w*|ask\w*|not(?:es?|ed)|remember\w*|wr[io]t\w*|mention\w*")
 _ABOUT_ASSISTANT = re.compile(
     r"\b(?:(?:did|have|had) you"
     r"|you(?:'ve|'d| had| have)? (?:\w+ly )?(?:said|told|gave|wrote|made|sent|came|\w{3,}(?<!e)ed)"
@@ -58,11 +60,19 @@ class Query:
     now: datetime
     beyond_the_model: bool
     """Whether its vector cannot be trusted: the local model finds any two texts that are not English alike."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What to call the authors who have a name."""
 
     @property
     def text_to_embed(self) -> str | None:
         """None if the query needs no embedding."""
         return None if self.small_talk else abridged(self.text, EMBEDDED_BYTES)
+
+    def asks_for_words_of(self, author: str | None) -> bool:
+        """Whether it asks for whatever this author said, on no topic: "What did Ana tell you?"."""
+        name = re.findall(r"\w+", fold(self.labels.get(author or "", "")))
+        keywords = [word for n, word in enumerate(self.terms.values()) if self.keywords >> n & 1]
+        return bool(name) and all(word in name or _SAYING.fullmatch(word) for word in keywords)
 
     def is_in_named_time(self, moment: float) -> bool:
         return any(start <= moment < end for start, end in self.periods)

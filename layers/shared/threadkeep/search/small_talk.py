@@ -2,6 +2,7 @@
 
 import re
 
+from threadkeep.search.words import terms
 from threadkeep.text.folding import fold
 
 _COURTESY = re.compile(
@@ -62,3 +63,10 @@ def is_follow_up(folded: str, term_count: int) -> bool:
     if len(folded) > 80:
         return False
     return term_count == 0 or (term_count <= (4 if folded.isascii() else 12) and bool(_POINTS_BACK.search(folded)))
+
+
+def points_at_something(text: str) -> bool:
+    """Whether a message that comes with a quote has its subject there, as "translate this" and "thoughts?" do."""
+    folded, count = fold(text), len(terms(text))
+    has_pointer = re.search(r"\bthis\b", folded) is not None and len(folded) <= 80
+    return not is_small_talk(text) and (count <= 1 or has_pointer or is_follow_up(folded, count))

@@ -27,8 +27,8 @@ class Statement:
     author: str | None
 
     @classmethod
-    def read(cls, text: str, author: str | None) -> "Statement":
-        unsaid = _THE_USER | OTHER_LANGUAGES | {first_name(author)}
+    def read(cls, text: str, author: str | None, author_name: str | None = None) -> "Statement":
+        unsaid = _THE_USER | OTHER_LANGUAGES | {first_name(author), *terms(author_name or "").values()}
         found = {term: word for term, word in terms(text).items() if word not in unsaid}
         distinctive = _distinctive(found)
         names = terms(" ".join(word for word in _NAME.findall(text) if word[0].isupper())).keys()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from threadkeep.api.fields import Json, Shape
-from threadkeep.domain.conversation import Scope
+from threadkeep.domain.conversation import Quoted, Scope
 from threadkeep.domain.time_budgets import CHAT_LEASE_SECONDS, CHAT_QUERY_SECONDS
 from threadkeep.store.subject import Subject
 
@@ -22,6 +22,7 @@ class Claim(Shape):
     age: float = 0  # Seconds since the first claim.
     posts: list[Json] | None = None  # The answer that an earlier try saved, in the platform's own format.
     posted: int = 0  # How many of those posts were sent.
+    parts: list[Json] | None = None  # Held events of its sender and conversation, the first of which may be this one.
 
 
 class LearnedMemory(Shape):
@@ -37,6 +38,7 @@ class MessageVersion(Shape):
     created_at: datetime
     command: bool
     forgotten: bool
+    quoted: Quoted | None
     memories: list[LearnedMemory]
 
 
@@ -70,6 +72,18 @@ class ChatEventsStore(Subject):
             accepted_at=accepted_at,
         )
         return None if row is None else Claim.model_validate(row)
+
+    def hold_chat_part(self, key: str, first_key: str, part: Json) -> bool:
+        """Adds an event to the parts of the first, which may be itself. False if that one's answer is written."""
+        return bool(
+            self._db.call(
+                "hold_chat_part",
+                seconds=CHAT_QUERY_SECONDS,
+                key=bytes.fromhex(key),
+                first=bytes.fromhex(first_key),
+                part=part,
+            )
+        )
 
     def warn_chat_sender(self, key: str, sender: str) -> bool:
         """Whether this event may be answered with a refusal. Each sender gets one an hour."""

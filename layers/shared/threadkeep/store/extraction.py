@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from threadkeep.api.fields import Json
@@ -10,6 +11,7 @@ from threadkeep.prompts.extract import BatchMessage, KnownMemory
 from threadkeep.store.memories import fingerprint, memory_row
 from threadkeep.store.subject import Subject
 from threadkeep.store.transfer import HeldThread
+from threadkeep.text.names import labels_of
 
 
 class NewFact(NamedTuple):
@@ -43,11 +45,22 @@ class Batch:
 
     def messages(self) -> list[BatchMessage]:
         """In order, after those from before the batch that it needs to be understood."""
-        return [BatchMessage.model_validate(message) for message in self._row["messages"]]
+        return [BatchMessage.model_validate(m | {"speaker": self._speaker(m["author"])}) for m in self._row["messages"]]
 
     def known_memories(self) -> list[KnownMemory]:
         """What the scope already remembers that the messages might change or repeat, most related first."""
-        return [KnownMemory.model_validate(memory) for memory in self._row["known"]]
+        return [KnownMemory.model_validate(m | {"speaker": self._labels.get(m["author"])}) for m in self._row["known"]]
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return labels_of(self._row["people"] or {})
+
+    def _speaker(self, author: str | None) -> str | None:
+        """What the model calls an author. An id such as "slack:U1" says nothing in its own scope, "slack:T1:U1"."""
+        if not author or author in self._labels:
+            return self._labels.get(author or "")
+        own = (self._row["personal_scope"] or "").split(":")
+        return None if len(own) > 1 and author == f"{own[0]}:{own[-1]}" else author
 
     @property
     def is_partial(self) -> bool:

@@ -13,6 +13,7 @@ from threadkeep.store.turns import TurnsStore
 from threadkeep.store.usage import UsageStore
 
 if TYPE_CHECKING:
+    from threadkeep.store.chat_context import ChatContextStore
     from threadkeep.store.chat_events import ChatEventsStore
     from threadkeep.store.embedding import EmbeddingStore
     from threadkeep.store.extraction import ExtractionStore
@@ -36,6 +37,12 @@ class Store:
         self.recall = RecallStore(db)
         self.turns = TurnsStore(db)
         self.usage = UsageStore(db)
+
+    @cached_property
+    def chat_context(self) -> "ChatContextStore":
+        from threadkeep.store.chat_context import ChatContextStore
+
+        return ChatContextStore(self._db)
 
     @cached_property
     def chat_events(self) -> "ChatEventsStore":

@@ -17,6 +17,7 @@ from threadkeep.store.memories import memory_row
 from threadkeep.store.pages import Page, read_page
 from threadkeep.store.subject import Subject
 from threadkeep.store.turns import turn_row
+from threadkeep.text.folding import first_name
 
 # A scope's name, and the last of its removals, messages and memories that went out.
 ExportPosition = tuple[str, int, int, int]
@@ -118,7 +119,8 @@ def _imported_memory_row(memory: MemoryRecord, at: datetime) -> Json:
         "said_at": _earliest(memory.created_at, memory.stated_at),
         "stated_at": min(memory.stated_at or created_at, at),
     }
-    return memory.model_dump() | memory_row(memory.text, memory.author, memory.on) | dates
+    name = {"first_name": first_name(memory.author_name)}
+    return memory.model_dump() | memory_row(memory.text, memory.author, memory.on) | dates | name
 
 
 def _earliest(*times: datetime | None) -> datetime | None:

@@ -10,6 +10,7 @@ from threadkeep.domain.zones import zone_of
 from threadkeep.search.passages import message_index
 from threadkeep.search.words import term_ids
 from threadkeep.store.subject import Subject
+from threadkeep.text.folding import first_name
 
 
 class TurnsStore(Subject):
@@ -49,6 +50,10 @@ def turn_row(turn: Turn) -> Json:
     searchable = turn.learn is not False and not turn.command
     for message in row["messages"]:
         message.update(message_index(message["content"], message["author"], searchable))
+        if name := message.get("author_name"):
+            message["first_name"] = first_name(name)
+        if quoted := message.pop("quoted", None):
+            message.update(trace=quoted["text"], quoted_ids=quoted["ids"])
         if trace := message.get("trace"):
             message["trace_terms"] = term_ids(trace)
         if not (turn.timezone or message["timezone"]):

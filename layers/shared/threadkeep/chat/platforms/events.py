@@ -2,17 +2,37 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 MAIN_THREAD = "main"
 
 Kind = Literal["message", "edit", "deletion", "button", "move"]
+How = Literal["reply", "forward", "thread"]
+# Clients split a paste at a break before 4,000 or 4,096 characters.
+_SHORTEST_SPLIT_PART = 3000
 
 
 def digest(*names: str) -> str:
     """A fixed-length name that SQS accepts, and that tells nothing once its scope is erased."""
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+
+def may_be_split(text: str) -> bool:
+    """Whether it is as long as a part of a paste that the sender's app has split. Apps count in UTF-16."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2 >= _SHORTEST_SPLIT_PART
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A message that another replies to, forwards or follows in a thread."""
+
+    how: How
+    text: str
+    author: str = ""  # As `ChatEvent.sender`.
+    name: str = ""
+    message_id: str = ""  # If it is in the same scope.
+    is_bare: bool = False  # The platform gives its id alone.
 
 
 @dataclass(frozen=True)
@@ -37,6 +57,25 @@ class ChatEvent:
     offer: str = ""  # The list that a button belongs to.
     had_secret: bool = False
     accepted_at: float = 0.0
+
+    sender_name: str = ""  # A label, which grants nothing.
+    forwarded_from: str = ""  # A name.
+    quotes: tuple[Quote, ...] = ()
+    in_thread: bool = False  # It stands under other messages, which the platform can be asked for.
+
+    # What more may follow as a part of the same message: the rest of a paste, or more photos or forwards.
+    open_end: Literal["", "text", "items"] = ""
+    album: str = ""
+    only_as_part: bool = False  # It is for the bot only if it continues a message that is.
+    sent_at: float = 0.0  # By the platform's clock.
+    number: int = 0  # Its place in the chat, where the platform counts.
+    parts_seen: int = 0  # Set when the first part goes round the queue again: how many there were by then.
+
+    def with_forward_as_quote(self) -> "ChatEvent":
+        """The event with only the sender's own words as its text."""
+        if not (self.forwarded and self.text):
+            return self
+        return replace(self, text="", quotes=(*self.quotes, Quote("forward", self.text, name=self.forwarded_from)))
 
     @property
     def place(self) -> str:

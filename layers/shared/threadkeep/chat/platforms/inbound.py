@@ -82,6 +82,11 @@ class Payload:
         return str(self.value) if type(self.value) is int else ""
 
     @property
+    def seconds(self) -> float:
+        """A Unix time, given as a number or as text. 0 if it is none."""
+        return float(self.id) if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", self.id) else 0
+
+    @property
     def id(self) -> str:
         """A number or a short name that is safe in a scope: it holds no colon and no space."""
         name = str(self.value) if type(self.value) in (int, str) else ""

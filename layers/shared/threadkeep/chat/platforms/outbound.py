@@ -8,7 +8,7 @@ from typing import Any
 
 import urllib3
 
-from threadkeep.chat.platforms.events import ChatEvent
+from threadkeep.chat.platforms.events import ChatEvent, Quote
 from threadkeep.chat.platforms.inbound import Payload, Unreadable
 from threadkeep.chat.platforms.markdown import Span, parse_markdown
 from threadkeep.errors import ThreadkeepError
@@ -30,6 +30,15 @@ class Answer:
 
     def spans(self) -> list[Span]:
         return parse_markdown(self.text) if self.is_markdown else [Span(self.text)]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a platform tells of a person."""
+
+    name: str
+    timezone: str | None = None
+    is_missing: bool = False  # The platform has more to tell, and did not.
 
 
 class PlatformError(ThreadkeepError):
@@ -83,9 +92,25 @@ class Sender(ABC):
         """Finish reading an event with what only the platform's API knows; None if it is not for the bot."""
         return event
 
+    @abstractmethod
+    def own_id(self, event: ChatEvent) -> str:
+        """The bot as a quote's author."""
+
+    def profile_of(self, event: ChatEvent) -> Profile:
+        """Of the event's sender. Like the next three, it gives what it has if the platform fails."""
+        return Profile(event.sender_name)
+
     def name_people(self, text: str) -> str:
         """For a platform whose mentions hold ids alone."""
         return text
+
+    def name_authors(self, quotes: Sequence[Quote]) -> Sequence[Quote]:
+        """For a platform whose messages name their authors by id alone."""
+        return quotes
+
+    def read_thread(self, event: ChatEvent) -> Sequence[Quote]:
+        """The messages above the event in its thread, up to where the bot came in."""
+        return ()
 
     def has_joined(self, event: ChatEvent) -> bool | None:
         """Ask the platform whether the bot has written in the event's thread. None if it does not say."""
@@ -100,5 +125,5 @@ class Sender(ABC):
         """The answer as posts that fit the platform's limits, and that ping nobody and fetch nothing."""
 
     @abstractmethod
-    def post(self, event: ChatEvent, post: Post, position: int) -> None:
-        """Raises PlatformError if the post was not accepted."""
+    def post(self, event: ChatEvent, post: Post, position: int) -> str | None:
+        """Raises PlatformError if the post was not accepted. Returns its id, where a reply to it will give no more."""

@@ -17,6 +17,8 @@ SLASH_COMMANDS = {
     "memories": SlashCommand("List what is remembered here", "what do you remember?"),
     "erase": SlashCommand("Erase everything that is remembered about you", "forget everything"),
 }
+# In the menu of each Discord message. A slash command cannot reply to one.
+MESSAGE_COMMAND = "Ask about this"
 
 
 def spell_out(name: str, argument: str) -> str:

@@ -40,5 +40,5 @@ def _take_added_fields(record: Record) -> Json:
     """Clears and returns the fields that the first release's client would refuse inside a record."""
     added = {name: value for name in ADDED_FIELDS.get(record.type, ()) if (value := getattr(record, name))}
     for name in added:
-        setattr(record, name, type(record).model_fields[name].default)
+        setattr(record, name, type(record).model_fields[name].get_default())
     return added

@@ -16,8 +16,8 @@ from threadkeep.api.records import (
     ScopeRecord,
 )
 from threadkeep.domain.access import Access
-from threadkeep.domain.conversation import Scope
-from threadkeep.domain.limits import TRACE_BYTES
+from threadkeep.domain.conversation import Quoted, Scope
+from threadkeep.domain.limits import QUOTED_BYTES, TRACE_BYTES
 from threadkeep.domain.time_budgets import NUDGE_SECONDS
 from threadkeep.domain.turns import Turn, TurnMessage
 from threadkeep.errors import Conflict, InvalidInput
@@ -26,6 +26,7 @@ from threadkeep.services import Services
 from threadkeep.store.transfer import ImportedTurn, ScopeImport
 from threadkeep.text.cleaning import cut
 from threadkeep.text.masking import mask_secrets
+from threadkeep.text.names import clean_name
 from threadkeep.usecases import learn_jobs
 from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.outages import Outages
@@ -96,8 +97,10 @@ def _as_turns(messages: Sequence[MessageRecord], at: datetime) -> Iterator[Impor
                 role=m.role,
                 content=mask_secrets(m.content),
                 author=m.author,
+                author_name=_name_in(m),
                 created_at=m.created_at or at,
                 trace=_trace_of(m),
+                quoted=_quoted_by(m),
             )
             for m in together
         ]
@@ -110,6 +113,17 @@ def _trace_of(message: MessageRecord) -> str | None:
     return cut(mask_secrets(message.trace), TRACE_BYTES) if message.trace else None
 
 
+def _quoted_by(message: MessageRecord) -> Quoted | None:
+    if message.quoted and message.role == "user" and not message.trace:
+        return Quoted(text=cut(mask_secrets(message.quoted), QUOTED_BYTES), ids=message.quoted_ids)
+    return None
+
+
+def _name_in(record: MessageRecord | MemoryRecord) -> str | None:
+    return (clean_name(record.author_name) or None) if record.author and record.author_name else None
+
+
 def _masked(memory: MemoryRecord) -> MemoryRecord:
     sources = [s.model_copy(update={"quote": s.quote and mask_secrets(s.quote)}) for s in memory.sources]
-    return memory.model_copy(update={"text": mask_secrets(memory.text.strip()), "sources": sources})
+    text = mask_secrets(memory.text.strip())
+    return memory.model_copy(update={"text": text, "sources": sources, "author_name": _name_in(memory)})

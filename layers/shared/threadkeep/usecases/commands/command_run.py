@@ -168,7 +168,8 @@ class CommandRun:
         return self._outcome(reply, kind, stored=kept.queued)
 
     def _turn(self, answer: str, offer: Offer | None = None) -> Turn:
-        turn = turns.exchange_turn(self.conversation, self.incoming.id, self.incoming.text, answer)
+        own_words = replace(self.conversation, quoted=None)  # No prompt shows a command, so its quote has no use.
+        turn = turns.exchange_turn(own_words, self.incoming.id, self.incoming.text, answer)
         return turn.model_copy(update={"command": True, "offer": offer})
 
     def _cached_sharing(self) -> bool | None:

@@ -52,7 +52,12 @@ def with_turn(before: Snapshot, turn: Turn, window_size: int = LONGEST_WINDOW) -
     """The snapshot with the turn at the end of its window. With a queued turn, chat goes on while Postgres is down."""
     known = {message.id for message in before.window}
     added = [
-        Message(**new.model_dump(exclude={"content"}), content=new.content[:_KEPT_CHARS], thread=turn.thread)
+        Message(
+            **new.model_dump(exclude={"content", "quoted"}),
+            content=new.content[:_KEPT_CHARS],
+            quoted=new.quoted.text if new.quoted else None,
+            thread=turn.thread,
+        )
         for new in turn.messages[-window_size:]
         if new.id not in known
     ]
@@ -60,4 +65,5 @@ def with_turn(before: Snapshot, turn: Turn, window_size: int = LONGEST_WINDOW) -
     if turn.position and turn.messages[-1].trace:  # As `hold_trace` does in the store.
         asked = turn.messages[0]
         window = [m.model_copy(update={"trace": asked.trace}) if m.id == asked.id else m for m in window]
-    return before.model_copy(update={"window": [*window, *added][-window_size:]})
+    people = before.people | {m.author: m.author_name for m in turn.messages if m.author and m.author_name}
+    return before.model_copy(update={"window": [*window, *added][-window_size:], "people": people})

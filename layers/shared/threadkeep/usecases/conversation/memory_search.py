@@ -7,6 +7,7 @@ from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import (
     SEARCH_PAGE_BYTES,
 )
+from threadkeep.domain.snapshot import Snapshot
 from threadkeep.domain.time_budgets import STORING_SECONDS
 from threadkeep.search.context import Overflow
 from threadkeep.search.demand import Demand
@@ -17,6 +18,7 @@ from threadkeep.services import Services
 from threadkeep.store.recall import Wanted
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation.recall import embed_query
+from threadkeep.usecases.conversation.room import labels_in
 from threadkeep.usecases.outages import Outages
 
 
@@ -45,7 +47,8 @@ def search_memory(
             seconds=conversation.deadline.left(keep=STORING_SECONDS),
             also=conversation.also,
         )
-        results = Results(query, answer.search, answer.window_cuts)
+        labels = labels_in(conversation, answer.snapshot or Snapshot())
+        results = Results(replace(query, labels=labels), answer.search, answer.window_cuts)
         if since or until:
             results.keep_only_timely()
         seen: set[str] = set()

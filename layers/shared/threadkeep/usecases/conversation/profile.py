@@ -1,6 +1,6 @@
 """Fit the profile and the pinned memories into their room, and count the pinned ones that do not fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -33,14 +33,14 @@ class Fitted:
         return [line for _, line in sorted(pairs, key=lambda pair: (not pair[0].pinned, pair[0].stated_at))]
 
 
-def fit_profile(profiles: Sequence[Profile], now: datetime, zone: ZoneInfo) -> Fitted:
+def fit_profile(profiles: Sequence[Profile], now: datetime, zone: ZoneInfo, labels: Mapping[str, str]) -> Fitted:
     """Merges the scope's own profile with those after it, pinned entries first, as far as there is room."""
     entries = [entry for profile in profiles for entry in profile.memories]
     # A cached profile can outlast a passing state.
     expired = {entry.id for entry in entries if entry.expires_at is not None and entry.expires_at <= now}
     pinned_count = sum(p.pinned_count for p in profiles) - sum(e.pinned and e.id in expired for e in entries)
     current = sorted((entry for entry in entries if entry.id not in expired), key=lambda entry: not entry.pinned)
-    return _fit([(entry, memory_line(entry, zone)) for entry in current], pinned_count, PROFILE_BYTES)
+    return _fit([(entry, memory_line(entry, zone, labels)) for entry in current], pinned_count, PROFILE_BYTES)
 
 
 def shortened(profile: Fitted, max_bytes: int, *, pinned_only: bool) -> Fitted:

@@ -1,5 +1,6 @@
 """Gather what a message should be answered with. Nothing here fails because a service is down."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from threadkeep.api.answers import ChatMessage, Recalled
@@ -29,6 +30,7 @@ from threadkeep.text.cleaning import cut
 from threadkeep.text.masking import mask_secrets
 from threadkeep.usecases.conversation import caching
 from threadkeep.usecases.conversation.profile import Fitted, fit_profile, shortened
+from threadkeep.usecases.conversation.room import labels_in, text_to_search, whole_message
 from threadkeep.usecases.outages import Outages
 
 
@@ -47,6 +49,7 @@ class Recollection:
     unembedded: int
     exchange: ExchangeState | None
     outages: Outages
+    labels: Mapping[str, str]  # What to call the authors who have a name.
     _selections: dict[int, Selection] = field(default_factory=dict)  # By the window's share, which alone varies.
 
     @property
@@ -69,8 +72,10 @@ class Recollection:
             profile=self.profile.lines_in_order,
             window=self.snapshot.window,
             recalled=self._beside_profile(max_tokens).text,
-            message=self.message,
+            message=whole_message(conversation, self.message),
+            quoted=self._quoted,
             author=conversation.author,
+            labels=self.labels,
             shared=self._shared,
             today=conversation.accepted_at.astimezone(conversation.zone),
             max_bytes=max_tokens * BYTES_PER_TOKEN,
@@ -90,10 +95,15 @@ class Recollection:
     def _shared(self) -> bool:
         return self.conversation.scope.shared or bool(self.snapshot.shared)
 
+    @property
+    def _quoted(self) -> str | None:
+        return self.conversation.quoted.text if self.conversation.quoted else None
+
     def _share(self, max_tokens: int) -> int:
         """The bytes that each message of the window is sure to get in a prompt of this size."""
         memory_bytes, max_bytes = self.profile.bytes + self.recall_bytes, max_tokens * BYTES_PER_TOKEN
-        return window_share(self.snapshot.window, self.message, memory_bytes=memory_bytes, max_bytes=max_bytes)
+        message = whole_message(self.conversation, self.message)
+        return window_share(self.snapshot.window, message, self._quoted, memory_bytes=memory_bytes, max_bytes=max_bytes)
 
     def _beside_profile(self, max_tokens: int) -> Selection:
         if (share := self._share(max_tokens)) not in self._selections:
@@ -122,7 +132,8 @@ def gather(
     `max_tokens` is the ceiling of what is recalled, and by default that of a reply.
     """
     outages, deadline = Outages(), conversation.deadline
-    query = parse_query(masked_message, conversation.zone, conversation.accepted_at, services.embedding)
+    text = text_to_search(conversation, masked_message)
+    query = parse_query(text, conversation.zone, conversation.accepted_at, services.embedding)
     # With no window to fetch, asking the cache would cost more than it saves, unless Postgres fails.
     reading = caching.start_read(services, conversation, conversation.thread) if conversation.thread else None
     vector = embed_query(services, conversation, query, outages)
@@ -152,12 +163,14 @@ def gather(
     fresh = answer.snapshot if answer else None
     snapshot = fresh or cached
     profiles = [snapshot.profile, *(answer.other_profiles if answer else ())]
+    if labels := labels_in(conversation, snapshot):
+        query = replace(query, labels=labels)
     return Recollection(
         conversation=conversation,
         message=masked_message,
         snapshot=snapshot,
         from_cache=fresh is None,
-        profile=fit_profile(profiles, conversation.accepted_at, conversation.zone),
+        profile=fit_profile(profiles, conversation.accepted_at, conversation.zone, labels),
         results=Results(query, answer.search, answer.window_cuts, answer.last_time)
         if answer and not query.small_talk
         else None,
@@ -166,6 +179,7 @@ def gather(
         unembedded=answer.search.unembedded if answer else 0,
         exchange=answer.exchange if answer else None,
         outages=outages,
+        labels=labels,
     )
 
 

@@ -1,11 +1,12 @@
 """Make turns of messages, and keep those that a caller sends."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from threadkeep.api.answers import Stored
 from threadkeep.api.ids import new_id
 from threadkeep.api.requests import MAIN_THREAD
-from threadkeep.domain.conversation import Conversation
+from threadkeep.domain.conversation import Conversation, Quoted
 from threadkeep.domain.time_budgets import BULK_CHARS_PER_SECOND, BULK_SECONDS
 from threadkeep.domain.turns import Exchange, IdConflict, SpokenMessage, Turn, TurnMessage, answer_id
 from threadkeep.errors import DatabaseUnavailable
@@ -73,7 +74,8 @@ def exchange_turn(
 ) -> Turn:
     """A person's message and our answer to it."""
     at = conversation.accepted_at
-    asked = TurnMessage(id=message_id, role="user", content=masked_message, author=conversation.author, created_at=at)
+    earlier = [said_by_author(conversation, part.id, part.text, at) for part in conversation.earlier_parts]
+    asked = said_by_author(conversation, message_id, masked_message, at, conversation.quoted)
     answered = TurnMessage(
         id=answer_id(message_id),
         role="assistant",
@@ -82,7 +84,17 @@ def exchange_turn(
         is_answer=True,
         trace=trace,
     )
-    return new_turn(conversation, [asked, answered])
+    return new_turn(conversation, [*earlier, asked, answered])
+
+
+def said_by_author(
+    conversation: Conversation, message_id: str, masked_text: str, at: datetime, quoted: Quoted | None = None
+) -> TurnMessage:
+    """A message of the person who is speaking."""
+    author, name = conversation.author, conversation.author_name
+    return TurnMessage(
+        id=message_id, role="user", content=masked_text, author=author, author_name=name, created_at=at, quoted=quoted
+    )
 
 
 def exchange_of(conversation: Conversation, message_id: str, masked_message: str) -> Exchange:

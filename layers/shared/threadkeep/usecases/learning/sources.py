@@ -63,7 +63,9 @@ class Sources:
     def _quoting(self, text: str, quote: str) -> list[BatchMessage]:
         """One person's messages that hold the quote. Where several used these words, the text names the one meant."""
         matches = [m for m in self._messages if m.is_quotable and is_quoted(quote, self._folded[m.seq])]
-        named = [m for m in matches if is_quoted(m.author or "", normalise(text))]
+        named = [m for m in matches if is_quoted(m.author or "", normalise(text))] or sorted(
+            (m for m in matches if is_quoted(m.speaker or "", normalise(text))), key=lambda m: len(m.speaker or "")
+        )
         return [m for m in matches if m.author == (named or matches)[-1].author]
 
     def _stating(self, text: str, quote: str, matches: list[BatchMessage]) -> list[BatchMessage]:

@@ -69,9 +69,9 @@ def _store(services: Services, job: StoreJob) -> None:
         _store(services, job.model_copy(update={"turn": with_free_ids(job.turn, conflict.ids)}))
     except Forbidden:
         # Only now is it known that the scope is shared. The command stays in scroll-back, with the true answer.
-        asked, answered = job.turn.messages
-        refusal = answered.model_copy(update={"content": answers.not_a_writer(asked.author)})
-        _store(services, StoreJob(scope=job.scope, turn=job.turn.model_copy(update={"messages": [asked, refusal]})))
+        *asked, answered = job.turn.messages
+        refusal = answered.model_copy(update={"content": answers.not_a_writer(asked[-1].author)})
+        _store(services, StoreJob(scope=job.scope, turn=job.turn.model_copy(update={"messages": [*asked, refusal]})))
     else:
         learn_jobs.wait_until_sent(
             learn_jobs.send_if_needed(services, work, Deadline(BACKGROUND_CALL_SECONDS)), Outages()

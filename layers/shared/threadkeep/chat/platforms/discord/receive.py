@@ -1,6 +1,6 @@
-"""Discord's interactions endpoint, which gets slash commands and never ordinary messages."""
+"""Discord's interactions endpoint, which gets commands and never ordinary messages."""
 
-from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent
+from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, Quote
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, Unreadable, WebhookRequest
 from threadkeep.chat.platforms.slash_commands import spell_out
 from threadkeep.runtime import variables
@@ -48,7 +48,8 @@ def _is_direct(interaction: Payload) -> bool:
 
 
 def _read(interaction: Payload) -> ChatEvent:
-    user = (interaction["member"]["user"] or interaction["user"])["id"].id
+    person = interaction["member"]["user"] or interaction["user"]
+    user = person["id"].id
     channel = interaction["channel_id"].id or interaction["channel"]["id"].id
     address = {"application": interaction["application_id"].id, "token": interaction["token"].text}
     direct = _is_direct(interaction)
@@ -69,4 +70,26 @@ def _read(interaction: Payload) -> ChatEvent:
         sender=f"discord:{user}",
         text=spell_out(interaction["data"]["name"].text, argument),
         address=address,
+        sender_name=interaction["member"]["nick"].text or _name(person),
+        quotes=_picked_message(interaction["data"]),
     )
+
+
+def _name(user: Payload) -> str:
+    return user["global_name"].text or user["username"].text
+
+
+def _picked_message(data: Payload) -> tuple[Quote, ...]:
+    """The message from whose menu the bot was called, and any that it forwards."""
+    message = data["resolved"]["messages"][data["target_id"].id]
+    if not message:
+        return ()
+    author = message["author"]
+    forwards = [Quote("forward", _content(copy["message"])) for copy in message["message_snapshots"].items]
+    own = Quote("reply", _content(message), author["id"].id and f"discord:{author['id'].id}", _name(author))
+    return (own, *forwards) if own.text or not forwards else tuple(forwards)
+
+
+def _content(message: Payload) -> str:
+    embedded = [embed[part].text for embed in message["embeds"].items for part in ("title", "description")]
+    return "\n".join(filter(None, [message["content"].text, *embedded]))

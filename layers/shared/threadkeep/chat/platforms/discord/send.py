@@ -35,6 +35,9 @@ def _write(spans: Sequence[Span]) -> str:
 class DiscordSender(Sender):
     answer_within = 15 * 60
 
+    def own_id(self, event: ChatEvent) -> str:
+        return f"discord:{event.address['application']}"
+
     def how_to_reply(self, event: ChatEvent, answer: Answer) -> str:
         example = "/forget 1" if answer.offer else "/ask yes" if answer.asks_for_yes else ""
         return example and f"I hear only commands here, so send that as in {example}"

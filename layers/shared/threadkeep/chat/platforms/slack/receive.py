@@ -5,8 +5,9 @@ import time
 from dataclasses import replace
 from urllib.parse import parse_qs
 
-from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent
+from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, may_be_split
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, WebhookRequest, require_hmac
+from threadkeep.chat.platforms.slack.reading import name_in, plain, shared_messages
 from threadkeep.runtime import variables
 
 REPLAY_WINDOW_SECONDS = 300
@@ -105,7 +106,7 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
         thread=MAIN_THREAD if direct else parent or ts,
         message_id=ts,
         sender=f"slack:{user}",
-        text=_plain(text).strip(),
+        text=plain(text).strip(),
         address={
             "channel": channel,
             "thread_ts": parent if direct else parent or ts,
@@ -114,25 +115,12 @@ def _read(payload: Payload, message: Payload) -> ChatEvent | None:
         },
         addressed=direct or event["type"].text == "app_mention" or bot in mentioned,
         has_media=bool(message["files"]),
+        sender_name=name_in(message["user_profile"]),
+        quotes=tuple(shared_messages(message, channel)),
+        in_thread=parent not in ("", ts),
+        open_end="text" if may_be_split(text) else "",
+        sent_at=message["ts"].seconds,
     )
-
-
-def _plain(text: str) -> str:
-    """Slack's control sequences as a person reads them. Mentions are left for the worker."""
-    spelled = re.sub(r"<([^<>|]*)(?:\|([^<>]*))?>", lambda match: _spell(match[1], match[2] or ""), text)
-    return spelled.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
-def _spell(target: str, label: str) -> str:
-    if target.startswith("@"):
-        return f"<{target}>"
-    if target.startswith("#"):
-        return f"#{label}" if label else target
-    if target.startswith("!"):
-        return label or f"@{target[1:]}"
-    if not label:
-        return target
-    return label if target.endswith(label) else f"{label} ({target})"
 
 
 def _button(payload: Payload) -> list[ChatEvent]:

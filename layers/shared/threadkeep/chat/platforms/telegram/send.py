@@ -87,11 +87,18 @@ class TelegramSender(Sender):
         if command and command[1].lower() in (*SLASH_COMMANDS, *_GREETINGS):
             name = command[1].lower()
             text, addressed = "" if name in _GREETINGS else spell_out(name, text[command.end() :]), True
+            if not text and name != "ask":  # It gets the help text, and no comment on what it replies to.
+                event = replace(event, quotes=())
         elif event.shared and re.search(r"(?<!\w)@\w", text):
             name = _name_pattern(token, may_wait)
             text, mentions = re.subn(rf"(?i)(?<!\w)@{name}\b[,:]? ?", "", text, count=1 if name == _ANY_BOT else 0)
             addressed = addressed or mentions > 0
-        return replace(event, text=text.strip(), addressed=True) if addressed else None
+        if addressed:
+            return replace(event, text=text.strip(), addressed=True, only_as_part=False)
+        return event if event.only_as_part and event.kind == "message" else None
+
+    def own_id(self, event: ChatEvent) -> str:
+        return f"telegram:{variables.TELEGRAM_BOT_TOKEN.required().partition(':')[0]}"
 
     def how_to_reply(self, event: ChatEvent, answer: Answer) -> str:
         return (

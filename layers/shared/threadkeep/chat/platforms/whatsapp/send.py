@@ -6,6 +6,7 @@ from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.platforms.markdown import Span, write_marked
 from threadkeep.chat.platforms.outbound import Answer, ApiResponse, PlatformError, Post, Sender, call
 from threadkeep.chat.platforms.splitting import split
+from threadkeep.chat.platforms.whatsapp.receive import short_id
 from threadkeep.runtime import variables
 
 TEXT_LIMIT = 4096
@@ -24,6 +25,9 @@ def _write(spans: Sequence[Span]) -> str:
 
 
 class WhatsAppSender(Sender):
+    def own_id(self, event: ChatEvent) -> str:
+        return f"whatsapp:{event.address['business']}"
+
     def compose(self, event: ChatEvent, answer: Answer) -> list[Post]:
         phone = event.address["phone"].removeprefix("+")
         person = {"to": f"+{phone}"} if phone else {"recipient": event.address["user"]}
@@ -32,10 +36,12 @@ class WhatsAppSender(Sender):
             for body in map(_write, split(answer.spans(), _write, TEXT_LIMIT))
         ]
 
-    def post(self, event: ChatEvent, post: Post, position: int) -> None:
+    def post(self, event: ChatEvent, post: Post, position: int) -> str | None:
         response = graph_api(f"{event.address['business']}/messages", post, variables.WHATSAPP_ACCESS_TOKEN.required())
         if response.status >= 300 or response.body["error"]:
             code = response.body["error"]["code"].id
             if code in _FINAL:
                 raise PlatformError(f"error {code}")
             raise response.failure(code, code in _WAITS, _WAITS.get(code))
+        sent = response.body["messages"].first["id"]
+        return short_id(sent) if sent.text else None

@@ -29,7 +29,27 @@ begin
     where key = p_key;
     return json_build_object(
         'admitted', e.admitted, 'posts', e.posts, 'posted', e.posted,
-        'erased', has_tombstone_since(p_scope, p_accepted_at), 'age', extract(epoch from now() - e.created_at));
+        'erased', has_tombstone_since(p_scope, p_accepted_at), 'age', extract(epoch from now() - e.created_at),
+        'parts', coalesce(e.parts, (
+            select parts from chat_events
+            where sender = p_sender and created_at > now() - interval '15 minutes' and conversation = p_conversation
+              and parts is not null and posts is null and not done
+            order by created_at desc limit 1)));
+end $$;
+
+-- Adds an event to the parts of a message, which are kept with its first. A later part is then done, and does not count
+-- towards its sender's limit. False if the message's answer is already written.
+create or replace function hold_chat_part(p_key bytea, p_first bytea, p_part jsonb) returns boolean
+language plpgsql as $$
+begin
+    update chat_events set parts = coalesce(parts, '[]') || jsonb_build_array(p_part)
+    where key = p_first and not done and posts is null and scope is not null and (parts is null) = (key = p_key);
+    if not found then
+        return false;
+    end if;
+    update chat_events set done = true, admitted = false, lease = null, leased_until = null
+    where key = p_key and key <> p_first;
+    return true;
 end $$;
 
 -- Says whether to tell a sender that they are over their limit. True once an hour for each sender, so that refusing a
@@ -73,7 +93,7 @@ create or replace function finish_chat_event(p_key bytea) returns void
 language plpgsql as $$
 begin
     insert into chat_events (key, done) values (p_key, true)
-    on conflict (key) do update set done = true, posts = null, lease = null, leased_until = null;
+    on conflict (key) do update set done = true, posts = null, parts = null, lease = null, leased_until = null;
 end $$;
 
 -- A chat message as it is stored, newest version first. An edit's id is the message's, "@" and the revision.
@@ -84,6 +104,8 @@ begin
         select coalesce(json_agg(json_build_object(
             'id', m.id, 'content', m.content, 'created_at', m.created_at, 'command', m.command,
             'forgotten', m.forgotten,
+            'quoted', case when m.trace is not null and m.quoted_ids is not null
+                           then json_build_object('text', m.trace, 'ids', m.quoted_ids) end,
             'memories', (select coalesce(json_agg(json_build_object('id', n.id, 'pinned', n.pinned)), '[]')
                          from memory_sources link
                          join memories n on n.scope_id = link.scope_id and n.seq = link.memory_seq
@@ -128,8 +150,8 @@ create or replace function sweep_chat() returns void
 language plpgsql as $$
 begin
     -- An answer that could not be posted for a day is of no more use.
-    update chat_events set posts = null where key in (
-        select key from chat_events where posts is not null and created_at < now() - interval '1 day'
+    update chat_events set posts = null, parts = null where key in (
+        select key from chat_events where (posts is not null or parts is not null) and created_at < now() - interval '1 day'
         for update skip locked);
     -- WhatsApp retries for 7 days.
     delete from chat_events where key in (

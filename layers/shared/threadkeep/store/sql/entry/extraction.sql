@@ -65,7 +65,7 @@ begin
         'messages', (
             select json_agg(json_build_object(
                 'seq', m.seq, 'role', m.role, 'author', m.author, 'created_at', m.created_at, 'timezone', m.timezone,
-                'read_for', shown.read_for,
+                'read_for', shown.read_for, 'quotes', m.quoted_ids is not null,
                 'opening', case when b.done_chars > 0 then left(words, least(b.done_chars, 120)) end,
                 'content', case when m.role = 'user' and b.seq is not null then substr(words, b.done_chars + 1, v_part)
                                 when m.role = 'user' then start_and_end(words, least(v_part, v_bot_chars))
@@ -78,6 +78,7 @@ begin
             cross join lateral (select * from messages where scope_id = s.id and seq = shown.seq limit 1) m
             left join lateral (select * from backlog where scope_id = s.id and seq = m.seq limit 1) b on true,
             coalesce(b.remainder, m.content) words),
+        'people', people_in(s.id), 'personal_scope', case when not s.shared then s.name end,
         'known', related_memories(s.id, v_seqs));
 end $$;
 

@@ -21,7 +21,9 @@ begin
         if v_stored ? 'conflicts' or v_stored->>'stored' = '0' then
             return v_stored;
         end if;
-        v_source := (select seq from messages where scope_id = s.id and id = p_turn->'messages'->0->>'id');
+        -- Of a message in parts, the last one asked for the note.
+        v_source := (select seq from messages where scope_id = s.id and id = jsonb_path_query_array(
+            p_turn, '$.messages[*] ? (@.role == "user").id')->>-1);
         if has_tombstone_since(tombstone_for(s.digest, 'memory', p_note->>'fingerprint'), v_at) then
             perform hide_messages(s.id, array[v_source]);
             return v_stored;

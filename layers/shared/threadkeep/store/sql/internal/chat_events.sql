@@ -11,12 +11,14 @@ begin
         from chat_events where sender = p_sender and admitted and created_at > now() - interval '1 day');
 end $$;
 
--- An erased scope's unsent answers go with it. The keys stay, or a platform's retry would bring a message back.
+-- An erased scope's unsent answers and held parts go with it. The keys stay, or a platform's retry would bring a message back.
 create or replace function erase_chat_events() returns trigger
 language plpgsql as $$
 begin
     delete from chat_aliases where scope_id = old.id;
-    update chat_events set done = done or posts is not null, posts = null, scope = null, conversation = null
+    update chat_events
+    set done = done or posts is not null or parts is not null, posts = null, parts = null, answer_id = null,
+        scope = null, conversation = null
     where scope = old.digest;
     return null;
 end $$;

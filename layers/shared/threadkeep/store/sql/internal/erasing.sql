@@ -9,6 +9,7 @@ begin
     -- A request that was accepted while this one waited for the lock has read what is now erased.
     perform add_tombstones(array[s.digest], p_at + (clock_timestamp() - statement_timestamp()));
     update tombstones set shared = s.shared, learn = s.learn where digest = s.digest;
+    delete from people where scope_id = s.id;
     -- The hash stands in for the name, so that a repeated erasure finds what an earlier one has yet to clear.
     update scopes set digest = null, tenant = null, name = encode(s.digest, 'hex'), last_failure = null where id = s.id;
     return json_build_object(

@@ -50,7 +50,8 @@ begin
             'stored_at', timestamptz 'epoch' + m.place * interval '1 microsecond', 'timezone', m.timezone,
             'read_for_events', m.read_for_events,
             'learn', m.learn, 'command', m.command, 'forgotten', m.forgotten, 'answers', answered_by(m),
-            'trace', m.trace,
+            'author_name', name_of(s.id, m.author), 'quoted_ids', coalesce(m.quoted_ids, '{}'),
+            case when m.quoted_ids is null then 'trace' else 'quoted' end, m.trace,
             'withdrawn', m.withdrawn, 'follows', m.follows,
             'extraction', coalesce((select case state when 'held' then 'held' else 'pending' end
                                     from backlog where scope_id = s.id and seq = m.seq and not rereading), 'done'));
@@ -64,7 +65,7 @@ begin
         after := json_build_array(s.name, p_removal, p_message, f.seq);
         record := json_build_object(
             'type', 'memory', 'scope', s.name, 'id', f.id, 'kind', f.kind, 'text', f.text, 'author', f.author,
-            'pinned', f.pinned, 'standalone', f.standalone, 'never_true', f.never_true,
+            'author_name', name_of(s.id, f.author), 'pinned', f.pinned, 'standalone', f.standalone, 'never_true', f.never_true,
             'memory_type', nullif(memory_type(f), f.kind), 'on', case memory_type(f) when 'event' then f.happened_on end,
             'importance', f.importance, 'pinned_by', case when f.pinned then f.pinned_by end,
             'status', case when f.replaced then 'replaced' else 'current' end,

@@ -7,14 +7,15 @@ begin
     return (
         select coalesce(json_agg(said order by n), '[]') from unnest(p_seqs) with ordinality wanted (seq, n), lateral (
             select m.seq, id, case when command then 'command' else role end as kind, null as type,
-                   author, concat_ws(E'\n', content, trace) as text, created_at, trace,
+                   author, concat_ws(E'\n', content, trace) as text, created_at, trace, null as author_name,
                    (select coalesce(remainder, concat_ws(E'\n', content, trace)) from backlog
                     where scope_id = p_scope_id and seq = m.seq and not rereading) as unextracted,
                    (select coalesce(json_agg(json_build_object('memory', memory_seq, 'message', m.seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and message_seq = m.seq) as quotes
             from messages m where scope_id = p_scope_id and m.seq = wanted.seq
             union all
-            select m.seq, id::text collate "C", kind, memory_type(m), author, text, created_at, null, null,
+            select m.seq, id::text collate "C", kind, memory_type(m), author, text, created_at, null,
+                   name_of(p_scope_id, author), null,
                    (select coalesce(json_agg(json_build_object('memory', m.seq, 'message', message_seq, 'text', quote)), '[]')
                     from memory_sources where scope_id = p_scope_id and memory_seq = m.seq)
             from memories m where scope_id = p_scope_id and m.seq = wanted.seq

@@ -238,6 +238,9 @@ begin
 
     if m.seq is null then
         v_outcome := 'stored';
+        if p_memory ? 'author_name' then
+            perform name_author(s.id, p_memory, v_stated_at);
+        end if;
         -- Only an export's ids are kept: others may be hashes of the text, and would show who else has stored it.
         m.id := case when isfinite(p_since) then v_id end;
         while m.seq is null loop  -- Ids are unique across scopes, so this one may be taken.

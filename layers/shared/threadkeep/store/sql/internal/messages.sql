@@ -4,7 +4,8 @@ create or replace function message_json(m messages, p_thread text, p_content tex
 language sql stable as $$
     select json_build_object(
         'id', m.id, 'role', m.role, 'content', p_content, 'author', m.author, 'created_at', m.created_at,
-        'thread', p_thread, 'forgotten', m.forgotten, 'withdrawn', m.withdrawn, 'command', m.command, 'trace', m.trace)
+        'thread', p_thread, 'forgotten', m.forgotten, 'withdrawn', m.withdrawn, 'command', m.command,
+        case when m.quoted_ids is null then 'trace' else 'quoted' end, m.trace)
 $$;
 
 -- The terms that came with a new message, by themselves or in its passages. Null if it came with neither.
@@ -20,3 +21,11 @@ create or replace function trace_terms_given(p_message jsonb) returns integer[]
 language sql immutable as $$
     select translate(p_message->>'trace_terms', '[]', '{}')::integer[]
 $$;
+
+-- Takes their words from the messages that quote these, which need not be stored themselves.
+create or replace function drop_quotes_of(p_scope_id bigint, p_ids text[]) returns void
+language plpgsql set enable_seqscan = off as $$
+begin
+    update messages set trace = null, trace_terms = null, quoted_ids = null
+    where scope_id = p_scope_id and quoted_ids is not null and quoted_ids && p_ids;
+end $$;

@@ -38,7 +38,8 @@ begin
     end if;
     return json_build_object(
         'version', coalesce(s.version, 0), 'shared', coalesce(s.shared, false),
-        'profile', profile(s.id, coalesce(s.shared, true)), 'window', coalesce(v_window, '[]'));
+        'profile', profile(s.id, coalesce(s.shared, true)), 'window', coalesce(v_window, '[]'),
+        'people', coalesce(people_in(s.id), '{}'));
 end $$;
 
 -- The window's messages that a prompt may cut, given the limits of `window_limits` in prompts/reply.py. Each is sure

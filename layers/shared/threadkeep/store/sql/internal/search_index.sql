@@ -36,7 +36,9 @@ begin
 
     insert into passages (spot, scope_id, seq, said_at, start, speaker, length, traits, indexed, terms)
     select coalesce(v_spot + p.n, nextval('memory_spots')), p_scope_id, p.seq, said.created_at, p.start,
-           coalesce(hashtext(p.speaker), 0), p.length,
+           coalesce(hashtext(coalesce(
+               (select first_name from people where scope_id = p_scope_id and author = said.author), p.speaker)), 0),
+           p.length,
            p.traits | said.traits | case when p.start > 0 then {{traits.CONTINUES}} else 0 end,
            v_spot is not null and v_in_scope + p.n > small_scope_size(), p.terms
     from (

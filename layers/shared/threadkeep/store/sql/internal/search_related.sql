@@ -62,7 +62,7 @@ begin
         )
         select coalesce(json_agg(json_build_object(
             'seq', m.seq, 'text', m.text, 'type', memory_type(m), 'stated_at', m.stated_at, 'on', m.happened_on,
-            'expires_at', m.expires_at, 'pinned', m.pinned, 'pinned_by', m.pinned_by
+            'expires_at', m.expires_at, 'pinned', m.pinned, 'pinned_by', m.pinned_by, 'author', m.author
         ) order by place, is_event, m.seq desc), '[]')
         from scored, lateral (select * from memories where scope_id = p_scope_id and seq = scored.seq limit 1) m
         where case when not is_event then place <= {{limits.KNOWN_STATES}}

@@ -33,6 +33,10 @@ begin
 
     v_thread_id := touch_thread(s.id, v_thread_id, p_turn->>'thread');
     v_first := insert_messages(s, v_thread_id, p_turn, v_new, v_learn);
+    if v_new @? '$[*].author_name' then
+        perform name_author(s.id, m, (m->>'created_at')::timestamptz)
+        from jsonb_array_elements(v_new) m where m ? 'author_name';
+    end if;
     perform close_authors_offers(v_thread_id, p_turn, v_new);
     if v_has_offer then
         perform open_offer(v_thread_id, p_turn);
@@ -151,12 +155,13 @@ begin
 
     insert into messages (
         scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms,
-        trace, trace_terms, follows)
+        trace, trace_terms, quoted_ids, follows)
     select s.id, v_before + n, p_thread_id, coalesce(microseconds((m->>'accepted_at')::timestamptz), v_place),
            (m->>'created_at')::timestamptz, p_learn,
            (p_turn->>'command')::boolean, m->>'id', m->>'role', m->>'author',
            coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end,
            m->>'trace', trace_terms_given(m),
+           case when m ? 'quoted_ids' then array(select jsonb_array_elements_text(m->'quoted_ids')) end,
            case m->>'role' when 'user' then coalesce(m->>'follows', p_turn->'position'->>'follows') end
     from jsonb_array_elements(p_new) with ordinality new (m, n);
     return v_before + 1;

@@ -30,7 +30,8 @@ begin
         select coalesce(json_agg(
             entry::jsonb #- '{row,never_true}' #- '{row,memory_type}' #- '{row,on}' #- '{row,importance}'
                          #- '{row,pinned_by}' #- '{row,trace}' #- '{row,read_for_events}'
-                         #- '{row,withdrawn}' #- '{row,follows}' order by n), '[]')
+                         #- '{row,withdrawn}' #- '{row,follows}' #- '{row,author_name}' #- '{row,quoted}'
+                         #- '{row,quoted_ids}' order by n), '[]')
         from json_array_elements(export_page(p_tenant, p_name, p_prefix, p_after, p_limit, p_bytes))
              with ordinality page (entry, n));
 end $$;

@@ -1,0 +1,42 @@
+"""Read who wrote a Telegram message, and what it replies to."""
+
+from threadkeep.chat.platforms.events import Quote
+from threadkeep.chat.platforms.inbound import Payload
+
+
+def text_of(message: Payload) -> str:
+    return message["text"].text or message["caption"].text
+
+
+def writer_of(message: Payload) -> Payload:
+    """Anonymous admins and channels all share one placeholder in `from`."""
+    return message["sender_chat"] or message["from"]
+
+
+def name_of(writer: Payload) -> str:
+    """A person's name, or a chat's."""
+    person = f"{writer['first_name'].text} {writer['last_name'].text}".strip()
+    return person or writer["title"].text or writer["username"].text
+
+
+def origin_name(origin: Payload) -> str:
+    """Who first wrote a message that is forwarded, or that is quoted from another chat."""
+    return name_of(origin["sender_user"] or origin["sender_chat"] or origin["chat"]) or origin["sender_user_name"].text
+
+
+def replied_to(message: Payload, chat: str) -> tuple[Quote, ...]:
+    """The message that it replies to or, if the sender picked a part of that, the part."""
+    replied, picked = message["reply_to_message"], message["quote"]["text"].text
+    if external := message["external_reply"]:
+        return (Quote("reply", picked, name=origin_name(external["origin"])),)
+    # Within a topic, a message that replies to nothing names the topic's opening.
+    opens_topic = message["is_topic_message"] and replied["message_id"].number == message["message_thread_id"].number
+    if not replied or opens_topic or replied["forum_topic_created"]:
+        return ()
+    text, message_id = picked or text_of(replied), f"{chat}/{replied['message_id'].number}"
+    if origin := replied["forward_origin"]:
+        return (Quote("reply", text, name=origin_name(origin), message_id=message_id),)
+    writer = writer_of(replied)
+    return (
+        Quote("reply", text, writer["id"].number and f"telegram:{writer['id'].number}", name_of(writer), message_id),
+    )

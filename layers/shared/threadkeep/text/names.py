@@ -1,0 +1,41 @@
+"""Make the name that someone chose on a chat platform safe to store, and to set before their words in a prompt."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+
+from threadkeep.text.cleaning import storable
+from threadkeep.text.folding import fold
+from threadkeep.text.masking import mask_secrets
+
+_LONGEST_NAME = 64
+_JOINERS = "\u200c\u200d"  # Invisible, but part of the spelling in some scripts.
+# What a prompt's own lines are made of. A label without them can neither end early nor pose as two.
+_MARKUP = re.compile(r'[:()\[\]<>"]')
+_ROLES = re.compile(r"assistant|\b(?:system|developer|user|tool|bot|you|someone)\b")
+
+
+def clean_name(given: str | None) -> str:
+    """One short line with nothing hidden in it. Empty if there is no name, or if it holds a secret."""
+    spaced = " ".join(storable(given or "").split())
+    name = "".join(c for c in spaced if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf"))
+    return name[:_LONGEST_NAME].strip() if mask_secrets(name) == name else ""
+
+
+def labels_of(names: Mapping[str, str]) -> dict[str, str]:
+    """What prompts call each author: their name or, if that could be taken for someone else, `"name" (author)`."""
+    keys = {author: _key(name) for author, name in names.items()}
+    uses = Counter([*keys.values(), *(_key(author.rpartition(":")[2]) for author in names)])
+    labels = {}
+    for author, name in names.items():
+        plain, key = " ".join(_MARKUP.sub(" ", unicodedata.normalize("NFKC", name)).split()), keys[author]
+        looks_like_an_id = ":" in fold(name) or not key or key.isdecimal()
+        is_unclear = uses[key] > 1 or looks_like_an_id or _ROLES.search(fold(plain)) or _ROLES.fullmatch(key)
+        labels[author] = f'"{plain}" ({author})' if is_unclear else plain
+    return labels
+
+
+def _key(name: str) -> str:
+    """The same for names that differ only in case, accents, spacing or signs."""
+    return re.sub(r"[\W_]", "", fold(name))
