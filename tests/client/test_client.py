@@ -49,6 +49,12 @@ def test_a_scope_is_managed_from_first_message_to_erasure(client, service):
     assert "Tea at six" in client.recall(scope, "tea").context
     assert client.find_to_forget(scope, "tea at six")[0].id == note.id
     assert [message.created_at for message in client.messages(scope, thread="main")] == [at]
+    assert [message.id for message in client.messages(scope, query="rowing", before=at.replace(day=15))] == ["row"]
+    assert [message.id for message in client.messages(scope, thread="main", around="row")] == ["row"]
+    assert client.preview_deletion(scope, id="row").removed == []
+    assert [found.scope for found in client.scopes(contains="É")] == [scope]
+    with pytest.raises(errors.Conflict):
+        client.update_memory(note.id, text="Tea at four", if_text="Tea at five")
     assert [thread.thread for thread in client.threads(scope)] == ["main", "other"]
     assert client.flush(scope).messages == 3
 

@@ -66,12 +66,20 @@ ROUTES = {
     "GET /v1/messages": lambda caller, scope, them: [
         *pages(caller, "/v1/messages", them, scope=scope),
         caller.get("/v1/messages", scope=scope, thread="main"),
+        caller.get("/v1/messages", scope=scope, before="2100-01-01"),
+        caller.get("/v1/messages", scope=scope, query="animals"),
+        caller.get("/v1/messages", scope=scope, around=them.message),
+    ],
+    "GET /v1/deletion-preview": lambda caller, scope, them: [
+        caller.get("/v1/deletion-preview", scope=scope, id=them.message),
+        caller.get("/v1/deletion-preview", scope=scope, thread="main"),
     ],
     "GET /v1/threads": lambda caller, scope, them: pages(caller, "/v1/threads", them, scope=scope),
     "GET /v1/scopes": lambda caller, scope, them: [
         *pages(caller, "/v1/scopes", them),
         *(caller.get("/v1/scopes", prefix=prefix) for prefix in (scope, them.scope, them.scope[0], "%")),
         caller.get("/v1/scopes", scope=scope),
+        caller.get("/v1/scopes", contains=them.scope[1:]),
     ],
     "GET /v1/status": lambda caller, scope, them: [caller.get("/v1/status"), caller.get("/v1/status", scope=scope)],
     "GET /v1/export": lambda caller, scope, them: [

@@ -143,6 +143,17 @@ class MessagePage(Shape):
     cursor: str | None
 
 
+class DeletionPreview(Shape):
+    removed: list[Memory] = Field(description="Current memories that would go.")
+    restored: list[Memory] = Field(description="Earlier versions that would be current again.")
+    more: bool = Field(description="The thread taught too much to try it all, so the lists are not whole.")
+
+
+class ScopeSettings(Shape):
+    shared: bool
+    learn: bool
+
+
 class ScopeInfo(Shape):
     scope: str
     shared: bool
@@ -162,6 +173,7 @@ class ThreadInfo(Shape):
     thread: str
     messages: int
     last_stored_at: datetime
+    last_said_at: datetime | None = Field(default=None, description="The latest `created_at` of its messages.")
 
 
 class ThreadDeletion(Shape):
@@ -179,6 +191,14 @@ class Failure(Shape):
     at: datetime
     step: str
     reason: str
+
+
+class FailingMessage(Shape):
+    scope: str
+    id: str
+    created_at: datetime
+    opening: str = Field(description="Its first 200 characters.")
+    set_aside: bool = Field(description="It is not tried again until a flush.")
 
 
 class ModelUsage(Shape):
@@ -201,7 +221,10 @@ class Status(Shape):
     failed: int = Field(description="Of the unextracted, those set aside after repeated failures.")
     held: int = Field(description="Imported messages, which are extracted only on request.")
     backlog_age_seconds: float | None = Field(description="How long extraction or embedding has been behind.")
-    last_failure: Failure | None
+    last_failure: Failure | None = Field(description="Null once the work that failed is done or deleted.")
+    failing: list[FailingMessage] = Field(default=[], description="Up to 5 messages that extraction has failed on.")
+    extracts: bool = Field(default=True, description="False without a chat model, when nothing is extracted.")
+    settings: ScopeSettings | None = Field(default=None, description="Of the `scope` named, even if it is empty.")
     usage: list[ModelUsage] | None = Field(
         None, description="Of all scopes and tenants in the last 30 days. Null for any key but the root key."
     )

@@ -130,6 +130,7 @@ class MemoryQuery(Request):
 class MemoryChange(MemoryQuery):
     text: NoteText | None = None
     pinned: Flag | None = None
+    if_text: Text | None = Field(default=None, description="The text as you read it. If it has changed since, a 409.")
 
 
 class ForgetRequest(Request):
@@ -197,6 +198,14 @@ class ChangesQuery(PageQuery):
 class MessagesQuery(PageQuery):
     scope: Name
     thread: Name | None = Field(default=None, description="Without it, the messages of all threads.")
+    query: Name | None = Field(default=None, description="Only messages with all these words, in any form or case.")
+    before: Instant | None = Field(default=None, description="Only messages said before this day or time.")
+    around: Name | None = Field(default=None, description="A message's id. The first page has it in its middle.")
+
+
+class DeletionQuery(ScopeRequest):
+    id: Name | None = Field(default=None, description="A message's. Send this or `thread`.")
+    thread: Name | None = None
 
 
 class MessageQuery(ScopeRequest):
@@ -213,6 +222,7 @@ class ThreadsQuery(PageQuery):
 
 class ScopesQuery(PageQuery):
     prefix: Prefix = ""
+    contains: Prefix = Field(default="", description="Any part of the name, in upper or lower case.")
     scope: Name | None = None
 
 

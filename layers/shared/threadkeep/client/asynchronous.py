@@ -107,6 +107,7 @@ class AsyncClient:
     find_to_forget = _as_method(calls.find_to_forget)
     forget = _as_method(calls.forget)
     messages = _as_iterator(calls.messages)
+    preview_deletion = _as_method(calls.preview_deletion)
     delete_message = _as_method(calls.delete_message)
     threads = _as_iterator(calls.threads)
     delete_thread = _as_method(calls.delete_thread)

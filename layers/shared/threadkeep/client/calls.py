@@ -14,6 +14,7 @@ from threadkeep.api.answers import (
     Candidates,
     ChangePage,
     CommandResult,
+    DeletionPreview,
     ErasedCounts,
     Flushed,
     Health,
@@ -152,10 +153,15 @@ def memory(id: str, *, scope: str | None = None) -> Call[Memory]:
 
 
 def update_memory(
-    id: str, *, text: str | None = None, pinned: bool | None = None, scope: str | None = None
+    id: str,
+    *,
+    text: str | None = None,
+    pinned: bool | None = None,
+    if_text: str | None = None,
+    scope: str | None = None,
 ) -> Call[Memory]:
-    """Corrects or pins a memory."""
-    change = _given({"text": text, "pinned": pinned, "scope": scope})
+    """Corrects or pins a memory. With `if_text`, raises Conflict if that is no longer its text."""
+    change = _given({"text": text, "pinned": pinned, "if_text": if_text, "scope": scope})
     return _call(Memory.model_validate, "PATCH", _memory_path(id), change)
 
 
@@ -179,9 +185,26 @@ def forget(scope: str, ids: Sequence[str], *, query: str | None = None) -> Call[
     return _call(lambda answer: int(answer["deleted"]), "POST", "/v1/forget", body)
 
 
-def messages(scope: str, *, thread: str | None = None) -> Listing[Message]:
-    """Newest first. Pages are fetched as you iterate."""
-    return _walk(Message, "messages", scope=scope, thread=thread)
+def messages(
+    scope: str,
+    *,
+    thread: str | None = None,
+    query: str | None = None,
+    before: date | str | None = None,
+    around: str | None = None,
+) -> Listing[Message]:
+    """Newest first. Pages are fetched as you iterate.
+
+    Only those with all the words of `query`, and said `before` a day or a time. Or, with a message's id as `around`,
+    all from half a page after that one.
+    """
+    return _walk(Message, "messages", scope=scope, thread=thread, query=query, before=_iso(before), around=around)
+
+
+def preview_deletion(scope: str, *, id: str | None = None, thread: str | None = None) -> Call[DeletionPreview]:
+    """The memories that would go, or return, with a message or a thread. Deletes nothing."""
+    query = {"scope": scope, "id": id, "thread": thread}
+    return _call(DeletionPreview.model_validate, "GET", "/v1/deletion-preview", query=query)
 
 
 def delete_message(scope: str, id: str) -> Call[None]:
@@ -200,9 +223,9 @@ def delete_thread(scope: str, thread: str) -> Call[ThreadDeletion]:
     return _call(ThreadDeletion.model_validate, "DELETE", "/v1/threads", query=query)
 
 
-def scopes(*, prefix: str | None = None, scope: str | None = None) -> Listing[ScopeInfo]:
-    """The scopes that the key covers, by name."""
-    return _walk(ScopeInfo, "scopes", prefix=prefix, scope=scope)
+def scopes(*, prefix: str | None = None, contains: str | None = None, scope: str | None = None) -> Listing[ScopeInfo]:
+    """The scopes that the key covers, by name. `contains` is any part of one, in any case."""
+    return _walk(ScopeInfo, "scopes", prefix=prefix, contains=contains, scope=scope)
 
 
 def configure_scope(scope: str, *, shared: bool | None = None, learn: bool | None = None) -> Call[ScopeInfo]:

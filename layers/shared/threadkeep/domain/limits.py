@@ -20,6 +20,8 @@ SEARCH_PAGE_BYTES = 6000  # Of the model's own search.
 SHORT_ANSWER_CHARS = 40  # A user's message up to this length is recalled with what it answers.
 CONVERSATION_PAUSE_HOURS = 3  # A longer silence ends a conversation.
 
+PREVIEWED_MESSAGES = 100  # Of a thread's messages that taught something, those that a preview of its deletion tries.
+
 # What commands show, and for how long it can be picked from.
 LISTED_MEMORIES = 30
 LISTED_EVENTS = 5  # Of those, and only where facts, plans and notes leave room.

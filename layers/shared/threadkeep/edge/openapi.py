@@ -31,6 +31,7 @@ _ERRORS = {
     "502": "The chat model failed.",
     "503": "A service that this call needs is down, or no chat model is set.",
 }
+_LOOK_SOMETHING_UP = ("/v1/deletion-preview", "/v1/export", "/v1/messages", "/v1/responses")
 _ALSO_FROM_THE_GATEWAY = ("413", "429", "431", "500", "503")
 _GATEWAY_ERROR = {
     "description": "From API Gateway, when it throttles a request or the function does not answer.",
@@ -117,7 +118,7 @@ def _not_null(schema: Json) -> Json:
 
 def _statuses(route: Route) -> list[str]:
     statuses = ["401", "403", "422", *_ALSO_FROM_THE_GATEWAY]
-    if route.method == "DELETE" or route.dependant.path_params or route.openapi_path in ("/v1/export", "/v1/responses"):
+    if route.method == "DELETE" or route.dependant.path_params or route.openapi_path in _LOOK_SOMETHING_UP:
         statuses.append("404")
     if route.method != "GET":
         statuses.append("409")

@@ -1,9 +1,10 @@
 """Pages of a scope's messages, memories, changes and threads, and one memory with its versions."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from threadkeep.api.answers import Change, Memory, Message, ThreadInfo
+from threadkeep.api.answers import Change, DeletionPreview, Memory, Message, ThreadInfo
 from threadkeep.api.fields import Json
 from threadkeep.api.requests import MemoryFilter
 from threadkeep.domain.conversation import Scope
@@ -11,6 +12,7 @@ from threadkeep.store.pages import END, Page, read_page
 from threadkeep.store.subject import Subject
 
 MessagePosition = tuple[int, int]  # Its place in history, then its number in the scope.
+TimePosition = tuple[datetime, int]  # When a message was said, then its number in the scope.
 ChangePosition = tuple[int, int]  # The scope's version, which is a time in microseconds, then the memory's number.
 NO_CHANGES = (0, 0)
 
@@ -69,6 +71,48 @@ class HistoryStore(Subject):
             "list_messages", seconds=seconds, scope=scope.digest, thread=thread, place=place, seq=seq, limit=limit + 1
         )
         return read_page(rows, limit, Message.model_validate)
+
+    def search_messages(
+        self,
+        scope: Scope,
+        thread: str | None,
+        terms: Sequence[int],
+        *,
+        before: TimePosition,
+        limit: int,
+        seconds: float,
+    ) -> Page[Message, TimePosition] | None:
+        """Those that hold all the terms, the last said first. None while some messages' terms are not worked out."""
+        said_at, seq = before
+        rows = self._db.call(
+            "search_messages",
+            seconds=seconds,
+            scope=scope.digest,
+            thread=thread,
+            terms=list(terms),
+            said_at=said_at,
+            seq=seq,
+            limit=limit + 1,
+        )
+        return None if rows is None else read_page(rows, limit, Message.model_validate)
+
+    def position_around(
+        self, scope: Scope, thread: str | None, message_id: str, *, newer: int, seconds: float
+    ) -> MessagePosition | None:
+        """Where a page starts that has up to `newer` messages before this one. None if there is no such message."""
+        found = self._db.call(
+            "position_around", seconds=seconds, scope=scope.digest, thread=thread, id=message_id, newer=newer
+        )
+        return None if found is None else (found[0], found[1])
+
+    def preview_deletion(
+        self, scope: Scope, *, message_id: str | None, thread: str | None, limit: int, seconds: float
+    ) -> DeletionPreview | None:
+        """What deleting a message or a thread would do to the memories. None if the scope has none such."""
+        found = self._db.call(
+            "preview_deletion", seconds=seconds, scope=scope.digest, id=message_id, thread=thread, limit=limit
+        )
+        return None if found is None else DeletionPreview.model_validate(found)
 
     def list_threads(self, scope: Scope, *, after: str | None, limit: int, seconds: float) -> Page[ThreadInfo, str]:
         """In the order of their names."""

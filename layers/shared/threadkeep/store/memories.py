@@ -51,10 +51,14 @@ class MemoriesStore(Subject):
         author: str | None,
         on: date | None,
         pinned: bool | None,
+        if_text: str | None,
         at: datetime,
         seconds: float,
     ) -> UpdatedMemory:
-        """Changes a memory's text, its pin or both; None leaves either as it is. `author` and `on` are its own."""
+        """Changes a memory's text, its pin or both; None leaves either as it is. `author` and `on` are its own.
+
+        Raises Conflict if `if_text` is given and is no longer its text.
+        """
         row = self._db.call(
             "update_memory",
             seconds=seconds,
@@ -62,6 +66,7 @@ class MemoriesStore(Subject):
             id=memory_id,
             correction=None if text is None else memory_row(text, author, on),
             pinned=pinned,
+            if_text=if_text,
             at=at,
         )
         return UpdatedMemory(row["scope_id"], Memory.model_validate(row["memory"]), row["purge"])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from threadkeep.api.answers import ScopeInfo, Status
+from threadkeep.api.answers import ScopeInfo, ScopeSettings, Status
 from threadkeep.domain.access import ScopeFilter
 from threadkeep.domain.conversation import Scope
 from threadkeep.store.pages import Page, read_page
@@ -22,10 +22,15 @@ class FlushedScope(NamedTuple):
 
 
 class ScopesStore(Subject):
-    def list_scopes(self, scopes: ScopeFilter, *, after: str | None, limit: int) -> Page[ScopeInfo, str]:
-        """In the order of their names."""
-        rows = self._db.call("list_scopes", **scopes._asdict(), after=after, limit=limit + 1)
+    def list_scopes(self, scopes: ScopeFilter, *, contains: str, after: str | None, limit: int) -> Page[ScopeInfo, str]:
+        """Those whose name `contains` a text, in any case, in the order of their names."""
+        pattern = _in_any_case(contains) or None
+        rows = self._db.call("list_scopes", **scopes._asdict(), pattern=pattern, after=after, limit=limit + 1)
         return read_page(rows, limit, ScopeInfo.model_validate)
+
+    def scope_settings(self, scope: Scope) -> ScopeSettings:
+        """Also of a scope that is new or erased."""
+        return ScopeSettings.model_validate(self._db.call("scope_settings", scope=scope.digest))
 
     def status(self, scopes: ScopeFilter, *, embedding: str | None, extraction: bool) -> Status:
         """Counts what the scopes hold, and what still waits for the embedder or for extraction."""
@@ -52,3 +57,9 @@ class ScopesStore(Subject):
     def record_failure(self, scope_id: int, step: Literal["embedding", "extraction"], reason: str | None) -> None:
         """Sets the failure that `status` reports. With no reason, clears the one that this step left."""
         self._db.call("record_failure", scope_id=scope_id, step=step, reason=reason)
+
+
+def _in_any_case(text: str) -> str:
+    """A regular expression for the text, with the cases spelled out: Postgres knows only those of its locale."""
+    cases = ({case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1} for letter in text)
+    return "".join("[" + "".join(f"\\U{ord(case):08x}" for case in sorted(forms)) + "]" for forms in cases)

@@ -25,7 +25,7 @@ USER_ROUTES = {
     "POST /v1/reply": UserRoute(
         body=("message", "thread", "id", "timezone", "stream", "store", "commands", "learn"), uses_models=lambda _: True
     ),
-    "GET /v1/messages": UserRoute(query=("thread", *_PAGE)),
+    "GET /v1/messages": UserRoute(query=("thread", "query", "before", "around", *_PAGE)),
     "DELETE /v1/messages": UserRoute(query=("id",)),
     "GET /v1/threads": UserRoute(query=_PAGE),
     "DELETE /v1/threads": UserRoute(query=("thread",)),
@@ -33,7 +33,7 @@ USER_ROUTES = {
     "GET /v1/memories/{id}": UserRoute(),
     "GET /v1/memories/{id}/history": UserRoute(query=_PAGE),
     "GET /v1/changes": UserRoute(query=("since", *_PAGE)),
-    "PATCH /v1/memories/{id}": UserRoute(body=("text", "pinned"), uses_models=lambda body: "text" in body),
+    "PATCH /v1/memories/{id}": UserRoute(body=("text", "pinned", "if_text"), uses_models=lambda body: "text" in body),
     "DELETE /v1/memories/{id}": UserRoute(),
     "POST /v1/forget": UserRoute(body=("query", "ids"), uses_models=lambda body: "ids" not in body),
     "POST /v1/erase": UserRoute(body=()),

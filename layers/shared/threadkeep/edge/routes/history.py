@@ -5,8 +5,8 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from threadkeep.api.answers import MessagePage, ThreadDeletion, ThreadPage
-from threadkeep.api.requests import MessageQuery, MessagesQuery, ThreadQuery, ThreadsQuery
+from threadkeep.api.answers import DeletionPreview, MessagePage, ThreadDeletion, ThreadPage
+from threadkeep.api.requests import DeletionQuery, MessageQuery, MessagesQuery, ThreadQuery, ThreadsQuery
 from threadkeep.edge.caller import caller
 from threadkeep.edge.routing import new_router
 from threadkeep.errors import NotFound
@@ -18,7 +18,7 @@ from threadkeep.wiring import services
 router = new_router()
 
 
-@router.get("/v1/messages", summary="Scroll back, newest first")
+@router.get("/v1/messages", summary="Scroll back or search, newest first")
 def get_messages(query: Annotated[MessagesQuery, Query()]) -> MessagePage:
     page = history.list_messages(services(), caller().manage(query.scope, write=False), query)
     if caller().access.is_user:
@@ -33,6 +33,11 @@ def delete_message(query: Annotated[MessageQuery, Query()]) -> Response[None]:
     if not deleting.delete_messages(services(), conversation, [query.id], Outages()):
         raise NotFound("id: no message of this scope has this id. List them with GET /v1/messages.")
     return Response(204)
+
+
+@router.get("/v1/deletion-preview", summary="Which memories would go or return with a message or a thread")
+def get_deletion_preview(query: Annotated[DeletionQuery, Query()]) -> DeletionPreview:
+    return history.preview_deletion(services(), caller().manage(query.scope, write=False), query)
 
 
 @router.get("/v1/threads", summary="List a scope's threads")

@@ -3,20 +3,27 @@
 import uuid
 from datetime import UTC, datetime, timedelta
 
-from threadkeep.api.answers import ChangePage, Memory, MemoryPage, MessagePage, ThreadPage
-from threadkeep.api.requests import ChangesQuery, MemoriesQuery, MessagesQuery, PageQuery
+from pydantic import AwareDatetime
+
+from threadkeep.api.answers import ChangePage, DeletionPreview, Memory, MemoryPage, MessagePage, ThreadPage
+from threadkeep.api.requests import ChangesQuery, DeletionQuery, MemoriesQuery, MessagesQuery, PageQuery
 from threadkeep.domain.access import Access
 from threadkeep.domain.conversation import Conversation, Scope
+from threadkeep.domain.limits import PREVIEWED_MESSAGES
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
-from threadkeep.errors import NotFound
+from threadkeep.errors import InvalidInput, NotFound
+from threadkeep.search.words import term_ids
 from threadkeep.services import Services
-from threadkeep.store.history import NO_CHANGES, ChangePosition, MessagePosition
+from threadkeep.store.history import NO_CHANGES, ChangePosition, MessagePosition, TimePosition
 from threadkeep.usecases.admin.paging import NAME_CURSORS, Cursors, Serial
+from threadkeep.usecases.commands.holders import add_missing_terms
 
 _MEMORY_CURSORS = Cursors[int](Serial)
 _MESSAGE_CURSORS = Cursors[MessagePosition](tuple[Serial, Serial])
+_TIME_CURSORS = Cursors[TimePosition](tuple[AwareDatetime, Serial])
 _CHANGE_CURSORS = Cursors[ChangePosition](tuple[Serial, Serial])
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _NO_SUCH_MEMORY = "id: no memory has this id. List them with GET /v1/memories."
 
 
@@ -60,14 +67,51 @@ def list_changes(services: Services, conversation: Conversation, query: ChangesQ
 
 
 def list_messages(services: Services, conversation: Conversation, query: MessagesQuery) -> MessagePage:
-    page = services.store.history.list_messages(
+    """A page of history: the newest, those around one message, or those that a search finds."""
+    if query.query is not None or query.before is not None:
+        return _search_messages(services, conversation, query)
+    store, scope, deadline = services.store.history, conversation.scope, conversation.deadline
+    start = _MESSAGE_CURSORS.decode(query.cursor)
+    if query.around is not None and start is None:
+        start = store.position_around(
+            scope, query.thread, query.around, newer=query.limit // 2, seconds=deadline.left()
+        )
+        if start is None:
+            raise NotFound("around: no message here has this id. It may have been deleted.")
+    page = store.list_messages(scope, query.thread, before=start, limit=query.limit, seconds=deadline.left())
+    return MessagePage(messages=page.rows, cursor=_MESSAGE_CURSORS.encode(page.continues_from))
+
+
+def _search_messages(services: Services, conversation: Conversation, query: MessagesQuery) -> MessagePage:
+    if query.around is not None:
+        raise InvalidInput("around: cannot be combined with `query` or `before`. Send it alone.")
+    terms = term_ids(query.query or "")
+    if query.query and not terms:
+        raise InvalidInput("query: has only signs, or words too common to be searched. Add a more telling word.")
+    scope, deadline = conversation.scope, conversation.deadline
+    start = _TIME_CURSORS.decode(query.cursor) or (query.before or _END_OF_TIME, 0)
+    while True:
+        page = services.store.history.search_messages(
+            scope, query.thread, terms, before=start, limit=query.limit, seconds=deadline.left()
+        )
+        if page is not None:
+            return MessagePage(messages=page.rows, cursor=_TIME_CURSORS.encode(page.continues_from))
+        add_missing_terms(services, scope, deadline)
+
+
+def preview_deletion(services: Services, conversation: Conversation, query: DeletionQuery) -> DeletionPreview:
+    if (query.id is None) == (query.thread is None):
+        raise InvalidInput("id: send either a message's `id` or a `thread`.")
+    preview = services.store.history.preview_deletion(
         conversation.scope,
-        query.thread,
-        before=_MESSAGE_CURSORS.decode(query.cursor),
-        limit=query.limit,
+        message_id=query.id,
+        thread=query.thread,
+        limit=PREVIEWED_MESSAGES,
         seconds=conversation.deadline.left(),
     )
-    return MessagePage(messages=page.rows, cursor=_MESSAGE_CURSORS.encode(page.continues_from))
+    if preview is None:
+        raise NotFound(f"{'id' if query.id else 'thread'}: this scope has none such. It may have been deleted.")
+    return preview
 
 
 def list_threads(services: Services, conversation: Conversation, query: PageQuery) -> ThreadPage:

@@ -17,7 +17,9 @@ def list_scopes(services: Services, access: Access, query: ScopesQuery) -> Scope
     if (prefix := access.common_prefix(query.prefix)) is None:
         return ScopePage(scopes=[], cursor=None)
     scopes = access.scopes(query.scope)._replace(prefix=prefix)
-    page = services.store.scopes.list_scopes(scopes, after=NAME_CURSORS.decode(query.cursor), limit=query.limit)
+    page = services.store.scopes.list_scopes(
+        scopes, contains=query.contains, after=NAME_CURSORS.decode(query.cursor), limit=query.limit
+    )
     return ScopePage(scopes=page.rows, cursor=NAME_CURSORS.encode(page.continues_from))
 
 
@@ -26,6 +28,8 @@ def status(services: Services, access: Access, scope: str | None) -> Status:
     found = services.store.scopes.status(
         access.scopes(scope), embedding=services.embedding_label, extraction=services.model is not None
     )
+    if scope is not None:
+        found.settings = services.store.scopes.scope_settings(access.scope(scope, write=False))
     if access.is_root:
         found.usage = services.store.usage.recent_usage()
         for used in found.usage:

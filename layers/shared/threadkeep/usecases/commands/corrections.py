@@ -24,6 +24,7 @@ def change_memory(
         author=conversation.author,
         on=on,
         pinned=change.pinned,
+        if_text=change.if_text,
         at=conversation.accepted_at,
         seconds=conversation.deadline.left(),
     )

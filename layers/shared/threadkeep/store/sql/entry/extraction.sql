@@ -120,11 +120,7 @@ begin
     update scopes set extracted_at = now()
     where id = s.id and exists (select from messages where scope_id = s.id and seq = any(v_seqs) and role = 'user');
     update threads set failures = 0, retry_at = null where id = (p_claim->>'thread_id')::bigint and failures > 0;
-    if s.last_failure is not null
-        and not exists (select from backlog where state = 'failed' and scope_id = s.id)
-        and not exists (select from threads t where scope_id = s.id and failures > 0
-                        and exists (select from backlog where state = 'due' and scope_id = s.id and thread_id = t.id))
-    then
+    if s.last_failure is not null and not has_failing_messages(s.id) then
         perform record_failure(s.id, 'extraction', null);
     end if;
     perform analyze_outgrown_tables();

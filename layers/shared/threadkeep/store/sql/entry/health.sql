@@ -24,7 +24,8 @@ begin
             'unembedded', count_unembedded(array(select id from scopes where digest is not null), p_embedding),
             'late_purges', (select count(*) from cache_purges where version < microseconds(now() - interval '10 min')),
             'last_failure', (
-                select last_failure from scopes where last_failure is not null and digest is not null
+                select last_failure from scopes s
+                where last_failure is not null and digest is not null and failure_stands(s, p_embedding)
                 order by last_failure->>'at' desc limit 1))
         from backlog b join threads t on t.id = b.thread_id
         join scopes s on s.id = b.scope_id and s.digest is not null);

@@ -8,15 +8,15 @@ begin
     return (
         select coalesce(json_agg(json_build_object('position', t.name, 'row', json_build_object(
             'thread', t.name, 'last_stored_at', t.last_stored_at,
-            'messages', (select count(*) from messages m where m.thread_id = t.id))) order by t.name), '[]')
+            'messages', held.messages, 'last_said_at', held.last_said_at)) order by t.name), '[]')
         from (
             select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '')
             order by name limit p_limit
-        ) t);
+        ) t, lateral (
+            select count(*) as messages, max(created_at) as last_said_at from messages where thread_id = t.id) held);
 end $$;
 
--- Lists a scope's or a thread's messages before a position. Newest first. Rows past the page's share of Lambda's
--- payload limit come back as null, which ends the page.
+-- Lists a scope's or a thread's messages before a position. Newest first.
 create or replace function list_messages(p_scope bytea, p_thread text, p_place bigint, p_seq bigint, p_limit integer)
 returns json language plpgsql stable set enable_seqscan = off set enable_sort = off as $$
 declare
@@ -31,16 +31,7 @@ begin
         v_seqs := array(select seq from messages where thread_id = v_thread_id and (place, seq) < (p_place, p_seq)
                         order by place desc, seq desc limit p_limit);
     end if;
-    return (
-        select coalesce(json_agg(json_build_object(
-            'position', array[(m).place, (m).seq],
-            'row', case when bytes_before < 400000 then message_json(m, thread, (m).content) end) order by n), '[]')
-        from (
-            select m, n, t.name as thread, sum(octet_length(m.content)) over (order by n) - octet_length(m.content)
-            from unnest(v_seqs) with ordinality page (seq, n)
-            join messages m on m.scope_id = v_scope_id and m.seq = page.seq and m.seq = any(v_seqs)
-            join threads t on t.id = m.thread_id
-        ) page (m, n, thread, bytes_before));
+    return message_page(v_scope_id, v_seqs, p_by_time => false);
 end $$;
 
 -- Lists the memories that pass a filter, newest first. An event counts by its day, and others by when they were first

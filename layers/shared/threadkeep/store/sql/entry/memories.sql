@@ -67,8 +67,10 @@ begin
 end $$;
 
 -- Corrects, pins or unpins a current memory. p_correction is null, or the new text with its fingerprint and passages.
-create or replace function update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamptz)
-returns json language plpgsql set enable_seqscan = off as $$
+-- With p_if_text the memory must still have that text, or else the new one, as it has when a request is repeated.
+create or replace function update_memory(
+    p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_if_text text, p_at timestamptz
+) returns json language plpgsql set enable_seqscan = off as $$
 declare
     s scopes := lock_scope(p_scope);
     v_fingerprint bytea := decode(p_correction->>'fingerprint', 'hex');
@@ -80,6 +82,8 @@ begin
         perform refuse(404, 'id: no memory has this id. List them with GET /v1/memories.');
     elsif m.replaced then
         perform refuse(409, 'id: this memory was replaced and is history. Change the current one.');
+    elsif m.text <> p_if_text and m.text is distinct from p_correction->>'text' then
+        perform refuse(409, 'if_text: the memory has another text by now. Read it again before you change it.');
     elsif p_pinned and m.type = 'event' then
         perform refuse(409, 'pinned: an event cannot be pinned. Save what should always be known as a pinned note.');
     end if;

@@ -11,13 +11,28 @@ begin
     return json_build_object('scope', scope_json(s), 'purge', require_purge(s));
 end $$;
 
-create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
-returns json language plpgsql stable set enable_seqscan = off as $$
+-- The settings that a scope has, or would have with its next message: an erased one keeps them.
+create or replace function scope_settings(p_scope bytea) returns json
+language plpgsql stable set enable_seqscan = off as $$
+begin
+    return (
+        select json_build_object('shared', shared, 'learn', coalesce(learn, not shared)) from (
+            select 1 as rank, shared, learn from scopes where digest = p_scope
+            union all select 2, shared, learn from tombstones where digest = p_scope
+            union all select 3, false, null
+        ) known order by rank limit 1);
+end $$;
+
+-- Lists scopes by name. With p_pattern, a regular expression, only those whose name it is found in.
+create or replace function list_scopes(
+    p_tenant text, p_name text, p_prefix text, p_pattern text, p_after text, p_limit integer
+) returns json language plpgsql stable set enable_seqscan = off as $$
 begin
     return (
         select coalesce(json_agg(json_build_object('position', s.name, 'row', scope_json(s)) order by s.name), '[]')
         from (
-            select * from scopes_of(p_tenant, p_name, p_prefix) where name > coalesce(p_after, '')
+            select * from scopes_of(p_tenant, p_name, p_prefix)
+            where name > coalesce(p_after, '') and (p_pattern is null or name ~ p_pattern)
             order by name limit p_limit
         ) s);
 end $$;
@@ -42,9 +57,10 @@ begin
             'held', count(*) filter (where state = 'held' and resumes_as is null),
             'backlog_age_seconds', (select round(extract(epoch from now() - min(w.since)))
                                     from waiting_work(p_extraction, p_embedding) w where w.scope_id = any(v_ids)),
+            'failing', failing_messages(v_ids), 'extracts', p_extraction,
             'last_failure', (
-                select last_failure || jsonb_build_object('scope', name) from scopes
-                where id = any(v_ids) and last_failure is not null
+                select last_failure || jsonb_build_object('scope', name) from scopes s
+                where id = any(v_ids) and last_failure is not null and failure_stands(s, p_embedding)
                 order by last_failure->>'at' desc limit 1))
         from backlog where scope_id = any(v_ids));
 end $$;

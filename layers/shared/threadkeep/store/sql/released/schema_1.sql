@@ -21,6 +21,15 @@ begin
     return import_records(p_scope, p_settings, p_removals, p_turns, p_memories, p_exported_at, p_at, true);
 end $$;
 
+create or replace function list_scopes(p_tenant text, p_name text, p_prefix text, p_after text, p_limit integer)
+returns json language plpgsql stable as $$
+begin
+    return list_scopes(p_tenant, p_name, p_prefix, null, p_after, p_limit);
+end $$;
+
+create or replace function update_memory(p_scope bytea, p_id text, p_correction jsonb, p_pinned boolean, p_at timestamptz)
+returns json language plpgsql as $$ begin return update_memory(p_scope, p_id, p_correction, p_pinned, null, p_at); end $$;
+
 -- export_page without the fields that the first release refuses in a record.
 create or replace function export_records(
     p_tenant text, p_name text, p_prefix text, p_after jsonb, p_limit integer, p_bytes integer
