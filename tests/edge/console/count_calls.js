@@ -27,6 +27,7 @@
       if (response.headers.get("Content-Type") === "text/event-stream") return countedUntilItsEnd(response);
       const text = await response.text();
       response.json = async () => JSON.parse(text); // All that follows is then done before the timer.
+      response.text = async () => text;
       return response;
     } finally {
       setTimeout(() => count(-1));

@@ -24,6 +24,7 @@ class Tab:
         self.main = page.get_by_role("main")
         self.dialog = page.get_by_role("dialog")
         self.scopes = page.get_by_role("navigation", name="Scopes")
+        self.threads = page.get_by_role("navigation", name="Threads")
         self.views = page.get_by_role("navigation", name="Views").get_by_role("link")
         self.cards = page.get_by_role("article")
         self.messages = page.get_by_role("region", name="Messages").get_by_role("listitem")

@@ -36,6 +36,7 @@ def test_every_view_fits_the_screen_and_is_legible_in_light_and_dark(service, ne
         tab.visit(view)
         if view == "Recall":
             tab.ask("What should I cook tonight?")
+            tab.button("Explain").first.click()
         if view == "Chat":
             tab.send("Any dinner ideas?")
         check(view)

@@ -7,7 +7,7 @@ from tests.edge.console.tab import Tab
 from tests.fakes.model import Stream, chunk
 from tests.fakes.streaming_lambda import STAGE
 from tests.harness.streams import HeldAnswer
-from tests.harness.talk import history, note, recall, status, store, texts
+from tests.harness.talk import SCOPE, history, note, recall, status, store, texts
 from threadkeep_local.loopback import LoopbackServer, Response
 
 
@@ -76,13 +76,65 @@ def test_without_a_model_a_newcomer_still_stores_recalls_and_gives_commands(serv
     assert texts(service, "user:test") == ["I am vegetarian"]
 
 
-def test_a_chat_can_be_kept_out_of_what_is_learned(service, tab):
+def test_the_draft_and_the_options_outlast_a_change_of_view_and_a_reload_but_not_signing_out(service, tab):
     note(service, "Likes tea")
+    note(service, "Likes coffee", "user:43")
     tab.open("Chat")
     tab.field("Do not learn from this").check()
-    tab.send("I keep bees")
-    assert (len(history(service)), status(service)["unextracted"]) == (2, 0)
-    assert "bees" not in recall(service, "bees")["context"]
+    for label, text in {"Thread": "trial ", "Author": "owner", "Message": "I keep bees"}.items():
+        tab.field(label).fill(text)
+    tab.follow(tab.scopes.get_by_role("link", name="user:43"))
+    tab.visit("Chat")
+    expect(tab.field("Do not learn from this")).to_be_checked()
+    expect(tab.field("Message")).to_have_value("")
+    tab.follow(tab.scopes.get_by_role("link", name=SCOPE))
+    tab.visit("Chat")
+    tab.page.reload()
+    tab.send(tab.field("Message").input_value())
+
+    first = history(service)[0]
+    assert (first["thread"], first["author"], first["content"]) == ("trial", "owner", "I keep bees")
+    assert status(service)["unextracted"] == 0 and "bees" not in recall(service, "bees")["context"]
+    tab.button("Sign out").click()
+    assert tab.page.evaluate("sessionStorage.length") == 0
+
+
+def test_a_message_that_fails_after_its_view_or_its_page_was_left_is_given_back(service, tab):
+    def send():
+        tab.field("Message").press("Enter")
+
+    tab.open("Chat").field("Message").fill("Hello")
+    reply = tab.hold("**/v1/reply", send)
+    tab.views.filter(has_text="Memories").click()
+    expect(tab.main).to_contain_text("No memories yet")
+    reply.abort()
+    expect(tab.toast).to_contain_text(f"Your message to {SCOPE} failed")
+    tab.visit("Chat")
+    expect(tab.main.get_by_role("alert")).to_contain_text("did not answer")
+    expect(tab.field("Message")).to_have_value("Hello")
+
+    tab.hold("**/v1/reply", send)
+    expect(tab.field("Message")).to_have_value("")
+    tab.page.reload()
+    expect(tab.field("Message")).to_have_value("Hello")
+
+
+def test_a_number_picks_only_from_a_menu_that_is_on_the_page(service, tab):
+    note(service, "Keeps bees")
+    note(service, "Keeps goats")
+    tab.open("Chat").send("Forget: bees")
+    tab.visit("Memories")
+    tab.visit("Chat")
+    expect(tab.log).to_contain_text("1. Keeps bees")
+    tab.send("1")
+    assert texts(service) == ["Keeps goats"]
+
+    tab.send("Forget: goats")
+    tab.page.reload()
+    expect(tab.log).to_contain_text("cannot be answered. Ask again")
+    tab.send("1")
+    assert texts(service) == ["Keeps goats"]
+    assert "Hello" not in [content for _, content in said(service)]
 
 
 def test_a_message_whose_answer_was_lost_is_given_back_and_stored_once(service, tab):

@@ -62,7 +62,7 @@ def test_a_read_only_key_sees_everything_and_is_offered_no_change(service, tab):
     tab.visit("Recall")
     tab.ask("bees")
     expect(tab.recalled).to_have_count(2)
-    expect(controls.filter(has_not_text="more")).to_have_text(["Recall", "Copy"])
+    expect(controls.filter(has_not_text="Explain")).to_have_text(["Recall", "Copy"])
     tab.visit("Status")
     expect(controls).to_have_text(["Refresh"])
 
@@ -79,3 +79,17 @@ def test_a_key_held_to_one_scope_lists_it_alone_and_is_refused_the_others(servic
     expect(tab.scopes.get_by_role("link")).to_contain_text([SCOPE])
     tab.follow(tab.scopes.get_by_role("link"))
     expect(tab.cards).to_contain_text("Keeps bees")
+
+
+def test_a_key_that_could_not_be_checked_is_offered_no_change_until_it_has_been(service, tab):
+    note(service, "Keeps bees")
+    is_down = [True]
+    tab.page.route("**/v1/rights", lambda route: route.fulfill(status=503) if is_down else route.continue_())
+    tab.open()
+    expect(tab.main).to_contain_text("Key not checked yet")
+    expect(tab.cards).to_contain_text("Keeps bees")
+    expect(tab.main.get_by_role("button")).to_have_count(0)
+    is_down.clear()
+    tab.visit("History")
+    expect(tab.views.filter(has_text="Chat")).to_be_visible()
+    expect(tab.main).not_to_contain_text("Key not checked")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.edge.console import story
-from tests.harness.talk import memories, note, teach, texts
+from tests.harness.talk import memories, note, ok, teach, texts
 
 
 def test_each_fact_stands_with_its_words_and_what_it_replaced_newest_first(service, tab):
@@ -29,8 +29,13 @@ def test_a_note_is_added_pinned_corrected_and_forgotten(service, tab):
     tab.confirm("Save note")
     expect(tab.scopes).to_contain_text("1 memory")
 
-    tab.button("Pin").click()
-    expect(tab.button("Unpin")).to_be_focused()
+    tab.button("Pin").hover()
+    for count in (1, 2):  # A double click, whose second half meets the button that has taken the first one's place.
+        tab.page.mouse.down(click_count=count)
+        tab.page.mouse.up(click_count=count)
+        expect(tab.button("Unpin")).to_be_focused()
+        tab.settle()
+    expect(tab.toast).to_contain_text("now in every prompt")
     tab.button("Edit").click()
     tab.dialog.get_by_role("textbox").fill("Keeps wasps")
     tab.confirm("Save")
@@ -70,3 +75,60 @@ def test_a_refused_correction_says_why_and_keeps_what_was_typed(service, tab):
     expect(tab.dialog.get_by_role("alert")).to_contain_text("already says this")
     expect(tab.dialog.get_by_role("textbox")).to_have_value("Keeps bees")
     assert texts(service) == ["Keeps goats", "Keeps bees"]
+
+
+def test_a_passing_state_shows_its_last_day_and_a_pin_promises_only_what_holds(service, new_tab):
+    for letter in "abcdefg":
+        note(service, letter * 1900, pinned=letter != "a")
+    for zone, text, until in [("+13:00", "Is in Oslo", "2099-01-08"), ("-08:00", "Has a cold", "2020-03-05")]:
+        teach(service, {"content": text, "created_at": f"2020-03-01T09:00{zone}"}, text, until=until)
+    tab = new_tab("Asia/Tokyo").open()
+    expect(tab.cards.filter(has_text="Oslo")).to_contain_text("until Jan 8, 2099")
+    expect(tab.cards.filter(has_text="cold")).to_contain_text("Lapsed after Mar 5, 2020")
+    for text, outcome in {"cold": "it has lapsed", "aaaa": "do not all fit"}.items():
+        tab.button("Pin", tab.cards.filter(has_text=text)).click()
+        expect(tab.toast).to_contain_text(outcome)
+        tab.settle()
+
+
+def test_nothing_typed_is_cut_or_lost_and_no_newer_correction_is_overwritten_unseen(service, tab):
+    path = f"/v1/memories/{note(service, 'Keeps bees')['id']}"
+    text, alert = tab.open().dialog.get_by_role("textbox"), tab.dialog.get_by_role("alert")
+    tab.button("Add a note").click()
+    text.focus()
+    tab.page.keyboard.insert_text("x" * 2005)
+    expect(tab.dialog).to_contain_text("5 characters over")
+    tab.button("Save note").click()
+    expect(alert).to_have_text("The text is too long. Shorten it to 2,000 characters.")
+    tab.page.keyboard.press("Escape")
+    tab.await_no_dialog()
+    tab.button("Add a note").click()
+    expect(text).to_have_value("x" * 2005)
+    tab.confirm("Cancel")
+
+    tab.button("Edit").click()
+    ok(service.patch(path, text="Keeps wasps"))
+    text.fill("Keeps ants")
+    tab.button("Save").click()
+    expect(alert).to_contain_text("It now says: “Keeps wasps”")
+    assert texts(service) == ["Keeps wasps"]
+    tab.confirm("Save")
+    assert texts(service) == ["Keeps ants"]
+
+
+def test_a_forget_under_way_cannot_be_cancelled_and_its_failure_is_always_told_in_plain_words(service, tab):
+    path = f"/v1/memories/{note(service, 'Keeps bees')['id']}"
+    tab.open("Status").visit("Memories")
+    tab.button("Forget").click()
+    forgetting = tab.hold(f"**{path}", tab.button("Forget", tab.dialog).click)
+    expect(tab.button("Cancel")).to_be_disabled()
+    tab.page.go_back()
+    expect(tab.page.locator("dialog")).to_have_count(0)
+    forgetting.abort()
+    expect(tab.toast).to_contain_text("“Forget” failed. The service did not answer")
+
+    tab.visit("Memories")
+    ok(service.delete(path), 204)
+    tab.button("Pin").click()
+    expect(tab.toast).to_have_text("That is no longer there. It may have been deleted or forgotten elsewhere.")
+    expect(tab.cards).to_have_count(0)

@@ -32,11 +32,18 @@ def test_with_the_database_down_a_message_is_called_queued_and_arrives_later(ser
     assert [message["content"] for message in history(service)] == ["I keep bees"]
 
 
-def test_a_view_whose_file_is_gone_after_a_deploy_offers_a_reload(service, tab):
+def test_a_view_that_does_not_load_blames_an_update_only_if_its_file_is_gone(service, tab):
     tab.open().intercept_once("**/history.js", lambda route: route.fulfill(status=404))
     tab.visit("History")
+    expect(tab.main.get_by_role("alert")).to_contain_text("has been updated")
     tab.button("Try again").click()
     expect(tab.main).to_contain_text("No messages yet")
+
+    tab.intercept_once("**/recall.js", lambda route: route.abort())
+    tab.visit("Recall")
+    expect(tab.main.get_by_role("alert")).to_contain_text("No connection")
+    tab.button("Try again").click()
+    expect(tab.field("Question")).to_be_visible()
 
 
 def test_a_slow_answer_for_one_scope_never_appears_under_another(service, tab):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from tests.harness.talk import SCOPE, note, store, teach
 
 
-def test_thousands_of_scopes_come_a_page_at_a_time_and_are_found_by_their_start(service, tab):
+def test_thousands_of_scopes_come_a_page_at_a_time_and_are_found_by_any_part_of_their_name(service, tab):
     service.sql(
         "insert into scopes (digest, tenant, name) "
         "select sha256(n::text::bytea), 'default', 'user:' || n from generate_series(1000, 3999) n"
@@ -13,8 +13,13 @@ def test_thousands_of_scopes_come_a_page_at_a_time_and_are_found_by_their_start(
     tab.button("More scopes").click()
     expect(links).to_have_count(100)
     expect(links.last).to_contain_text("user:1099")
-    tab.page.get_by_role("searchbox").fill("user:399")
-    expect(links.locator(".name")).to_have_text([f"user:399{n}" for n in range(10)])
+    for typed, names in {"USER:399": range(3990, 4000), "3057": [3057], " user:2057\u200b ": [2057]}.items():
+        tab.page.get_by_role("searchbox").fill(typed)
+        expect(links.locator(".name")).to_have_text([f"user:{n}" for n in names])
+        expect(tab.scopes).not_to_contain_text("Start this scope")
+    tab.field("Scope").fill("User:2057 ")
+    tab.button("Start a chat").click()
+    expect(tab.main.get_by_role("alert")).to_contain_text("already a scope user:2057")
 
 
 def test_messages_come_a_page_at_a_time_each_once(service, tab):

@@ -18,6 +18,37 @@ def test_a_failure_is_shown_and_extraction_can_be_tried_again(service, tab):
     service.drain()
     expect(backlog).to_contain_text("No failures")  # It refreshes itself.
     expect(backlog.get_by_role("definition").locator("strong")).to_have_text(["1", "1", "0", "0"])
+    for counts in (tab.scopes, tab.page.locator(".summary")):
+        expect(counts).to_contain_text("1 memory · 1 message")
+
+
+def test_a_failure_leads_to_its_message_and_ends_when_that_is_deleted(service, tab):
+    store(service, "An unreadable remark")
+    service.model.extract.then("not JSON")
+    flush(service)
+    tab.open("Status").follow(tab.main.get_by_role("link", name="An unreadable remark"))
+    tab.button("Delete").click()
+    tab.confirm("Delete")
+    tab.visit("Status")
+    expect(tab.main).to_contain_text("No failures")
+
+
+def test_refresh_brings_every_count_up_to_date_and_no_work_is_claimed_without_a_model(service, tab):
+    service.configure(OPENAI_API_KEY=None, OPENAI_BASE_URL=None)
+    store(service, "I keep bees")
+    store(service, "I keep goats", scope="user:43")
+    tab.open("Status")
+    expect(tab.main).to_contain_text("No chat model is set")
+    expect(tab.button("Extract now")).to_have_count(0)
+
+    ok(service.patch("/v1/scopes", scope=SCOPE, shared=True))
+    ok(service.post("/v1/erase", scope=SCOPE))
+    note(service, "Keeps goats", "user:43")
+    tab.button("Refresh").click()
+    expect(tab.scopes.get_by_role("link")).to_have_text(["user:431 memory · 1 message"])
+    expect(tab.page.locator(".summary")).to_have_text("SharedNot learningNothing is stored here yet")
+    expect(tab.field("Shared")).to_be_checked()
+    expect(tab.field("Learn from messages")).not_to_be_checked()
 
 
 def test_the_switches_set_the_scope_and_follow_what_the_service_makes_of_it(service, tab):

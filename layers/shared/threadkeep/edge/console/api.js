@@ -1,31 +1,28 @@
 // The public HTTP API, and the key that opens it. The key lasts as long as the tab.
 
+import { ApiError } from "./errors.js";
+
 const KEY_ITEM = "threadkeep.key";
-const READ_ONLY_ITEM = "threadkeep.readOnly";
+const RIGHTS_ITEM = "threadkeep.rights";
 const TIME_LIMIT_MS = 35_000; // Just over API Gateway's.
 const STREAM_LIMIT_MS = 320_000; // Just over that of the address that streams.
 const HEADER_SAFE = /^[\x20-\x7e]+$/;
 
-export class ApiError extends Error {
-  constructor(status, code, message) {
-    super(message);
-    this.status = status;
-    this.code = code;
-  }
-}
-
-/** Fires "refused" when the key in use stops working. */
+/** Fires "refused" when the key in use stops working, and "changed" after each call that may have written. */
 export const session = new EventTarget();
 
 export const hasKey = () => sessionStorage.getItem(KEY_ITEM) !== null;
-export const mayWrite = () => sessionStorage.getItem(READ_ONLY_ITEM) === null;
-export const dropKey = () => [KEY_ITEM, READ_ONLY_ITEM].forEach((item) => sessionStorage.removeItem(item));
+/** "write", "read" or "unknown". */
+export const rights = () => sessionStorage.getItem(RIGHTS_ITEM) ?? "unknown";
+export const mayWrite = () => rights() === "write";
+export const dropKey = () => [KEY_ITEM, RIGHTS_ITEM].forEach((item) => sessionStorage.removeItem(item));
+
+const keepRights = ({ read_only }) => sessionStorage.setItem(RIGHTS_ITEM, read_only ? "read" : "write");
 
 export async function useKey(key) {
   if (!HEADER_SAFE.test(key)) throw new Error("A key is plain letters, digits and punctuation. Copy it again.");
   try {
-    const rights = await send(key, "GET", "/v1/rights");
-    if (rights.read_only) sessionStorage.setItem(READ_ONLY_ITEM, "true");
+    keepRights(await send(key, "GET", "/v1/rights"));
   } catch (error) {
     // An outage must not lock the owner out: each pane says what is down.
     if (error.status === 401) throw new Error("This key is not valid. Check it, or ask the owner for a new one.");
@@ -34,13 +31,33 @@ export async function useKey(key) {
   sessionStorage.setItem(KEY_ITEM, key);
 }
 
+/** For a key that could not be checked at sign-in. */
+export async function checkRights() {
+  const key = sessionStorage.getItem(KEY_ITEM);
+  const found = await get("/v1/rights");
+  if (key === sessionStorage.getItem(KEY_ITEM)) keepRights(found);
+}
+
+// Also after a failure, which may have written all the same, or have met someone else's change.
+const changing = (work) => work.finally(() => session.dispatchEvent(new Event("changed")));
+
 export const get = (path, query) => call("GET", withQuery(path, query));
-export const remove = (path, query) => call("DELETE", withQuery(path, query));
-export const post = (path, body) => call("POST", path, body);
-export const patch = (path, body) => call("PATCH", path, body);
+export const recall = (body) => call("POST", "/v1/recall", body);
+export const remove = (path, query) => changing(call("DELETE", withQuery(path, query)));
+export const post = (path, body) => changing(call("POST", path, body));
+export const patch = (path, body) => changing(call("PATCH", path, body));
+
+/** Whether the service has one of the console's own files. Throws if it does not answer. */
+export async function hasFile(address) {
+  const response = await fetch(address, { signal: AbortSignal.timeout(TIME_LIMIT_MS) }).catch(unreachable);
+  await response.text().catch(unreachable);
+  return response.ok || (response.status !== 404 && unreachable());
+}
 
 /** Asks for server-sent events. Gives each piece of text to `onDelta`, and returns the whole answer. */
-export async function stream(path, body, onDelta) {
+export const stream = (path, body, onDelta) => changing(readStream(path, body, onDelta));
+
+async function readStream(path, body, onDelta) {
   const response = await call("POST", path, { ...body, stream: true });
   let answer;
   for await (const { name, data } of events(response)) {
@@ -71,7 +88,7 @@ function unreachable() {
 }
 
 function withQuery(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const given = Object.entries(query).filter(([, value]) => value);
   return given.length ? `${path}?${new URLSearchParams(given)}`.replaceAll("+", "%20") : path;
 }
 
@@ -103,6 +120,6 @@ async function send(key, method, target, body) {
   throw new ApiError(
     response.status,
     error?.code,
-    error?.message ?? `The gateway answered ${response.status}. Try again.`,
+    error?.message ?? `The service is busy or did not answer in time (status ${response.status}). Try again.`,
   );
 }

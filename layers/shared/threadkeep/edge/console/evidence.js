@@ -2,7 +2,8 @@
 
 import { fill, h } from "./dom.js";
 import { count, day } from "./format.js";
-import { badge, button, notice, pinnedBadge, storedText } from "./widgets.js";
+import { SIGNALS } from "./signals.js";
+import { badge, button, notice, pinnedBadge, sourceLink, storedText } from "./widgets.js";
 
 const DIGITS = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
 const SCORE = new Intl.NumberFormat(undefined, DIGITS);
@@ -29,24 +30,25 @@ export function caveats({ degraded, unembedded, pinned_left_out }) {
   ];
 }
 
-/** The weightiest signals, and the others on request. One that weighs nothing is a label, and is always shown. */
+/** The weightiest signals, and on request all of them, explained. One that weighs nothing is a label, and is always shown. */
 function signalList(signals) {
   const chip = ([name, value]) =>
     h(
       `span.signal.${value ? (value > 0 ? "for" : "against") : "label"}`,
+      { title: SIGNALS[name] },
       name.replaceAll("_", " "),
       value !== 0 && [" ", h("b", PART.format(value))],
     );
   const all = Object.entries(signals).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
   const leading = all.filter(([, value], n) => n < LEADING_SIGNALS || value === 0);
-  const others = all.length - leading.length;
-  const more = others > 0 && button(`${others} more`, () => fill(list, all.map(chip)), { style: "quiet" });
-  const list = h("div.signals", { role: "group", "aria-label": "Signals" }, leading.map(chip), more);
+  const explained = all.map((signal) => h("p.explained", chip(signal), h("span.hint", SIGNALS[signal[0]])));
+  const explain = button("Explain", () => fill(list, explained), { style: "quiet.link" });
+  const list = h("div.signals", { role: "group", "aria-label": "Signals" }, leading.map(chip), explain);
   return all.length > 0 && list;
 }
 
 /** The pinned memories, then the items. `action(item)` may give a control for each. */
-export function recalledList({ items, profile = [] }, action = () => null) {
+export function recalledList(scope, { items, profile = [] }, action = () => null) {
   const best = Math.max(...items.map((item) => item.score));
 
   function entry(item) {
@@ -58,7 +60,7 @@ export function recalledList({ items, profile = [] }, action = () => null) {
       h(
         "div.meta",
         badge(item.type ?? item.kind, item.type ?? item.kind),
-        h("time", { datetime: item.created_at }, day(item.created_at)),
+        h("time", { datetime: item.created_at }, item.kind === "message" ? sourceLink(scope, item) : day(item.created_at)),
         item.author && h("bdi", item.author),
         h("div.actions", merit, action(item)),
       ),

@@ -9,6 +9,7 @@ const UNITS = [
   ["minute", 60],
 ];
 const BYTES_PER_TOKEN = 4;
+const LAST_DAY_MS = 10.5 * 3_600_000;
 
 export const timezone = DAY.resolvedOptions().timeZone;
 
@@ -19,6 +20,18 @@ export const day = (iso) => DAY.format(new Date(iso));
 export const calendarDay = (date) => day(`${date}T12:00`);
 export const moment = (iso) => MOMENT.format(new Date(iso));
 export const tokens = (text) => Math.ceil(new TextEncoder().encode(text).length / BYTES_PER_TOKEN);
+
+/** Without the spaces and invisible marks that a paste brings along. */
+export const trimmed = (name) => name.replace(/^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu, "");
+
+/** The midnight that ends a day of the reader's. */
+export function endOfDay(date) {
+  return new Date(`${date}T24:00`).toISOString();
+}
+
+/** A state expires at the midnight after its last day, where its speaker is. This is that day from Hawaii to New Zealand. */
+export const lastDay = (expiry) => calendarDay(new Date(Date.parse(expiry) - LAST_DAY_MS).toISOString().slice(0, 10));
+export const hasLapsed = ({ expires_at }) => Date.parse(expires_at) <= Date.now();
 
 export const holdings = ({ memories, events, messages }) =>
   [count(memories, "memory", "memories"), events && count(events, "event"), count(messages, "message")]

@@ -2,6 +2,7 @@
 
 import { dropKey, hasKey, session, useKey } from "./api.js";
 import { fill, h } from "./dom.js";
+import { dropDrafts } from "./drafts.js";
 import { brand, field, form, notice } from "./widgets.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -15,6 +16,7 @@ function enter() {
 
 function signOut() {
   history.replaceState(null, "", location.pathname);
+  dropDrafts();
   askForKey();
 }
 

@@ -1,12 +1,24 @@
 // A scope's facts, plans and notes, each beside the words it came from and above what it replaced.
 
 import * as api from "./api.js";
-import { addNote, correctMemory, forgetMemory, memoryPath } from "./dialogs.js";
+import { addNote, correctMemory, forgetMemory, memoryPath, pinOutcome } from "./dialogs.js";
 import { fill, focusOn, h } from "./dom.js";
-import { count, day, number } from "./format.js";
+import { count, day, hasLapsed, number } from "./format.js";
 import { MemoryShelf } from "./shelf.js";
 import { shelfProgress } from "./shelf_progress.js";
-import { badge, button, empty, iconButton, pinnedBadge, searchBox, segments, storedText, toast } from "./widgets.js";
+import {
+  badge,
+  button,
+  empty,
+  expiry,
+  iconButton,
+  pinnedBadge,
+  searchBox,
+  segments,
+  sourceLink,
+  storedText,
+  toast,
+} from "./widgets.js";
 
 const SHOWN_AT_ONCE = 50;
 const EARLIER_AT_FIRST = 2;
@@ -19,29 +31,28 @@ const KINDS = {
   Changed: ({ earlier }) => earlier.length > 0,
 };
 
-function origin({ quotes, sources, kind }) {
+function origin(scope, { quotes, sources, kind }) {
   if (!quotes.length) {
     const text =
       kind === "note" ? "Saved directly, not taken from a message." : "Imported, or its message was forgotten, so nothing is quoted.";
     return h("div.origin", h("p.hint", text));
   }
-  const quote = ({ text, created_at }) =>
-    h("figure", h("blockquote", storedText(text)), h("figcaption", day(created_at)));
+  const quote = (said) => h("figure", h("blockquote", storedText(said.text)), h("figcaption", sourceLink(scope, said)));
   const unquoted = sources.length - quotes.length;
   return h("div.origin", quotes.map(quote), unquoted > 0 && h("p.hint", `and ${count(unquoted, "more message")}`));
 }
 
 function version(memory, actions) {
-  const { id, type, pinned, author, expires_at } = memory;
+  const { id, type, pinned, author } = memory;
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
   const changes = [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)];
   const labels = isCurrent
-    ? [badge(type, type), pinned && pinnedBadge(), expires_at && h("span", `until ${day(expires_at)}`)]
+    ? [badge(type, type), pinned && pinnedBadge(), expiry(memory)]
     : badge(memory.never_true ? "Corrected" : "Replaced");
   return h(
-    isCurrent ? "div.version" : "div.version.replaced",
+    !isCurrent ? "div.version.replaced" : hasLapsed(memory) ? "div.version.lapsed" : "div.version",
     h(
       "div.statement",
       h("div", { id }, storedText(memory.text)),
@@ -52,7 +63,7 @@ function version(memory, actions) {
         api.mayWrite() && h("div.actions", isCurrent && changes, action("Forget", "trash", actions.forget)),
       ),
     ),
-    origin(memory),
+    origin(actions.scope, memory),
   );
 }
 
@@ -73,11 +84,12 @@ function timelineEntry({ memory, earlier }, previous, actions) {
   );
 }
 
-export async function render({ scope, signal, changed }) {
+export async function render(view) {
+  const { scope } = view;
   const shelf = new MemoryShelf(scope, ["fact", "plan", "note"]);
   const results = h("div");
-  const search = searchBox("Filter memories", refilter);
-  const kinds = segments(Object.keys(KINDS), refilter);
+  const search = searchBox(scope, "Filter memories", refilter);
+  const kinds = segments(scope, Object.keys(KINDS), refilter);
   let shown = SHOWN_AT_ONCE;
 
   function refilter() {
@@ -104,14 +116,9 @@ export async function render({ scope, signal, changed }) {
     return list;
   }
 
-  function keep(change) {
-    change();
-    paint();
-    changed();
-  }
-
   const unfolded = new Set();
   const actions = {
+    scope,
     // A filter may have matched any version.
     isUnfolded: ({ id }) => unfolded.has(id) || search.input.value !== "",
     unfold({ id }) {
@@ -120,27 +127,14 @@ export async function render({ scope, signal, changed }) {
     },
     async pin(memory) {
       const saved = await api.patch(memoryPath(memory), { pinned: !memory.pinned });
-      keep(() => shelf.put(saved));
-      toast(saved.pinned ? "Pinned: it is now in every prompt." : "Unpinned.");
+      toast(saved.pinned ? await pinOutcome(scope, saved) : "Unpinned.");
     },
-    async correct(memory) {
-      const saved = await correctMemory(memory);
-      if (!saved) return;
-      keep(() => shelf.put(saved));
-      await shelf.readNewest();
-      paint();
-    },
-    async forget(memory) {
-      if (await forgetMemory(memory)) keep(() => shelf.forget(memory));
-    },
-    async add() {
-      const saved = await addNote(scope);
-      if (saved) keep(() => shelf.put(saved));
-    },
+    correct: correctMemory,
+    forget: forgetMemory,
   };
 
   await shelf.readPage();
   paint();
-  const add = api.mayWrite() && button("Add a note", actions.add, { style: "primary", symbol: "plus" });
-  return [h("div.toolbar", kinds.element, search.element, add), results, shelfProgress(shelf, signal, paint)];
+  const add = api.mayWrite() && button("Add a note", () => addNote(scope), { style: "primary", symbol: "plus" });
+  return [h("div.toolbar", kinds.element, search.element, add), results, shelfProgress(shelf, view, paint)];
 }

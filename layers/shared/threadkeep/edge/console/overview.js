@@ -1,24 +1,28 @@
 // The first page: the state of all scopes together, and a way in.
 
-import { mayWrite } from "./api.js";
+import * as api from "./api.js";
 import { backlogPanel } from "./backlog.js";
 import { h } from "./dom.js";
+import { kept } from "./drafts.js";
+import { trimmed } from "./format.js";
 import { link } from "./route.js";
-import { empty, field, form } from "./widgets.js";
+import { empty, field, form, nameInput } from "./widgets.js";
 
-export async function render({ signal }) {
-  const { element, status } = await backlogPanel(null, signal);
-  if (!mayWrite()) return element;
-  const name = h("input", {
-    required: true,
-    maxlength: 200,
-    autocapitalize: "off",
-    spellcheck: "false",
-    value: "user:test",
-  });
+async function startChat(scope) {
+  if (!scope) throw new Error("Give the scope a name.");
+  const { scopes } = await api.get("/v1/scopes", { contains: scope, limit: 500 });
+  const alike = scopes.map((info) => info.scope).filter((name) => name.toLowerCase() === scope.toLowerCase());
+  if (alike.length && !alike.includes(scope)) throw new Error(`There is already a scope ${alike[0]}. Names must match exactly.`);
+  location.assign(link({ scope, view: "chat" }));
+}
+
+export async function render(view) {
+  const { element, usage, status } = await backlogPanel(view);
+  if (!api.mayWrite()) return [element, usage];
+  const name = kept(null, "new scope", nameInput({ required: true, value: "user:test" }));
   const start = form(
     "form.start",
-    () => location.assign(link({ scope: name.value, view: "chat" })),
+    () => startChat(trimmed(name.value)),
     field("Scope", name),
     h("button.primary", { type: "submit" }, "Start a chat"),
   );
@@ -26,9 +30,10 @@ export async function render({ signal }) {
     return [
       element,
       empty("Pick a scope, or try a new one", h("p", "A scope is one user's or one channel's memory."), start),
+      usage,
     ];
   }
   const welcome =
     "A scope is one user's or one channel's memory. It appears with its first message, from your bot or from here.";
-  return [empty("Nothing is stored yet", h("p", welcome), start), element];
+  return [empty("Nothing is stored yet", h("p", welcome), start), element, usage];
 }

@@ -2,10 +2,11 @@
 
 export function currentRoute() {
   const fields = new URLSearchParams(location.hash.slice(1));
-  return { scope: fields.get("scope") || null, view: fields.get("view"), thread: fields.get("thread") || null };
+  return Object.fromEntries(["scope", "view", "thread", "message"].map((name) => [name, fields.get(name) || null]));
 }
 
 export const link = (route = {}) => `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value))}`;
+export const messageLink = (scope, message, thread) => link({ scope, view: "history", thread, message });
 
 /** Marks the links in `parent` whose `data-name` is the current one. */
 export function markCurrent(parent, name) {

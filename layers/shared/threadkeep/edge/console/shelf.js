@@ -1,6 +1,7 @@
 // The memories read so far. What a memory replaced may lie many pages back, so more are read than are shown.
 
 import * as api from "./api.js";
+import { oneAtATime } from "./widgets.js";
 
 const PAGE = 500;
 const PAGES_AT_ONCE = 9;
@@ -12,7 +13,8 @@ export class MemoryShelf {
   #scope;
   #types;
   #memories = new Map();
-  #cursor = null;
+  #pages = [];
+  #inTurn = oneAtATime();
   #entries = null;
   isWhole = false;
 
@@ -26,40 +28,28 @@ export class MemoryShelf {
     return this.#memories.size;
   }
 
-  async #read(cursor) {
-    const query = { scope: this.#scope, type: this.#types, status: "all", limit: PAGE, cursor };
-    const page = await api.get("/v1/memories", query);
-    for (const memory of page.memories) this.put(memory);
-    return page;
+  async #read(pages, upTo) {
+    while (pages.length < upTo && pages.at(-1)?.cursor !== null) {
+      const query = { scope: this.#scope, type: this.#types, status: "all", limit: PAGE, cursor: pages.at(-1)?.cursor };
+      pages.push(await api.get("/v1/memories", query));
+    }
+    this.#pages = pages;
+    this.#memories = new Map(pages.flatMap(({ memories }) => memories).map((memory) => [memory.id, memory]));
+    this.#entries = null;
+    this.isWhole = !pages.at(-1).cursor;
   }
 
-  /** A correction adds the old wording as a version. */
-  readNewest() {
-    return this.#read(null);
+  readPage() {
+    return this.#inTurn(() => this.#read([...this.#pages], this.#pages.length + 1));
   }
 
-  async readPage() {
-    const page = await this.#read(this.#cursor);
-    this.#cursor = page.cursor;
-    this.isWhole = !page.cursor;
+  /** One change can touch many memories, so all that were read are read again. A whole shelf stays whole. */
+  reread() {
+    return this.#inTurn(() => this.#read([], this.#pages.length + Number(this.isWhole)));
   }
 
   async readMany(signal) {
     for (let read = 0; read < PAGES_AT_ONCE && !this.isWhole && !signal.aborted; read++) await this.readPage();
-  }
-
-  put(memory) {
-    this.#memories.set(memory.id, memory);
-    this.#entries = null;
-  }
-
-  /** As in the service, a current memory takes its earlier versions along, and an earlier one goes alone. */
-  forget(memory) {
-    const bySuccessor = this.#bySuccessor();
-    const earlier = memory.status === "current" ? earlierVersions(memory, bySuccessor) : [];
-    for (const before of bySuccessor.get(memory.id) ?? []) before.replaced_by = memory.replaced_by;
-    for (const gone of [memory, ...earlier]) this.#memories.delete(gone.id);
-    this.#entries = null;
   }
 
   /** Each `{memory, earlier}` in which some version or quote holds `text`, newest first. */
@@ -69,12 +59,8 @@ export class MemoryShelf {
     return this.#entries.filter((entry) => entry.words.includes(wanted));
   }
 
-  #bySuccessor() {
-    return Map.groupBy(this.#memories.values(), (memory) => memory.replaced_by);
-  }
-
   #arrange() {
-    const bySuccessor = this.#bySuccessor();
+    const bySuccessor = Map.groupBy(this.#memories.values(), (memory) => memory.replaced_by);
     const heads = [...this.#memories.values()].filter((memory) => !this.#memories.has(memory.replaced_by));
     return heads.sort(newestFirst).map((memory) => {
       const earlier = earlierVersions(memory, bySuccessor).sort(newestFirst);

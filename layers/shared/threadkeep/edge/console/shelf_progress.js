@@ -1,10 +1,10 @@
-// Reads a shelf's older pages while the newest are on show, and says how far it has got.
+// Reads a shelf's older pages while the newest are on show, says how far it has got, and keeps the shelf fresh.
 
 import { fill, h } from "./dom.js";
 import { number } from "./format.js";
 import { button, problem } from "./widgets.js";
 
-export function shelfProgress(shelf, signal, paint) {
+export function shelfProgress(shelf, { signal, onChange }, paint) {
   const element = h("div.list-foot");
 
   async function readOn() {
@@ -12,14 +12,29 @@ export function shelfProgress(shelf, signal, paint) {
     fill(element, h("p.hint", { role: "status" }, "Reading older memories…"));
     try {
       await shelf.readMany(signal);
-      const partial = h("p.hint", `The timeline and the filter cover the newest ${number(shelf.size)} memories.`);
-      fill(element, !shelf.isWhole && [partial, button("Read more", readOn)]);
+      showExtent();
     } catch (error) {
       fill(element, problem(error, readOn));
     }
     paint();
   }
 
+  function showExtent() {
+    const partial = h("p.hint", `The timeline and the filter cover the newest ${number(shelf.size)} memories.`);
+    fill(element, !shelf.isWhole && [partial, button("Read more", readOn)]);
+  }
+
+  async function reread() {
+    try {
+      await shelf.reread();
+      showExtent();
+      paint();
+    } catch (error) {
+      fill(element, problem(error, reread));
+    }
+  }
+
+  onChange(reread);
   readOn();
   return element;
 }

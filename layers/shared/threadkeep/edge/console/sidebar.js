@@ -1,68 +1,59 @@
-// The list of scopes, narrowed by the start of their names.
+// The list of scopes, narrowed by any part of their names.
 
 import * as api from "./api.js";
 import { fill, h, icon } from "./dom.js";
-import { holdings } from "./format.js";
+import { holdings, trimmed } from "./format.js";
 import { currentRoute, link } from "./route.js";
-import { brand, iconButton, pagedList } from "./widgets.js";
+import { brand, iconButton, nameInput, pagedList } from "./widgets.js";
 
 const TYPING_PAUSE_MS = 200;
 
-function scopeLink(info) {
+function scopeRow(info) {
   const { scope } = info;
   const current = scope === currentRoute().scope && "page";
   return h(
-    "a.row",
-    { href: link({ scope }), title: scope, "data-name": scope, "data-focus": scope, "aria-current": current },
-    h("span.name", scope),
-    h("small", holdings({ ...info, events: 0 }), info.shared && " · shared"),
+    "li",
+    h(
+      "a.row",
+      { href: link({ scope }), title: scope, "data-name": scope, "data-focus": scope, "aria-current": current },
+      h("span.name", scope),
+      h("small", holdings({ ...info, events: 0 }), info.shared && " · shared"),
+    ),
   );
 }
 
 export function sidebar(signOut) {
   const results = h("nav.scopes", { "aria-label": "Scopes" });
-  const search = h("input", {
+  const search = nameInput({
     type: "search",
     placeholder: "Find a scope",
-    "aria-label": "Find a scope by the start of its name",
-    maxlength: 200,
-    autocapitalize: "off",
-    spellcheck: "false",
+    "aria-label": "Find a scope by any part of its name",
     oninput() {
       clearTimeout(pause);
-      pause = setTimeout(reload, TYPING_PAUSE_MS);
+      pause = setTimeout(list, TYPING_PAUSE_MS);
     },
   });
-  let pause, rows, isWhole;
+  let pause, listed;
 
-  function reload() {
-    const prefix = search.value;
-    const listed = new Map();
-    [rows, isWhole] = [listed, false];
+  function list() {
+    const contains = trimmed(search.value);
     async function load(cursor) {
-      const page = await api.get("/v1/scopes", { prefix, cursor });
-      if (rows === listed) isWhole = !page.cursor;
+      const page = await api.get("/v1/scopes", { contains, cursor });
       return { rows: page.scopes, cursor: page.cursor };
     }
-    const row = (info) => listed.set(info.scope, h("li", scopeLink(info))).get(info.scope);
     const start = h(
       "a.row",
-      { href: link({ scope: prefix, view: "chat" }) },
-      h("span.name", prefix),
+      { href: link({ scope: contains, view: "chat" }) },
+      h("span.name", contains),
       h("small", "Start this scope"),
     );
-    const none = prefix
-      ? [h("p.hint", "No scope starts with that."), api.mayWrite() && start]
+    const none = contains
+      ? [h("p.hint", "No scope has that in its name."), api.mayWrite() && start]
       : h("p.hint", "No scopes yet.");
-    fill(results, pagedList({ list: h("ul"), load, row, more: "More scopes", none }));
+    listed = pagedList({ list: h("ul"), load, row: scopeRow, more: "More scopes", none });
+    fill(results, listed.element);
   }
 
-  function update(info) {
-    if (rows.has(info.scope)) fill(rows.get(info.scope), scopeLink(info));
-    else if (isWhole && info.scope.startsWith(search.value)) reload();
-  }
-
-  reload();
   const element = h(
     "aside.sidebar",
     h("div.masthead", brand(), iconButton("Sign out", "leave", signOut)),
@@ -70,5 +61,5 @@ export function sidebar(signOut) {
     h("div.search", icon("recall"), search),
     results,
   );
-  return { element, reload, update };
+  return { element, refresh: () => (listed ? listed.refresh() : list()) };
 }

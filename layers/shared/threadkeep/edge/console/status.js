@@ -9,15 +9,13 @@ import { button, toast } from "./widgets.js";
 
 const setting = (title, effect, control) => h("li", h("div", h("h2", title), h("p.hint", effect)), control);
 
-export async function render({ scope, signal, changed, erased }) {
-  const [panel, { scopes }] = await Promise.all([backlogPanel(scope, signal), api.get("/v1/scopes", { scope })]);
+export async function render(view) {
+  const { scope, erased } = view;
   const settings = h("ul.card.settings");
+  let shown;
 
   function toggle(info, name, title, effect) {
-    async function flip() {
-      paint(await api.patch("/v1/scopes", { scope, [name]: !info[name] }));
-      changed();
-    }
+    const flip = () => api.patch("/v1/scopes", { scope, [name]: !info[name] });
     const attributes = { role: "switch", "aria-checked": String(info[name]), "aria-label": title, "data-focus": name };
     return setting(title, effect, button(null, flip, { style: "switch", ...attributes }));
   }
@@ -25,20 +23,23 @@ export async function render({ scope, signal, changed, erased }) {
   async function extract() {
     const { messages } = await api.post("/v1/flush", { scope });
     toast(messages ? `${count(messages, "message")} sent to be extracted.` : "No message is waiting.");
-    await panel.refresh();
   }
 
   async function erase() {
     if (await eraseScope(scope, await api.get("/v1/status", { scope }))) erased();
   }
 
-  function paint(info) {
+  function paint({ settings: info, extracts }) {
+    // Only on a change: this is called every few seconds, also while a button's dialog is open.
+    if (shown === (shown = JSON.stringify([info, extracts]))) return;
     fill(
       settings,
       setting(
         "Extraction",
-        "Learn from every waiting message now, failed ones included. This calls the model.",
-        button("Extract now", extract),
+        extracts
+          ? "Learn from every waiting message now, failed ones included. This calls the model."
+          : "No chat model is set, so nothing is extracted. Messages wait, and are recalled word for word.",
+        extracts && button("Extract now", extract, { "data-focus": "extract" }),
       ),
       toggle(
         info,
@@ -60,6 +61,6 @@ export async function render({ scope, signal, changed, erased }) {
     );
   }
 
-  paint(scopes[0] ?? { shared: false, learn: true });
-  return [panel.element, api.mayWrite() && settings];
+  const panel = await backlogPanel(view, paint);
+  return [panel.element, api.mayWrite() && settings, panel.usage];
 }

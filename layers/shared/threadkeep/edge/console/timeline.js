@@ -4,10 +4,12 @@ import { mayWrite } from "./api.js";
 import { course } from "./course.js";
 import { correctMemory, forgetMemory } from "./dialogs.js";
 import { fill, h } from "./dom.js";
+import { kept } from "./drafts.js";
 import { calendarDay, dayOf } from "./format.js";
+import { messageLink } from "./route.js";
 import { MemoryShelf } from "./shelf.js";
 import { shelfProgress } from "./shelf_progress.js";
-import { badge, empty, field, growingList, iconButton, searchBox, segments, storedText } from "./widgets.js";
+import { badge, empty, expiry, field, growingList, iconButton, searchBox, segments, storedText } from "./widgets.js";
 
 const COURSES_AT_ONCE = 3;
 const TYPES = {
@@ -27,46 +29,36 @@ const latestFirst = (a, b) =>
   b.day.localeCompare(a.day) || Date.parse(b.memory.created_at) - Date.parse(a.memory.created_at);
 
 /** What a step followed or, for an event, the words that it came from. */
-function detail({ memory, previous }) {
+function detail(scope, { memory, previous }) {
   if (previous) return h("div.detail", "Before:", storedText(previous.text));
-  return memory.type === "event" && memory.quotes.length > 0 && h("blockquote.detail", storedText(memory.quotes[0].text));
+  const [quote] = memory.quotes;
+  if (memory.type !== "event" || !quote) return null;
+  const source = h("a.source", { href: messageLink(scope, quote.id), title: "Show the message in History" }, "message");
+  return h("blockquote.detail", storedText(quote.text), source);
 }
 
-function stepRow(step, { correct, forget }) {
+function stepRow(scope, step) {
   const { memory, previous } = step;
   const type = previous && memory.type === "fact" ? "change" : memory.type;
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${memory.id}`, "aria-describedby": memory.id });
   // Other memories are corrected in their own view.
-  const edit = memory.type === "event" && action("Edit", "edit", correct);
+  const edit = memory.type === "event" && action("Edit", "edit", correctMemory);
   return h(
     "li",
     badge(type, type),
-    h("div.said", { id: memory.id }, storedText(memory.text), detail(step)),
-    mayWrite() && h("div.actions", edit, action("Forget", "trash", forget)),
+    h("div.said", { id: memory.id }, storedText(memory.text), detail(scope, step), memory.status === "current" && expiry(memory)),
+    mayWrite() && h("div.actions", edit, action("Forget", "trash", forgetMemory)),
   );
 }
 
-export async function render({ scope, signal, changed }) {
+export async function render(view) {
+  const { scope } = view;
   const shelf = new MemoryShelf(scope);
   const results = h("div");
-  const types = segments(Object.keys(TYPES), paint);
-  const search = searchBox("Filter the timeline", paint);
-  const [from, to] = [1, 2].map(() => h("input", { type: "date", oninput: paint }));
-
-  async function correct(memory) {
-    const saved = await correctMemory(memory);
-    if (!saved) return;
-    shelf.put(saved);
-    paint();
-  }
-
-  async function forget(memory) {
-    if (!(await forgetMemory(memory))) return;
-    shelf.forget(memory);
-    paint();
-    changed();
-  }
+  const types = segments(scope, Object.keys(TYPES), paint);
+  const search = searchBox(scope, "Filter the timeline", paint);
+  const [from, to] = ["from", "to"].map((name) => kept(scope, name, h("input", { type: "date", oninput: paint })));
 
   const dayItem = ([day, ofDay]) =>
     h(
@@ -74,7 +66,7 @@ export async function render({ scope, signal, changed }) {
       h("time", { datetime: day }, calendarDay(day)),
       h(
         "ul.card.steps",
-        ofDay.map((step) => stepRow(step, { correct, forget })),
+        ofDay.map((step) => stepRow(scope, step)),
       ),
     );
 
@@ -104,5 +96,5 @@ export async function render({ scope, signal, changed }) {
   await shelf.readPage();
   paint();
   const period = h("div.period", field("From", from), field("To", to));
-  return [h("div.toolbar", types.element, period, search.element), results, shelfProgress(shelf, signal, paint)];
+  return [h("div.toolbar", types.element, period, search.element), results, shelfProgress(shelf, view, paint)];
 }

@@ -1,16 +1,22 @@
 // The small parts that every view is made of.
 
 import { fill, focusOn, h, icon } from "./dom.js";
-import { number } from "./format.js";
+import { draft, kept } from "./drafts.js";
+import { day, hasLapsed, lastDay, number } from "./format.js";
+import { messageLink } from "./route.js";
 
 const TOAST_MS = 7_000;
 const FOLDED_CHARS = 700;
-const TITLES = {
-  database_unavailable: "The database is not answering",
-  forbidden: "This key may not do that",
-  rate_limited: "Too many requests",
-  unreachable: "No connection",
-};
+
+// A double click, or a key that is held, presses once. By its second press another button may be in the first one's place.
+for (const name of ["click", "keydown"]) addEventListener(name, ignoreRepeat, { capture: true });
+
+function ignoreRepeat(event) {
+  const isRepeat = event.type === "click" ? event.detail > 1 : event.repeat && event.key === "Enter";
+  if (!isRepeat || !event.target.closest?.("button, a")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
 
 export const brand = () =>
   h(
@@ -21,6 +27,17 @@ export const brand = () =>
 
 export const badge = (label, tone = "plain") => h(`span.badge.${tone}`, label);
 export const pinnedBadge = () => badge([icon("pin"), "Pinned"], "pinned");
+export const hiddenBadge = ({ forgotten, withdrawn }) =>
+  forgotten && badge(withdrawn ? "Edited or regenerated: hidden from prompts" : "Hidden from prompts", "pinned");
+export const expiry = (memory) =>
+  memory.expires_at &&
+  (hasLapsed(memory) ? badge(`Lapsed after ${lastDay(memory.expires_at)}`) : h("span", `until ${lastDay(memory.expires_at)}`));
+/** The day of a message or a quote, which leads to it in History. */
+export const sourceLink = (scope, { id, created_at }) =>
+  h("a.source", { href: messageLink(scope, id), title: "Show the message in History" }, day(created_at));
+/** No field has a `maxlength`, with which the browser would cut a paste without a word. */
+export const nameInput = (attributes) =>
+  h("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 export const field = (label, control) => h("label.field", h("span", label), control);
 export const loading = () => h("p.loading", { role: "status" }, "Loading…");
 export const empty = (title, ...rest) => h("div.empty", icon("memories"), h("h2", title), rest);
@@ -37,13 +54,16 @@ export function button(label, work, { style = "plain", symbol, ...attributes } =
 export const iconButton = (label, symbol, work, attributes) =>
   button(null, work, { style: "quiet", symbol, title: label, "aria-label": label, ...attributes });
 
-/** A form that shows its failures in itself and keeps what was typed. */
+/** A form that shows its failures in itself and keeps what was typed. Off the page, it also toasts its `data-failed`. */
 export function form(selector, work, ...children) {
   const failure = h("div.failure");
   async function onsubmit(event) {
     event.preventDefault();
     fill(failure);
-    await busy(element.querySelector("[type=submit]"), work).catch((error) => fill(failure, problem(error)));
+    await busy(element.querySelector("[type=submit]"), work).catch((error) => {
+      fill(failure, problem(error));
+      if (!element.isConnected && element.dataset.failed) toast(`${element.dataset.failed} ${error.message}`, "bad");
+    });
   }
   const element = h(selector, { onsubmit }, children, failure);
   return element;
@@ -61,7 +81,7 @@ async function busy(control, work) {
 }
 
 export function problem(error, retry) {
-  const title = TITLES[error.code];
+  const { title } = error;
   return h(
     "div.problem",
     { role: "alert" },
@@ -84,37 +104,56 @@ export function storedText(text) {
   return element;
 }
 
-/** A list that grows a page at a time. `load(cursor)` gives `{rows, cursor}`, and `row` makes a row's `li`. */
-export function pagedList({ list, load, row, more, none }) {
-  const foot = h("div.list-foot", loading());
-  let cursor = null;
-
-  async function next() {
-    try {
-      const page = await load(cursor);
-      const rows = page.rows.map(row);
-      list.append(...rows);
-      cursor = page.cursor;
-      if (foot.contains(document.activeElement) && rows.length) focusOn(rows[0]);
-      fill(foot, cursor ? button(more, next) : !list.children.length && none);
-    } catch (error) {
-      fill(foot, problem(error, next));
-    }
-  }
-
-  next();
-  return h("div", list, foot);
+/** Gives a function that runs each piece of work after the one before, so that no late answer overwrites a newer. */
+export function oneAtATime() {
+  let last = Promise.resolve();
+  return (work) => (last = last.then(work, work));
 }
 
-/** Radio buttons in a row, with the first one chosen. */
-export function segments(labels, onchange) {
-  const segment = (label, n) => h("label", h("input", { type: "radio", name: "kind", value: label, checked: !n }), label);
-  const element = h("fieldset.segments", { "aria-label": "Show", onchange }, labels.map(segment));
+/**
+ * A list that grows a page at a time. `load(cursor)` gives `{rows, cursor}`, and `row` makes a row's `li`.
+ * `refresh` reads all its pages again, and leaves alone the rows that have not changed.
+ */
+export function pagedList({ list, load, row, more, none }) {
+  const [foot, inTurn] = [h("div.list-foot", loading()), oneAtATime()];
+  let pages = [];
+  let items = new Map();
+
+  async function show(from, upTo, retry) {
+    const read = pages.slice(0, from);
+    try {
+      while (read.length < upTo && read.at(-1)?.cursor !== null) read.push(await load(read.at(-1)?.cursor));
+    } catch (error) {
+      return fill(foot, problem(error, retry));
+    }
+    const [before, wasAsked] = [list.children.length, foot.contains(document.activeElement)];
+    const keyed = read.flatMap(({ rows }) => rows).map((entry) => [JSON.stringify(entry), entry]);
+    [pages, items] = [read, new Map(keyed.map(([key, entry]) => [key, items.get(key) ?? row(entry)]))];
+    const wanted = [...items.values()];
+    if (wanted.length !== before || wanted.some((item, n) => item !== list.children[n])) fill(list, wanted);
+    if (wasAsked && wanted[before]) focusOn(wanted[before]);
+    fill(foot, pages.at(-1).cursor ? moreButton : !wanted.length && none);
+  }
+
+  const next = () => inTurn(() => show(pages.length, pages.length + 1, next));
+  const refresh = () => inTurn(() => show(0, pages.length || 1, refresh));
+  const moreButton = button(more, next);
+  next();
+  return { element: h("div", list, foot), refresh };
+}
+
+/** Radio buttons in a row. At first the first is chosen. */
+export function segments(scope, labels, onchange) {
+  const choice = draft(scope, labels.join());
+  const segment = (value) =>
+    h("label", h("input", { type: "radio", name: "kind", value, checked: value === (choice.read() ?? labels[0]) }), value);
+  const oninput = (event) => choice.write(event.target.value);
+  const element = h("fieldset.segments", { "aria-label": "Show", oninput, onchange }, labels.map(segment));
   return { element, chosen: () => element.querySelector(":checked").value };
 }
 
-export function searchBox(label, oninput) {
-  const input = h("input", { type: "search", placeholder: "Filter", "aria-label": label, oninput });
+export function searchBox(scope, label, oninput, placeholder = "Filter") {
+  const input = kept(scope, label, h("input", { type: "search", placeholder, "aria-label": label, oninput }));
   return { element: h("div.search", icon("recall"), input), input };
 }
 

@@ -1,11 +1,12 @@
-// The frame around the views: the sidebar, the scope's heading and its tabs.
+// The frame around the views: the sidebar, the scope's heading and its tabs. It keeps them all up to date.
 
 import * as api from "./api.js";
 import { fill, focusOn, h, icon } from "./dom.js";
+import { dropDrafts } from "./drafts.js";
 import { holdings } from "./format.js";
 import { currentRoute, link, markCurrent } from "./route.js";
 import { sidebar } from "./sidebar.js";
-import { badge, button, loading, problem } from "./widgets.js";
+import { badge, button, loading, oneAtATime, problem } from "./widgets.js";
 
 const TABS = {
   memories: "Memories",
@@ -15,10 +16,15 @@ const TABS = {
   chat: "Chat",
   status: "Status",
 };
+const LIMITED_KEYS = { read: "Read-only key", unknown: "Key not checked yet: read-only for now" };
+
+const loadedViews = new Set();
+const tabs = () => Object.entries(TABS).filter(([view]) => view !== "chat" || api.mayWrite());
 
 /**
- * A view is the module of its name. Its `render({scope, thread, signal, changed, erased})` gives its elements;
- * it calls `changed` after a write, and `signal` is aborted when the reader leaves it.
+ * A view is the module of its name, whose `render` gives its elements. That is given the route's fields, and:
+ * `signal`, which is aborted when the reader leaves; `onChange(reread)`, to hear when what it shows may be stale;
+ * `recount()`, for when it has seen a change itself; `erased()`; and `chats`, which outlasts the view.
  */
 export function openWorkspace(app, closed, signOut) {
   const side = sidebar(signOut);
@@ -26,18 +32,31 @@ export function openWorkspace(app, closed, signOut) {
   const main = h("main", heading, content);
   const skip = button("Skip to the content", () => focusOn(main), { style: "skip" });
   const frame = h("div.workspace", skip, side.element, main);
-  const tabs = Object.entries(TABS).filter(([view]) => view !== "chat" || api.mayWrite());
-  let shownScope, summary, visit;
+  const [chats, inTurn] = [new Map(), oneAtATime()];
+  let shownScope, summary, visit, reread;
 
-  async function describe(scope) {
-    const slot = summary;
+  async function describe(scope, slot) {
+    const [info] = (await api.get("/v1/scopes", { scope })).scopes;
+    const { shared, learn } = info ?? (await api.get("/v1/status", { scope })).settings;
+    const held = info ? holdings(info) : "Nothing is stored here yet";
+    fill(slot, badge(shared ? "Shared" : "Personal"), !learn && badge("Not learning"), held);
+  }
+
+  function recount() {
+    const [scope, slot] = [shownScope, summary];
+    side.refresh();
     // The view below reports an outage; the heading just goes without its counts.
-    const page = await api.get("/v1/scopes", { scope }).catch(() => null);
-    if (!page) return;
-    const [info] = page.scopes;
-    if (!info) return fill(slot, "Nothing is stored here yet");
-    fill(slot, badge(info.shared ? "Shared" : "Personal"), !info.learn && badge("Not learning"), holdings(info));
-    side.update(info);
+    if (scope) inTurn(() => describe(scope, slot).catch(() => fill(slot)));
+    if (api.rights() === "unknown") api.checkRights().then(showAnew, () => {});
+  }
+
+  function refresh() {
+    const dialog = app.querySelector("dialog[open]");
+    // The button that opened it must still be there to take the focus back.
+    if (dialog) return dialog.addEventListener("close", refresh);
+    if (closed.aborted) return;
+    recount();
+    reread?.();
   }
 
   function showHeading(scope) {
@@ -47,22 +66,28 @@ export function openWorkspace(app, closed, signOut) {
     fill(
       heading,
       scope && h("a.back", { href: link() }, icon("back"), "Scopes"),
-      h("div.title", title, summary, !api.mayWrite() && badge("Read-only key")),
-      scope && h("nav.tabs", { "aria-label": "Views" }, tabs.map(tab)),
+      h("div.title", title, summary, !api.mayWrite() && badge(LIMITED_KEYS[api.rights()])),
+      scope && h("nav.tabs", { "aria-label": "Views" }, tabs().map(tab)),
     );
     if (shownScope !== undefined) focusOn(title);
     shownScope = scope;
   }
 
+  function showAnew() {
+    shownScope = undefined;
+    if (!closed.aborted) show();
+  }
+
   async function show() {
-    const { scope, thread, view: asked } = currentRoute();
-    const view = !scope ? "overview" : tabs.some(([name]) => name === asked) ? asked : "memories";
+    const route = currentRoute();
+    const { scope } = route;
+    const view = !scope ? "overview" : tabs().some(([name]) => name === route.view) ? route.view : "memories";
     visit?.abort();
+    [visit, reread] = [new AbortController(), null];
     app.querySelector("dialog")?.close();
-    visit = new AbortController();
     const signal = AbortSignal.any([visit.signal, closed]);
     if (scope !== shownScope) showHeading(scope);
-    if (scope) describe(scope);
+    recount();
     frame.classList.toggle("in-scope", Boolean(scope));
     document.title = `${TABS[view] ?? "Overview"} · Threadkeep`;
     markCurrent(heading, view);
@@ -70,20 +95,37 @@ export function openWorkspace(app, closed, signOut) {
     fill(content, loading());
     scrollTo(0, 0);
 
-    const changed = () => signal.aborted || describe(scope);
+    const onChange = (listener) => signal.aborted || (reread = listener);
     function erased() {
-      side.reload();
+      dropDrafts(scope);
+      chats.delete(scope);
       if (!signal.aborted) location.hash = link();
     }
-    // Fetched on first use: each file asked for at the same moment can cost a cold start.
-    const module = await import(`./${view}.js`).catch(() => null);
-    const shown = module
-      ? await module.render({ scope, thread, signal, changed, erased }).catch((error) => problem(error, show))
-      : problem(new Error("This view did not load. The console may have been updated."), () => location.reload());
+    const shown = await loadView(view)
+      .then(({ render }) => render({ ...route, signal, onChange, recount, erased, chats }))
+      .catch((error) => problem(error, error.needsReload ? reloadPage : showAnew));
     if (!signal.aborted) fill(content, shown);
   }
 
   fill(app, frame);
   addEventListener("hashchange", show, { signal: closed });
+  api.session.addEventListener("changed", refresh, { signal: closed });
+  document.addEventListener("visibilitychange", () => document.hidden || refresh(), { signal: closed });
   show();
 }
+
+/** Views are fetched on first use: each file asked for at the same moment can cost a cold start. */
+async function loadView(view) {
+  const address = new URL(`${view}.js`, import.meta.url);
+  const failure = (text) => Object.assign(new Error(text), { needsReload: true });
+  // Asked for first, because a failed import does not say why, and is never tried again.
+  if (!loadedViews.has(view) && !(await api.hasFile(address))) {
+    throw failure("The console has been updated, and this page must be loaded again.");
+  }
+  const module = await import(address).catch(() => Promise.reject(failure("This view did not load.")));
+  loadedViews.add(view);
+  return module;
+}
+
+// Only once the service answers, or the browser's error page would take the console's place.
+const reloadPage = () => api.hasFile("./console").then(() => location.reload());
