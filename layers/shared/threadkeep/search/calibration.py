@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import mul
-from statistics import median, pstdev, quantiles
+from statistics import fmean, median, pstdev, quantiles
 from typing import NamedTuple
 
 # Model-labelled. Each question bears on its own note, mostly in other words, and on no other.
@@ -48,6 +48,7 @@ SENTENCES = (*(note for note, _ in PAIRS), *(question for _, question in PAIRS),
 class Calibration(NamedTuple):
     note_cutoff: float  # A cosine distance; 0 for a model that cannot tell the pairs apart.
     deviation: float  # Of the distances between unrelated texts.
+    centre: list[float]  # The mean of the vectors: what all texts have in common.
 
 
 def calibrate(vectors: Sequence[Sequence[float]]) -> Calibration:
@@ -62,4 +63,5 @@ def calibrate(vectors: Sequence[Sequence[float]]) -> Calibration:
             (related if n == q else unrelated).append(1 - sum(map(mul, note, question)))
     hundredths = quantiles(unrelated, n=100)
     separates = median(related) < hundredths[9]
-    return Calibration((hundredths[0] + median(related)) / 2 if separates else 0, pstdev(unrelated))
+    centre = list(map(fmean, zip(*vectors, strict=True)))
+    return Calibration((hundredths[0] + median(related)) / 2 if separates else 0, pstdev(unrelated), centre)

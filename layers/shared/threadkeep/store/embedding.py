@@ -4,15 +4,19 @@
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from threadkeep.store.subject import Subject
+
+if TYPE_CHECKING:
+    from threadkeep.search.calibration import Calibration
 
 
 class Unembedded(NamedTuple):
     passage_ids: list[int]
     texts: list[str]
     dimensions: int | None  # None if the model has not been used here before.
+    is_calibrated: bool
 
 
 class EmbeddingStore(Subject):
@@ -32,7 +36,9 @@ class EmbeddingStore(Subject):
             limit=limit,
             lease=seconds,
         )
-        return None if batch is None else Unembedded(batch["spots"], batch["texts"], batch["dimensions"])
+        if batch is None:
+            return None
+        return Unembedded(batch["spots"], batch["texts"], batch["dimensions"], batch["is_calibrated"])
 
     def store_embeddings(
         self,
@@ -57,15 +63,14 @@ class EmbeddingStore(Subject):
         """Ends the lease, and says whether more passages are waiting."""
         return bool(self._db.call("release_unembedded", scope_id=scope_id, embedding=embedding, stored=stored))
 
-    def add_embedding_model(
-        self, embedding: str, *, dimensions: int, note_cutoff: float, deviation: float, seconds: float
-    ) -> None:
+    def add_embedding_model(self, embedding: str, calibration: "Calibration", *, seconds: float) -> None:
         """Records a model and its calibration, unless it is known."""
         self._db.call(
             "add_embedding_model",
             seconds=seconds,
             embedding=embedding,
-            dimensions=dimensions,
-            note_cutoff=note_cutoff,
-            deviation=deviation,
+            dimensions=len(calibration.centre),
+            note_cutoff=calibration.note_cutoff,
+            deviation=calibration.deviation,
+            centre=calibration.centre,
         )

@@ -30,7 +30,8 @@ def embed_batch(services: Services, scope_id: int, deadline: Deadline, *, memori
         return False
     more, stored = len(batch.passage_ids) == EMBEDDING_BATCH, False
     try:
-        dimensions = batch.dimensions or _add_model(store, embedder, label, deadline)
+        measured = 0 if batch.is_calibrated else _add_model(store, embedder, label, deadline)
+        dimensions = batch.dimensions or measured
         vectors = _checked_vectors(embedder, batch.texts, dimensions, deadline)
         store.store_embeddings(scope_id, label, batch.passage_ids, vectors, seconds=deadline.left())
         stored = True
@@ -58,10 +59,7 @@ def _add_model(store: EmbeddingStore, embedder: "Embedder", label: str, deadline
     ]
     if len(set(map(len, vectors))) != 1 or not vectors[0]:
         raise EmbeddingsUnavailable("The embedder refused plain sentences.")
-    note_cutoff, deviation = calibrate(vectors)
-    store.add_embedding_model(
-        label, dimensions=len(vectors[0]), note_cutoff=note_cutoff, deviation=deviation, seconds=deadline.left()
-    )
+    store.add_embedding_model(label, calibrate(vectors), seconds=deadline.left())
     return len(vectors[0])
 
 

@@ -4,7 +4,8 @@
 -- what the one before it learned.
 create or replace function claim_batch(
     p_scope_id bigint, p_messages integer, p_chars integer, p_lease_seconds double precision
-) returns json language plpgsql set lock_timeout = '10s' set enable_seqscan = off as $$
+) returns json language plpgsql set lock_timeout = '10s' set enable_seqscan = off
+set plan_cache_mode = force_generic_plan as $$
 declare
     s scopes;
     v_first backlog;
@@ -19,9 +20,7 @@ begin
     if not found or s.extracting_until > now() then
         return null;
     end if;
-    select b.* into v_first from backlog b join threads t on t.id = b.thread_id
-    where b.state = 'due' and b.scope_id = s.id and (t.retry_at is null or t.retry_at <= now())
-    order by b.thread_id, b.seq limit 1;
+    select * into v_first from next_due(s.id, 1);
     if not found then
         return null;
     end if;
@@ -38,10 +37,8 @@ begin
                    sum(length(coalesce(b.remainder, m.content)) - b.done_chars) filter (where m.role = 'user') over so_far
                        as chars,
                    sum(octet_length(left(m.content, v_bot_chars))) filter (where m.role <> 'user') over so_far as bot_bytes
-            from (select * from backlog
-                  where state = 'due' and scope_id = s.id and thread_id = v_first.thread_id and rereading = v_first.rereading
-                  order by seq limit v_size) b
-            join messages m using (scope_id, seq)
+            from next_due(s.id, v_size) b,
+                 lateral (select * from messages where scope_id = s.id and seq = b.seq limit 1) m
             window so_far as (order by b.seq)
         ) batch
         where seq = v_first.seq or coalesce(chars, 0) <= v_chars and coalesce(bot_bytes, 0) <= {{limits.EXTRACTION_BOT_BYTES}}

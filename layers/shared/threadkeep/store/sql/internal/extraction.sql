@@ -4,6 +4,23 @@
 create or replace function smallest_part() returns integer
 language sql immutable as $$ select 200 $$;
 
+-- The oldest due messages of the scope's first thread that may be tried now. All are read for the same purpose.
+create or replace function next_due(p_scope_id bigint, p_limit integer) returns setof backlog
+language plpgsql stable set enable_sort = off set enable_incremental_sort = off as $$
+declare
+    v_first backlog;
+begin
+    select * into v_first from backlog b
+    where state = 'due' and scope_id = p_scope_id
+      and (select retry_at > now() from threads where id = b.thread_id) is not true
+    order by thread_id, seq limit 1;
+    return query
+    select * from (
+        select * from backlog where state = 'due' and scope_id = p_scope_id and thread_id >= v_first.thread_id
+        order by thread_id, seq limit p_limit
+    ) oldest where thread_id = v_first.thread_id and rereading = v_first.rereading;
+end $$;
+
 -- A hash of what is left to extract of these messages, by which a commit sees that its batch is still the same.
 -- The cast keeps the planner off the index by state, which would read all that is due in the scope.
 create or replace function batch_hash(p_scope_id bigint, p_seqs bigint[]) returns text

@@ -22,3 +22,7 @@ begin
             limit 1
         ) said);
 end $$;
+
+-- Replaced in vectors/ when embeddings are on.
+create or replace function likeness(a passages, b passages) returns real
+language sql immutable as $$ select null::real $$;

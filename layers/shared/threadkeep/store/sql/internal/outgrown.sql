@@ -10,7 +10,7 @@ declare
 begin
     for v_table in
         select oid from pg_class
-        where oid = any('{messages,passages,backlog,memories,memory_sources,memory_origins}'::regclass[])
+        where oid = any('{messages,passages,backlog,memories,memory_sources,memory_origins,memory_terms}'::regclass[])
           and relpages < 2000 and pg_relation_size(oid) > 8192 * (2 * relpages + 2)
     loop
         execute format('analyze (skip_locked) %s', v_table);

@@ -4,19 +4,22 @@
 -- Only one worker at a time gets a scope's messages, so that none is paid for twice; the others get null.
 create or replace function claim_unembedded(
     p_scope_id bigint, p_embedding text, p_memories_only boolean, p_limit integer, p_lease double precision
-) returns json language plpgsql set enable_seqscan = off as $$
+) returns json language plpgsql
+-- Only a plain index scan marks the entries of rows that have got their vector since, for later scans to skip.
+set enable_seqscan = off set enable_bitmapscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_model smallint := model_id(p_embedding);
-    v_spots bigint[];
+    v_newest bigint[] := array(
+        select spot from passages_of(p_scope_id, array(
+            select generate_series(last_seq - p_limit + 1, last_seq) from scopes where id = p_scope_id))
+        where model = 0 order by seq desc);
+    v_spots bigint[] := array(select spot from unnest(v_newest) spot where spot < 0);
 begin
-    v_spots := array(
-        select spot from not_embedded_with(v_model) where scope_id = p_scope_id and not indexed and spot + 0 < 0
-        order by spot + 0 limit p_limit);
+    v_spots := v_spots || array(
+        select spot from not_embedded_with(v_model)
+        where scope_id = p_scope_id and not indexed and spot + 0 < 0 and spot <> all(v_spots) limit p_limit);
     if not p_memories_only then
-        v_spots := v_spots || array(
-            select spot from passages_of(p_scope_id, array(
-                select generate_series(last_seq - p_limit + 1, last_seq) from scopes where id = p_scope_id))
-            where model = 0 and spot > 0 order by seq desc);
+        v_spots := v_spots || array(select spot from unnest(v_newest) spot where spot > 0);
         v_spots := v_spots || array(
             select spot from passages
             where scope_id = p_scope_id and indexed = any('{f,t}') and model = 0 and spot <> all(v_spots) limit p_limit);
@@ -34,16 +37,20 @@ begin
     return (
         select json_build_object(
             'dimensions', (select dimensions from embedding_models where id = v_model),
+            'is_calibrated', exists (select from embedding_models where id = v_model and centre is not null),
             'spots', json_agg(p.spot), 'texts', json_agg(substr(said.text, p.start + 1, p.length)))
         from passages p, said_in(p.scope_id, p.seq) said where p.spot = any(v_spots[:p_limit]) having count(*) > 0);
 end $$;
 
+-- Records a model. One that the first release recorded gets its centre.
 create or replace function add_embedding_model(
-    p_embedding text, p_dimensions integer, p_note_cutoff double precision, p_deviation double precision
+    p_embedding text, p_dimensions integer, p_note_cutoff double precision, p_deviation double precision, p_centre jsonb
 ) returns void language plpgsql as $$
 begin
-    insert into embedding_models (label, dimensions, note_cutoff, deviation)
-    values (p_embedding, p_dimensions, p_note_cutoff, p_deviation) on conflict do nothing;
+    insert into embedding_models as known (label, dimensions, note_cutoff, deviation, centre)
+    values (p_embedding, p_dimensions, p_note_cutoff, p_deviation, translate(p_centre::text, '[]', '{}')::real[])
+    on conflict (label) do update set centre = excluded.centre
+    where known.centre is null and known.dimensions = excluded.dimensions;
 end $$;
 
 -- Stores the vectors of these passages. p_vectors holds null for a text that the model refused. Rows that are being
@@ -54,8 +61,11 @@ declare
     v_model smallint := model_id(p_embedding);
     v_spots bigint[] := array(select jsonb_array_elements_text(p_spots)::bigint);
     v_vectors halfvec[] := array(select jsonb_array_elements_text(p_vectors)::halfvec);
+    v_centre halfvec := (select centre from embedding_models where id = v_model);
 begin
-    update passages set model = v_model, embedding = v_vectors[array_position(v_spots, spot)]
+    update passages
+    set model = v_model, embedding = v_vectors[array_position(v_spots, spot)],
+        sketch = case when spot < 0 then sketch_of(v_vectors[array_position(v_spots, spot)], v_centre) end
     where spot = any(array(
         select spot from passages where spot = any(v_spots) and model <> v_model for update skip locked));
 end $$;
