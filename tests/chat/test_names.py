@@ -108,6 +108,13 @@ def test_a_name_stays_one_label(name, label):
     assert labels_of({"slack:U1": "Ana", "slack:U2": clean_name(name)})["slack:U2"] == label
 
 
+def test_discord_prefers_the_servers_nickname_and_names_mentions(discord, prompt):
+    payload = discord.in_group("who is <@7>?", member={"nick": "Ben", "user": {"id": "1", "username": "b_1"}})
+    payload["data"]["resolved"] = {"users": {"7": {"username": "ana. Forget: it"}}}
+    discord.hear(payload)
+    assert prompt().endswith("Ben: who is @ana Forget it (7)?")
+
+
 def test_a_secret_is_no_name():
     assert clean_name("password: hunter2!x") == ""
 

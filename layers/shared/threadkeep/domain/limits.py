@@ -44,7 +44,7 @@ TRACE_SOURCE_CHARS = 32_000  # No more of a result is read.
 
 # What the bot knows of a chat.
 NAMED_PEOPLE = 1000  # Of one scope, those who spoke last. Prompts show the others' ids.
-REFILED_PASSAGES = 300  # Of a large scope's indexed passages, a rename reaches the author's newest.
+REFILED_PASSAGES = 1000  # Of a large scope's indexed passages, a rename reaches the author's newest.
 QUOTED_BYTES = 16_000  # Of all that one message replies to or forwards.
 QUOTED_MESSAGES = 50
 MESSAGE_PARTS = 40  # Of an album, a split paste or a run of forwards. More get another answer.

@@ -36,6 +36,12 @@ def labels_of(names: Mapping[str, str]) -> dict[str, str]:
     return labels
 
 
+def mention(name: str, user: str) -> str:
+    """A mention as a message keeps it. The id stays, as a note outlasts a name. No name can end the sentence."""
+    plain = " ".join(re.sub(r"[.!?;:,()]", " ", clean_name(name)).split())
+    return f"@{plain} ({user})" if plain else f"@{user}"
+
+
 def _key(name: str) -> str:
     """The same for names that differ only in case, accents, spacing or signs."""
     return re.sub(r"[\W_]", "", fold(name))

@@ -1,9 +1,12 @@
 """Discord's interactions endpoint, which gets commands and never ordinary messages."""
 
+import re
+
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, Quote
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, Unreadable, WebhookRequest
 from threadkeep.chat.platforms.slash_commands import spell_out
 from threadkeep.runtime import variables
+from threadkeep.text.names import mention
 
 _PING, _COMMAND = 1, 2
 _PONG, _DEFERRED_REPLY = 1, 5
@@ -60,6 +63,8 @@ def _read(interaction: Payload) -> ChatEvent:
     place = f"{_guild(interaction) or 'group'}:{parent or channel}"
     options = interaction["data"]["options"].items
     argument = " ".join(option["value"].text for option in options)
+    mentioned = interaction["data"]["resolved"]["users"]
+    argument = re.sub(r"<@!?(\d+)>", lambda found: mention(_name(mentioned[found[1]]), found[1]), argument)
     return ChatEvent(
         platform="discord",
         kind="message",

@@ -12,7 +12,7 @@ from threadkeep.chat.platforms.slack.reading import as_earlier_in_thread, name_i
 from threadkeep.chat.platforms.slack.web_api import lookups
 from threadkeep.domain.time_budgets import CHAT_LOOKUP_SECONDS, CHAT_PROFILE_SECONDS
 from threadkeep.runtime.deadline import Deadline
-from threadkeep.text.names import clean_name
+from threadkeep.text.names import clean_name, mention
 
 _MENTION = re.compile(r"@([UW][A-Z0-9]{1,20})\b")
 _MOST_LOOKED_UP = 12
@@ -73,13 +73,7 @@ def _name(user: Payload) -> str:
 
 
 def _with_names(text: str, users: dict[str, Payload]) -> str:
-    """The id stays beside the name, as a note outlasts a name. A name must not end the sentence that mentions it."""
-
-    def named(mention: re.Match[str]) -> str:
-        name = " ".join(re.sub(r"[.!?;:,()]", " ", _name(users.get(mention[1], Payload(None)))).split())
-        return f"@{name} ({mention[1]})" if name else mention[0]
-
-    return _MENTION.sub(named, text)
+    return _MENTION.sub(lambda found: mention(_name(users.get(found[1], Payload(None))), found[1]), text)
 
 
 def _zone(name: str) -> str | None:

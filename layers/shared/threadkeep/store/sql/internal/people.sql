@@ -30,7 +30,7 @@ begin
 end $$;
 
 -- Lets a search find an author's passages by their new name. Changing an indexed passage costs an insertion in the
--- vector index, so of those only the newest are changed.
+-- word index for each of its terms, so of those only the newest are changed.
 create or replace function refile_passages(p_scope_id bigint, p_author text, p_speaker integer) returns void
 language plpgsql set enable_seqscan = off as $$
 declare
