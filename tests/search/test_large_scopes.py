@@ -72,10 +72,12 @@ def test_a_small_scope_beside_a_large_similar_one_gets_all_its_results(large):
     assert not set(own) & set(found(large, "I painted the fence on day 3"))
 
 
-def test_a_large_scope_that_has_lost_its_first_passages_still_finds_by_meaning(large):
-    store_apart(large, "My beagle is called Biscuit.")
+def test_a_large_scope_recalls_what_comparing_every_passage_would(large):
+    store(large, *(f"Invoice {n} is paid, and the ledger is closed." for n in range(60)), thread="accounts")
     large.drain()
-    large.sql("delete from passages where not indexed")
-    question = "Which dog do I own?" if large.model.embedding_requests else "What is my beagle called?"
-    best = recall(large, question)["items"][0]
-    assert best["text"] == "My beagle is called Biscuit." and best["signals"]["meaning"] > 0
+    questions = ["Did I mend the wooden boat?", "Which kettle was sold?", "Is invoice 17 paid?"]
+    quickly = [found(large, question)[:3] for question in questions]
+    large.sql("create or replace function small_scope_size() returns integer language sql immutable as 'select 999'")
+    in_full = [found(large, question)[:8] for question in questions]
+    for few, all_compared in zip(quickly, in_full, strict=True):
+        assert few[0] in all_compared and len(few) == 3

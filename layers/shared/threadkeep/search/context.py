@@ -5,8 +5,9 @@ from bisect import insort
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from operator import attrgetter, itemgetter
-from zoneinfo import ZoneInfo
+from functools import cached_property
+from operator import itemgetter
+from typing import NamedTuple
 
 from threadkeep.api.answers import Item, ProfileEntry
 from threadkeep.domain.limits import SHORT_ANSWER_CHARS
@@ -30,11 +31,9 @@ _FEW_TERMS = 2
 _NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]\w+|\b\d{2,}\b")
 
 
-def memory_line(memory: ProfileEntry | Item, zone: ZoneInfo, labels: Mapping[str, str]) -> str:
+def memory_line(text: str, author: str | None, day: date, labels: Mapping[str, str]) -> str:
     """One line, with the author and the day when it was last said."""
-    said_at = memory.stated_at if isinstance(memory, ProfileEntry) else memory.created_at
-    author = f" {inert(labels.get(memory.author, memory.author))}:" if memory.author else ""
-    return f"[{said_at.astimezone(zone).date()}]{author} {inert(memory.text)}"
+    return f"[{day}] {inert(labels.get(author, author))}: {inert(text)}" if author else f"[{day}] {inert(text)}"
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,26 @@ class Overflow:
     notes: bool = False
 
 
+class Taken(NamedTuple):
+    """A memory or a message that is recalled, with as much of its text as is shown."""
+
+    best: Scored | Placed
+    text: str
+    outdated: bool
+
+
 @dataclass(frozen=True)
 class Selection:
-    """What is recalled: as items, best first, and as the text for a prompt."""
+    """What is recalled, and its text for a prompt."""
 
-    items: list[Item]
+    taken: list[Taken]
     text: str = ""
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """Best first. Made on demand, as a prompt needs none."""
+        best_first = sorted(self.taken, key=lambda taken: taken.best.score, reverse=True)
+        return [best.item(text=text, outdated=outdated) for best, text, outdated in best_first]
 
 
 @dataclass(slots=True)
@@ -88,8 +101,7 @@ class Budget:
         self._waiting_pins: list[Scored] = []
         self._shown = {entry.id: entry for entry in shown}
         self._overflow = overflow
-        self._taken: set[str] = set()
-        self._memory_items: list[Item] = []
+        self._taken: dict[str, Taken] = {}  # The memories.
         self._memory_lines: dict[str, tuple[float, str]] = {}  # With the time by which each is ordered.
         self._told: set[str] = set()  # By the timeline.
         self._passages = passages
@@ -109,11 +121,10 @@ class Budget:
         for placed in timeline:
             memory = placed.candidate
             if memory.id not in self._shown:
-                item, line = self._written(placed)
+                line = self._line(memory)
                 if spent + size(line) + 1 > room:
                     break
-                self._memory_items.append(item)
-                self._taken.add(memory.id)
+                self._taken[memory.id] = Taken(placed, memory.text, memory.expired)
                 self._memory_lines[memory.id] = memory.said_at, line
                 spent += size(line) + 1
             self._told.add(memory.id)
@@ -146,12 +157,15 @@ class Budget:
             before = message
         if self._more_notes and self._spend(len(more := f"({len(self._more_notes)} more notes match.)") + 1):
             lines.append(more)
-        items = [message.best.item(outdated=message.outdated, text=message.text) for message in self._messages.values()]
-        return Selection(sorted(self._memory_items + items, key=attrgetter("score"), reverse=True), "\n".join(lines))
+        messages = [Taken(message.best, message.text, message.outdated) for message in self._messages.values()]
+        return Selection([*self._taken.values(), *messages], "\n".join(lines))
 
-    def _written(self, scored: Scored | Placed) -> tuple[Item, str]:
-        item = scored.item(outdated=scored.candidate.expired)
-        return item, memory_line(item, self._zone, self._found.query.labels) + " (outdated)" * scored.candidate.expired
+    def _line(self, memory: Candidate) -> str:
+        line = memory_line(memory.text, memory.author, self._day(memory), self._found.query.labels)
+        return f"{line} (outdated)" if memory.expired else line
+
+    def _day(self, candidate: Candidate) -> date:
+        return datetime.fromtimestamp(candidate.said_at, self._zone).date()
 
     def _offer_memory(self, scored: Scored) -> None:
         memory = scored.candidate
@@ -167,14 +181,13 @@ class Budget:
             return
         if is_pin and not (self._overflow.pins or self._is_asked_about(memory)):
             return
-        item, line = self._written(scored)
+        line = self._line(memory)
         if (cost := size(line) + 1) > self._room:
             return
         if is_pin and cost > self._room_for_pins:
             self._waiting_pins.append(scored)  # For what room the rest leaves.
             return
-        self._memory_items.append(item)
-        self._taken.add(memory.id)
+        self._taken[memory.id] = Taken(scored, memory.text, memory.expired)
         self._notes += is_capped
         if not is_shown:
             self._memory_lines[memory.id] = memory.said_at, line
@@ -203,7 +216,7 @@ class Budget:
             return
         if linked and (all(memory.id in self._told for memory in linked) or self._stands_for(passage, linked)):
             return
-        day = datetime.fromtimestamp(passage.said_at, self._zone).date()
+        day = self._day(passage)
         outdated_label = _outdated_label(linked) if linked else ""
         label = _speaker(passage, self._found.query.labels) + outdated_label
         if (said := (day, label, passage.text)) in self._said:
@@ -241,7 +254,7 @@ class Budget:
         if not known or unquoted > (_A_CLAUSE if unmatched else _A_SENTENCE) or unmatched & self._found.rare_codes:
             return False
         texts = [(self._shown.get(memory.id) or self._memories[memory.id].candidate).text for memory in known]
-        if _names_and_numbers(passage.text) - terms(" ".join(texts)).keys():
+        if (named := _names_and_numbers(passage.text)) and named - terms(" ".join(texts)).keys():
             return False
         for memory in known:
             if memory.id in self._memories:

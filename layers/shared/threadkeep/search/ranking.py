@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import repeat
+from math import floor
 from typing import NamedTuple
 
 from threadkeep.api.answers import Item
@@ -25,7 +26,7 @@ class Scored(NamedTuple):
     def item(self, *, outdated: bool = False, text: str | None = None) -> Item:
         """The candidate as an answer lists it, with `text` in place of its own."""
         score, candidate, names, parts = self
-        signals = {name: part * 100 // 1 / 100 for name, part in zip(names, parts, strict=True) if part}
+        signals = {name: floor(part * 100.0) / 100 for name, part in zip(names, parts, strict=True) if part}
         if outdated:
             signals["outdated"] = 0
         memory_type = traits.memory_type(candidate.traits)

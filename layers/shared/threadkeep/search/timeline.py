@@ -31,13 +31,13 @@ class Placed(NamedTuple):
     signals: dict[str, float]
     candidate: Candidate
 
-    def item(self, *, outdated: bool) -> Item:
+    def item(self, *, text: str, outdated: bool) -> Item:
         memory = self.candidate
         return Item(
             id=memory.id,
             kind="fact",
             type=traits.memory_type(memory.traits),
-            text=memory.text,
+            text=text,
             created_at=datetime.fromtimestamp(memory.said_at, UTC),
             score=round(self.score, 2),
             author=memory.author,

@@ -5,6 +5,8 @@ A new signal needs a field of `Signals`, a weight, and a column of the same name
 
 from typing import NamedTuple
 
+from threadkeep.search import traits
+
 
 class Signals(NamedTuple):
     """What is measured of a candidate. The names are public: answers show them in an item's `signals`.
@@ -84,12 +86,16 @@ ROUGH_BY_ASSISTANT = -1.6
 ROUGH_BY_NAMED_AUTHOR = 1.5
 # What a passage is like counts in whole points, which are quicker to add up.
 ROUGH_POINT = 0.3
-POINTS_ABOUT_SELF = 2
-POINTS_ABOUT_LISTENER = -1
-POINTS_PREFERENCE = 1
-POINTS_INSTRUCTS = 4
-POINTS_TELLS_WHEN = 1
-POINTS_CONTINUES = -2
+POINTS = {
+    traits.ABOUT_SELF: 2,
+    traits.ABOUT_LISTENER: -1,
+    traits.PREFERENCE: 1,
+    traits.INSTRUCTS: 4,
+    traits.TELLS_WHEN: 1,
+    traits.CONTINUES: -2,
+}
+TRAITS_WITH_POINTS = sum(POINTS)
+NO_POINTS = 100  # What stands for 0 in `points_by_traits`, as a byte cannot be negative.
 POINTS_TINY = -4  # For fewer than TINY_CHARS characters.
 TINY_CHARS = 30
 POINTS_LONG = -1  # For each LONG_CHARS characters, at most twice.
@@ -97,3 +103,9 @@ LONG_CHARS = 200
 
 # In both scores: the weight of a term that a follow-up borrows from the exchange before it, where its own have 1.
 BORROWED_TERM = 0.5
+
+
+def points_by_traits() -> str:
+    """The points of each set of traits, as a `bytea` in which Postgres looks them up, sooner than adding."""
+    sums = (sum(points for trait, points in POINTS.items() if has & trait) for has in range(TRAITS_WITH_POINTS + 1))
+    return "\\x" + bytes(NO_POINTS + points for points in sums).hex()

@@ -119,4 +119,5 @@ def _run(connection: Connection, files: Iterable[Path]) -> None:
 
 
 def _value_of(constant: re.Match[str]) -> str:
-    return str(getattr(_CONSTANTS[constant[1]], constant[2]))
+    value = getattr(_CONSTANTS[constant[1]], constant[2])
+    return str(value() if callable(value) else value)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from threadkeep.api.answers import ProfileEntry
@@ -22,7 +23,7 @@ class Fitted:
     pinned_left_out: int
     is_full: bool  # Whether the scope may hold more than it has room for.
 
-    @property
+    @cached_property
     def bytes(self) -> int:
         return sum(size(line) + 1 for line in self.lines)
 
@@ -40,7 +41,8 @@ def fit_profile(profiles: Sequence[Profile], now: datetime, zone: ZoneInfo, labe
     expired = {entry.id for entry in entries if entry.expires_at is not None and entry.expires_at <= now}
     pinned_count = sum(p.pinned_count for p in profiles) - sum(e.pinned and e.id in expired for e in entries)
     current = sorted((entry for entry in entries if entry.id not in expired), key=lambda entry: not entry.pinned)
-    return _fit([(entry, memory_line(entry, zone, labels)) for entry in current], pinned_count, PROFILE_BYTES)
+    lines = [memory_line(one.text, one.author, one.stated_at.astimezone(zone).date(), labels) for one in current]
+    return _fit(list(zip(current, lines, strict=True)), pinned_count, PROFILE_BYTES)
 
 
 def shortened(profile: Fitted, max_bytes: int, *, pinned_only: bool) -> Fitted:

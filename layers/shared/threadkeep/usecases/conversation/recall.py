@@ -83,7 +83,7 @@ class Recollection:
 
     def log_as_recalled(self, selection: Selection) -> None:
         """Puts the sizes of what memory gave in the request's log line."""
-        items, profile, window = len(selection.items), len(self.profile.entries), len(self.snapshot.window)
+        items, profile, window = len(selection.taken), len(self.profile.entries), len(self.snapshot.window)
         activity().recalled = {"items": items, "profile": profile, "window": window}
 
     @property

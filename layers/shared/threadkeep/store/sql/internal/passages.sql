@@ -13,3 +13,7 @@ language sql immutable as $$ select p_spot >> {{limits.PASSAGE_NUMBER_BITS}} $$;
 -- p_trait is a bit of search/traits.py.
 create or replace function has_trait(p_traits smallint, p_trait integer) returns boolean
 language sql immutable as $$ select p_traits & p_trait::smallint <> 0 $$;
+
+-- Whether a passage is less than its whole message.
+create or replace function is_part(p_traits smallint) returns boolean
+language sql immutable as $$ select has_trait(p_traits, {{traits.CONTINUES}} | {{traits.BREAKS_OFF}}) $$;

@@ -61,8 +61,7 @@ begin
     -- One list for each field of a `Candidate` in search/candidates.py, which is quicker to write than one for each row.
     select json_build_array(
                json_agg(p.spot), json_agg(said.id), json_agg(said.author), json_agg(date_part('epoch', p.said_at)),
-               json_agg(case when has_trait(p.traits, {{traits.CONTINUES}} | {{traits.BREAKS_OFF}})
-                             then substr(said.text, p.start + 1, p.length) else said.text end),
+               json_agg(case when is_part(p.traits) then substr(said.text, p.start + 1, p.length) else said.text end),
                json_agg(p.traits), json_agg(c.named), json_agg(c.hits),
                json_agg(({{limits.SIMILARITY_SCALE}} * c.similarity)::integer),
                json_agg(({{limits.SIMILARITY_SCALE}} * similarity(p, p_model, v_like_best))::integer),

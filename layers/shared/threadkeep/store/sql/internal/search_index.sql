@@ -1,6 +1,6 @@
 -- Keeps `passages` in step with messages and memories. Writers hold the scope's lock.
 
--- A search compares this many of a scope's passages in full. Later ones enter the indexes of words and times.
+-- A scope's later passages enter the indexes of words and times, which searches use from twice this size on.
 create or replace function small_scope_size() returns integer
 language sql immutable as $$ select 1000 $$;
 

@@ -35,7 +35,8 @@ begin
         for n in 1..cardinality(p_terms) loop
             v_found := array(
                 select spot from passages
-                where indexed and terms || hashint8(scope_id) @> array[p_terms[n], hashint8(v_scope_id)] limit v_each);
+                where indexed and terms || hashint8(scope_id) @> array[p_terms[n], hashint8(v_scope_id)]
+                  and scope_id + 0 = v_scope_id limit v_each);
             if cardinality(v_found) < v_each then
                 spots := spots || v_found;
             else
@@ -47,7 +48,8 @@ begin
         spots := spots || array(
             select both_words.spot from unnest(v_common[:5]) one, unnest(v_common[:5]) other, lateral (
                 select spot from passages
-                where indexed and terms || hashint8(scope_id) @> array[one, other, hashint8(v_scope_id)] limit 300
+                where indexed and terms || hashint8(scope_id) @> array[one, other, hashint8(v_scope_id)]
+                  and scope_id + 0 = v_scope_id limit 300
             ) both_words where one < other or cardinality(v_common) = 1);
         spots := spots || array(
             select within.spot from unnest(p_times) period, lateral (
@@ -58,10 +60,15 @@ begin
     end loop;
 end $$;
 
--- The indexed passages with the best rough score, leaving words aside. Reading every vector is exact, and takes a
--- sixth of the time of comparing in full. A graph of vectors would cost each write several times as much.
-create or replace function indexed_nearest(
-    p_scope_ids bigint[], p_query jsonb, p_model smallint, p_vector anyelement, p_wanted integer
+-- One passage in p_step. Its start counts, so that a long message is not in or out as a whole.
+create or replace function is_sampled(p passages, p_step bigint) returns boolean
+language sql immutable as $$ select (p.seq + p.start) % p_step = 0 $$;
+
+-- The sample, and then the passages with the best rough score, leaving words aside.
+-- Reading every vector is exact, and much quicker than comparing in full. A graph of the vectors would be quicker still
+-- in the very largest scopes, but makes each write several times as dear.
+create or replace function sample_and_nearest(
+    p_scope_ids bigint[], p_query jsonb, p_model smallint, p_vector anyelement, p_step bigint, p_limit integer
 ) returns bigint[] language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_names constant integer[] := names_in(p_query);
@@ -70,28 +77,21 @@ declare
     v_deviation constant real := (select greatest(deviation, 0.001) from embedding_models where id = p_model);
 begin
     return array(
-        select spot from passages p where scope_id = any(p_scope_ids) and indexed and model = p_model
-        order by rough_fit(0, similarity(p, p_model, p_vector) / v_deviation, said_at <@ v_times, traits, v_about_assistant)
-                 + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length) desc
-        limit p_wanted);
+        select spot from passages p where scope_id = any(p_scope_ids) and indexed = any('{f,t}')
+        order by case when is_sampled(p, p_step) then 'infinity' else
+                     rough_fit(rough_match(0, said_at <@ v_times), similarity(p, p_model, p_vector) / v_deviation,
+                               traits, v_about_assistant)
+                     + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length) end desc
+        limit p_limit);
 end $$;
 
--- What is compared of the indexed passages of large scopes: the `spots` of `indexed_matches` and `indexed_nearest`.
--- Where old age has taken the scopes' first passages, others stand in for them as a `sample`.
-create or replace function offered_by_indexes(
-    p_scope_ids bigint[], p_terms integer[], p_query jsonb, p_model smallint, p_vector anyelement, p_wanted integer,
-    out spots bigint[], out sample bigint[], out common bigint
-) language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+-- Of the passages that no index holds: the memories, and those that the query's words or times point to.
+create or replace function unindexed_matches(p_scope_ids bigint[], p_terms integer[], p_times tstzmultirange)
+returns bigint[] language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
-    select * into spots, common from indexed_matches(p_scope_ids, p_terms, (p_query->>'times')::tstzmultirange);
-    sample := array(
-        select spot from passages where scope_id = any(p_scope_ids) and indexed
-        limit 200 - (select count(*) from (
-            select from passages where scope_id = any(p_scope_ids) and not indexed limit 200) _));
-    spots := spots || sample;
-    if p_vector is not null then
-        spots := spots || indexed_nearest(p_scope_ids, p_query, p_model, p_vector, 2 * p_wanted);
-    end if;
+    return array(
+        select spot from passages
+        where scope_id = any(p_scope_ids) and not indexed and (spot + 0 < 0 or terms && p_terms or said_at <@ p_times));
 end $$;
 
 -- How a passage compares with the query. `named` says which of p_names is its author's, from 1.

@@ -1,6 +1,6 @@
 -- What the passages that were read say about the query. They arrive in groups that have the same terms, with one
 -- element of each array for each group. p_names holds the bits of the terms that `people_asked_about` gives as `names`.
--- p_sample counts the passages that no index offered, which alone are a fair sample of the scopes.
+-- p_sample counts the passages that were not offered for matching the query, which alone are a fair sample of the scopes.
 
 -- Of the terms in p_authors, which name authors: the `subjects` whom the query is about, and the `names` that are no
 -- keywords, since those who say them are mostly talking to that person.
