@@ -123,3 +123,23 @@ def test_what_the_owners_tools_returned_is_not_shown_to_the_user(service, ana):
         assert "churn risk" in service.get(route, scope="user:ana").text
         shown = ana.get(route).text
         assert "It is Basic." in shown and "churn risk" not in shown
+
+    assert "churn risk" in service.post("/v1/forget", scope="user:ana", query="churn").text
+    asked = [ana.post("/v1/forget", query="churn"), ana.get("/v1/messages", query="Basic")]
+    asked += [ana.post("/v1/reply", message=text) for text in ("Forget: churn", "What did your tools say of my plan?")]
+    assert not any("risk high" in str(ok(answer)) for answer in asked)
+    prompt = str(service.model.chat_requests[-1])
+    assert "It is Basic." in prompt and "risk high" not in prompt
+    ok(service.post("/v1/reply", scope="user:ana", message="And now?"))
+    assert "risk high" in str(service.model.chat_requests[-1])
+
+
+def test_a_user_searches_only_their_own_history_and_corrects_what_they_read(service, ana):
+    store(service, {"role": "user", "content": "Ben eats lentils", "id": "bens"}, scope="user:ben")
+    store(service, {"role": "user", "content": "I eat lentils", "id": "anas"}, scope="user:ana")
+    for query in ({"query": "lentils"}, {"around": "anas"}, {"before": "2199-01-01"}):
+        assert [one["content"] for one in ok(ana.get("/v1/messages", **query))["messages"]] == ["I eat lentils"]
+    refusal(ana.get("/v1/messages", around="bens"), 404)
+    path = f"/v1/memories/{note(service, 'Keeps bees', scope='user:ana')['id']}"
+    refusal(ana.patch(path, text="Keeps ants", if_text="Keeps hens"), 409)
+    assert ok(ana.patch(path, text="Keeps ants", if_text="Keeps bees"))["text"] == "Keeps ants"

@@ -78,6 +78,7 @@ class Conversation:
     timezone: str | None = None
     commands: bool = True  # Whether a message may be read as a command.
     store: bool = True  # With False nothing of the request is kept, so it can give no command either.
+    hides_traces: bool = False  # What the owner's tools returned is not for a signed-in user, nor for their prompt.
     position: Position | None = None
     quoted: Quoted | None = None
     earlier_parts: tuple[Part, ...] = ()  # Where the message is the last piece of a longer one.

@@ -41,6 +41,7 @@ class Caller:
             timezone=timezone,
             commands=commands is not False,
             store=store is not False,
+            hides_traces=self.access.is_user,
             accepted_at=self.accepted_at,
             deadline=self.memory_deadline,
         )
@@ -50,6 +51,7 @@ class Caller:
         return Conversation(
             scope=self.access.scope(scope, write=write),
             author=author,
+            hides_traces=self.access.is_user,
             accepted_at=self.accepted_at,
             deadline=Deadline(self.time_limit.left(at_most=MANAGING_SECONDS)),
         )

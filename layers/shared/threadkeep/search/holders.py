@@ -43,3 +43,10 @@ class Said(Shape):
     quotes: list[SourceQuote]
     author_name: str | None = None  # Of a memory, whose text may call its author so.
     trace: str | None = None  # What the text ends with, if tools left one.
+
+    def without_trace(self) -> "Said":
+        ending = f"\n{self.trace}" if self.trace else ""
+        unextracted = self.unextracted and self.unextracted.removesuffix(ending)
+        return self.model_copy(
+            update={"text": self.text.removesuffix(ending), "unextracted": unextracted, "trace": None}
+        )

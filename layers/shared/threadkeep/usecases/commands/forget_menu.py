@@ -107,7 +107,10 @@ class ForgetSearch:
 
     def _with_items(self, matches: Sequence[Match]) -> list[tuple[Match, Item]]:
         unread = [match.found.seq for match in matches if isinstance(match.found, Holder)]
-        read = {said.seq: self._closest.item(said) for said in read_said(self._services, self._conversation, unread)}
+        texts = read_said(self._services, self._conversation, unread)
+        if self._conversation.hides_traces:
+            texts = [said.without_trace() for said in texts]
+        read = {said.seq: self._closest.item(said) for said in texts}
         items = [read.get(match.found.seq) if isinstance(match.found, Holder) else match.found for match in matches]
         return [(match, item) for match, item in zip(matches, items, strict=True) if item]
 

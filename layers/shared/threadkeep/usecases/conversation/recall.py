@@ -66,11 +66,13 @@ class Recollection:
 
     def prompt(self, max_tokens: int) -> list[ChatMessage]:
         """All of a reply's prompt that follows the system prompt."""
-        conversation = self.conversation
+        conversation, window = self.conversation, self.snapshot.window
+        if conversation.hides_traces:
+            window = [message.model_copy(update={"trace": None}) for message in window]
         self.log_as_recalled(self._beside_profile(max_tokens))
         return build_prompt(
             profile=self.profile.lines_in_order,
-            window=self.snapshot.window,
+            window=window,
             recalled=self._beside_profile(max_tokens).text,
             message=whole_message(conversation, self.message),
             quoted=self._quoted,
