@@ -98,6 +98,7 @@ def test_a_user_chats_scrolls_back_and_manages_what_the_coach_knows(service, pag
     with page.expect_download() as download:
         press(page, "Export")
     download.value.save_as(exported := tmp_path / download.value.suggested_filename)
+    assert "peanuts" not in exported.read_text(encoding="utf-8")
     run("import", str(exported), "--scope", "copy", THREADKEEP_URL=service.url)
     assert sorted(texts(service, "copy")) == sorted(texts(service, ANA)) == [f"Likes {MARKUP}", "Weighs 78 kg"]
 
@@ -154,3 +155,17 @@ def test_a_message_sent_before_the_history_has_loaded_stays_in_view(service, pag
     assert not service.model.chat_requests
     waiting[0].continue_()
     expect(page.locator("#messages p")).to_have_text(["Yesterday", "Today", "Good morning."])
+
+
+def test_a_refused_token_is_renewed_and_the_minutes_limit_is_waited_out(service, page, issuer):
+    def refuse(status):
+        headers = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "*", "Retry-After": "1"}
+        page.route("**/v1/reply", lambda route: route.fulfill(status=status, headers=headers), times=1)
+
+    service.model.chat.then("Good morning.")
+    refuse(401)
+    refuse(429)
+    sign_in(page, "ana")
+    say(page, "Hello")
+    expect(page.locator("#messages p")).to_have_text(["Hello", "Good morning."])
+    assert issuer.refreshes == 1
