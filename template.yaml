@@ -116,6 +116,11 @@ Parameters:
     Default: ""
     AllowedPattern: "[0-9]*"
     Description: The models' tokens a day for each signed-in user. Empty means a million, and 0 no limit.
+  UserAnswerTokens:
+    Type: String
+    Default: ""
+    AllowedPattern: "[0-9]*"
+    Description: The most tokens in an answer to a signed-in user, reasoning included. Empty means 4000, and 0 no limit.
   EnableSlack:
     Type: String
     Default: "false"
@@ -232,6 +237,7 @@ Globals:
         THREADKEEP_ALLOW_ANONYMOUS: !Ref AllowAnonymous
         THREADKEEP_USER_RATE_LIMIT: !Ref UserRateLimit
         THREADKEEP_USER_DAILY_TOKENS: !Ref UserDailyTokens
+        THREADKEEP_USER_ANSWER_TOKENS: !Ref UserAnswerTokens
         THREADKEEP_SENDER_LIMIT: !Ref SenderLimit
         THREADKEEP_LONG_SETTINGS: !Join
           - ","

@@ -10,7 +10,7 @@ import pytest
 from tests.edge.auth.conftest import User, refusal
 from tests.fakes.issuer import Issuer
 from tests.harness.talk import ok
-from threadkeep.edge.auth.issuer_keys import REFRESH_SECONDS, RETRY_SECONDS, TRUST_SECONDS
+from threadkeep.edge.auth.issuer_keys import FETCHES_AT_ONCE, REFRESH_SECONDS, RETRY_SECONDS, TRUST_SECONDS
 from threadkeep.errors import Misconfigured
 from threadkeep.runtime import variables
 from threadkeep_local.loopback import Response, json_response
@@ -69,9 +69,12 @@ def test_a_new_key_works_at_once_and_a_withdrawn_one_stops(service, issuer, cloc
     ok(threads(service, first))
     assert issuer.fetches == 3
 
+    refusal(threads(service, issuer.token(key_id="stale")), 401)
+    issuer.rotate()
+    ok(threads(service, issuer.token()))
     for number in range(10):
         assert "does not list" in refusal(threads(service, issuer.token(key_id=f"made-up-{number}")), 401)
-    assert issuer.fetches == 4
+    assert issuer.fetches == 5 + FETCHES_AT_ONCE - 1
 
     del issuer.listed[first_id]
     clock.now += REFRESH_SECONDS

@@ -85,7 +85,8 @@ class Answer(NamedTuple):
     def reply_text(self) -> str:
         """What to show the user, which may be a refusal. Raises if there is nothing."""
         if not (text := self.text or self.refusal).strip():
-            raise BadModelAnswer("The chat model gave an empty answer.")
+            cause = ": it reached its limit of tokens first" if self.finish_reason == "length" else ""
+            raise BadModelAnswer(f"The chat model gave an empty answer{cause}.")
         return text
 
     def complete_text(self) -> str:

@@ -81,9 +81,11 @@ THREAD_DELETION_BATCH = 1000  # Messages. The scope is locked while they are del
 
 # Signed-in users.
 USER_BODY_BYTES = 64_000
-USER_RESERVE_TOKENS = 8000  # Set aside while a request that uses the models runs.
-USER_LEARNING_TOKENS = 2000  # Charged for each such request, beside its text, for the extraction that follows.
-UNMEASURED_ANSWER_TOKENS = 2000  # Charged, beside its prompt, for a call that did not tell its tokens.
+USER_LIGHT_REQUEST = 0.2  # What a request that uses no model counts for in the minute's limit.
+USER_BYTES_A_REQUEST = 250_000  # An answer of this size counts for one request more, since traffic is paid for too.
+USER_RESERVE_TOKENS = 10_000  # Set aside as a request is counted, so that a usual reply need not ask for more.
+USER_LEARNING_TOKENS = 2000  # Charged for a request that uses the models, beside its text, for the extraction.
+UNLIMITED_ANSWER_TOKENS = 4000  # What an answer is reckoned at if the owner has lifted its limit.
 USER_OUTAGE_SHARE = 0.1  # Of a day's tokens, what one process allows while Postgres is down.
 
 USAGE_DAYS = 30  # How long the counts of calls and tokens are kept.

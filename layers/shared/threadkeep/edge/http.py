@@ -27,6 +27,7 @@ from threadkeep.edge.streaming import Stream, started_body
 from threadkeep.errors import InvalidInput, NotFound, TooLarge
 from threadkeep.runtime import activity
 from threadkeep.runtime.deadline import Deadline
+from threadkeep.text.cleaning import size
 from threadkeep.wiring import services
 
 MAX_BODY_BYTES = 4_000_000
@@ -108,6 +109,8 @@ class HttpHandler:
             first_chunk_ms = done.milliseconds()
             body.on_close = lambda: reporting.report(done, first_chunk_ms=first_chunk_ms, sent_whole=body.has_ended)
         else:
+            if done.budget:
+                done.answer_bytes = size(body or "")
             reporting.report(done)
         return answer
 
@@ -159,7 +162,8 @@ def _within_users_rights(route: str, event: Json) -> Json:
     scope = who.access.scope(who.access.only_scope, write=False)
     asked = as_users_request(route, event, scope.name, _parse_json)
     paid_bytes = len(event["body"]) if asked.uses_models else None
-    allowance_of(services()).admit(scope.digest, paid_bytes, activity.activity(), who.memory_deadline)
+    request = activity.activity()
+    request.budget = allowance_of(services()).admit(scope.digest, paid_bytes, request, who.memory_deadline)
     return asked.event
 
 

@@ -35,8 +35,8 @@ def report(done: Activity, **fields: object) -> None:
     for purpose, _, counts in done.model_calls:
         used[purpose] = used.get(purpose, Counts()).plus(counts)
     with _or_logged("charge the user"):
-        if done.charge:
-            done.charge()
+        if done.budget:
+            done.budget.settle()
     with _or_logged("save usage"):
         # Most often the totals have gone along with the stored turn. Those that cannot go now go with the next.
         only_searched = done.searched and used.keys() == {"embedding"}

@@ -70,6 +70,11 @@ USER_RATE_LIMIT = number("THREADKEEP_USER_RATE_LIMIT", "Requests a minute for ea
 USER_DAILY_TOKENS = number(
     "THREADKEEP_USER_DAILY_TOKENS", "The models' tokens a day for each user; 0 is no limit", default=1_000_000
 )
+USER_ANSWER_TOKENS = number(
+    "THREADKEEP_USER_ANSWER_TOKENS",
+    "The most that the model writes in an answer to a user; 0 is no limit",
+    default=4000,
+)
 
 # Models.
 MODEL_KEY = Secret("OPENAI_API_KEY", "The model provider's key")

@@ -13,23 +13,32 @@ class Spending(NamedTuple):
 
 class UsersStore(Subject):
     def admit_user(
-        self, user: bytes, *, owed: int, reserve: int, per_minute: int, daily_tokens: int, seconds: float
+        self,
+        user: bytes,
+        *,
+        owed: int,
+        requests: float,
+        reserve: int,
+        per_minute: int,
+        daily_tokens: int,
+        seconds: float,
     ) -> Spending:
-        """Adds the tokens that are `owed`. Then, if the limits allow it, counts a request and sets `reserve` aside."""
+        """Adds the tokens that are `owed`. Then, if the limits allow it, counts `requests` and sets `reserve` aside."""
         spending = self._db.call(
             "admit_user",
             seconds=seconds,
             user=user,
             owed=owed,
+            requests=requests,
             reserve=reserve,
             per_minute=per_minute,
             daily_tokens=daily_tokens,
         )
         return Spending(**spending)
 
-    def charge_user(self, user: bytes, owed: int, *, seconds: float) -> int:
-        """Adds tokens to the user's day, or with a negative number gives them back. Returns the day's tokens."""
-        return int(self._db.call("charge_user", seconds=seconds, user=user, owed=owed))
+    def charge_user(self, user: bytes, owed: int, requests: float, *, seconds: float) -> int:
+        """Adds to the user's requests and tokens; `owed` may be negative. Returns the day's tokens."""
+        return int(self._db.call("charge_user", seconds=seconds, user=user, owed=owed, requests=requests))
 
     def save_issuer_keys(self, issuer: str, fetched_at: float, key_set: str, *, seconds: float) -> None:
         self._db.call("save_issuer_keys", seconds=seconds, issuer=issuer, key_set=key_set, fetched_at=fetched_at)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from threadkeep.api.fields import Json
 from threadkeep.domain.chat_model import ForwardedStream, ModelRequest, ServerEvent, ToolCallMessage, Usage
+from threadkeep.domain.limits import BYTES_PER_TOKEN, UNLIMITED_ANSWER_TOKENS
 from threadkeep.runtime.activity import activity, count_call
 from threadkeep.runtime.usage import Counts, Purpose
 from threadkeep.text.cleaning import size
@@ -30,15 +31,20 @@ def count(purpose: Purpose, model: str, usage: Usage | None) -> None:
     count_call(purpose, model, Counts(calls=1, **usage._asdict()) if usage else Counts(calls=1, unmeasured_calls=1))
 
 
-def note_prompt(request: ModelRequest) -> Callable[[], None]:
-    """Notes a prompt's size, by which a call is estimated if it is cut short or tells no tokens.
+def within_budget(request: ModelRequest) -> tuple[ModelRequest, Callable[[], None]]:
+    """Holds a call to its user's budget, and notes the most that it can use, in case it tells no tokens.
 
-    Returns what takes the note back, for a call that was measured or refused.
+    Returns the request to send, and what takes the note back for a call that was measured or refused.
     """
+    budget, estimates = activity().budget, activity().estimated_tokens
+    if budget is None:
+        return request, lambda: None
+    request = request._replace(max_tokens=request.max_tokens or budget.answer_tokens)
     prompt_bytes = sum(size(m.text if isinstance(m, ToolCallMessage) else m.content) for m in request.messages)
-    prompts = activity().unmeasured_prompt_bytes
-    prompts.append(prompt_bytes)
-    return lambda: prompts.remove(prompt_bytes)
+    tokens = prompt_bytes // BYTES_PER_TOKEN + (request.max_tokens or UNLIMITED_ANSWER_TOKENS)
+    budget.set_aside(tokens)
+    estimates.append(tokens)
+    return request, lambda: estimates.remove(tokens)
 
 
 class MeteredStream:

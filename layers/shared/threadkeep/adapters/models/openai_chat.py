@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 import openai
 
 from threadkeep.adapters.models import openai_format, responses_format
-from threadkeep.adapters.models.metering import MeteredStream, count, note_prompt, usage_in
+from threadkeep.adapters.models.metering import MeteredStream, count, usage_in, within_budget
 from threadkeep.adapters.models.openai_errors import in_our_words, is_overflow, passed_on, refuses_responses, said_in
 from threadkeep.adapters.models.own_requests import Call, OwnRequest
 from threadkeep.adapters.models.prompt_cache import with_breakpoints
@@ -57,8 +57,8 @@ class OpenAIChatModel:
         self._learned: dict[str, Quirks] = {}
 
     def complete(self, request: ModelRequest, seconds: float) -> Answer:
+        request, drop_estimate = within_budget(request)
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=False)
-        drop_estimate = note_prompt(request)
         with self._errors_in_our_words(request, on_refusal=drop_estimate):
             path, answered = self._send_fitted(self._server.post, own.model, own.call, Deadline(seconds))
         count(request.purpose, own.model, usage := usage_in(answered.body))
@@ -72,8 +72,8 @@ class OpenAIChatModel:
         return answer
 
     def stream(self, request: ModelRequest, seconds: float) -> Generator[StreamEvent, None, None]:
+        request, drop_estimate = within_budget(request)
         own = OwnRequest(request, self._settings, at_openai=self._url == OPENAI_URL, streamed=True)
-        drop_estimate = note_prompt(request)
         with self._errors_in_our_words(request, on_refusal=drop_estimate):
             path, stream = self._send_fitted(self._server.open_stream, own.model, own.call, Deadline(seconds))
             reader = responses_format.StreamReader() if path == "/responses" else openai_format.StreamReader()

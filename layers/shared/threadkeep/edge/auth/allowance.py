@@ -1,7 +1,7 @@
 """What each signed-in user may spend: requests a minute, and the models' tokens a day.
 
-Postgres keeps the count for all processes. Tokens are set aside before a request runs, so that requests at the same
-time see each other and one that dies is still paid for, and are corrected afterwards.
+Postgres keeps the count for all processes. The most that a model call can use is set aside before it starts, so that
+requests at the same time see each other and one that dies is still paid for. What was not used is given back.
 """
 
 import math
@@ -11,8 +11,9 @@ from time import time
 
 from threadkeep.domain.limits import (
     BYTES_PER_TOKEN,
-    UNMEASURED_ANSWER_TOKENS,
+    USER_BYTES_A_REQUEST,
     USER_LEARNING_TOKENS,
+    USER_LIGHT_REQUEST,
     USER_OUTAGE_SHARE,
     USER_RESERVE_TOKENS,
 )
@@ -48,60 +49,75 @@ class Allowance:
         self._own_count = RateLimit(self._per_minute)
         self._accounts: dict[bytes, _Account] = {}
 
-    def admit(self, user: bytes, paid_bytes: int | None, request: Activity, deadline: Deadline) -> None:
-        """Counts a request or refuses it, and has it charged when it ends.
+    def admit(self, user: bytes, paid_bytes: int | None, request: Activity, deadline: Deadline) -> "UserBudget":
+        """Counts a request, or refuses it.
 
         `paid_bytes` is the size of its text for the models, or None if it is not held to the day's tokens.
         """
         account = self._account(user)
         if time() < account.paused_until:
             raise self._too_fast(account.paused_until - time())
+        seconds = deadline.left(at_most=KEY_CHECK_SECONDS)
+        if paid_bytes is None:
+            self.take(account, requests=USER_LIGHT_REQUEST, seconds=seconds)
+            return UserBudget(self, account, request)
         # The worker embeds the text and extracts from it later, when it is no longer known whose request it was.
-        learning = 0 if paid_bytes is None else USER_LEARNING_TOKENS + 2 * paid_bytes // BYTES_PER_TOKEN
-        reserve = learning and learning + USER_RESERVE_TOKENS
-        try:
-            self._admit_for_all(account, reserve, deadline)
-        except DatabaseUnavailable as error:
-            log_failure("count a user's request", error)
-            self._admit_alone(account, reserve)
+        learning = USER_LEARNING_TOKENS + 2 * paid_bytes // BYTES_PER_TOKEN
+        held = learning + USER_RESERVE_TOKENS
+        is_checked = self.take(account, requests=1, tokens=held, seconds=seconds)
+        return UserBudget(self, account, request, learning, held, is_checked)
 
-        def charge() -> None:
-            owed = account.owed + tokens_used(request) + (learning if request.status == 200 else 0) - reserve
-            account.owed = max(0, owed)  # A refund is tried once, since a call that timed out may have made it.
-            if owed and "database" not in request.degraded:
-                account.saved = self._store.charge_user(user, owed, seconds=SAVING_USAGE_SECONDS)
-                account.owed = 0
+    def take(
+        self, account: _Account, *, requests: float = 0, tokens: int = 0, held: int = 0, seconds: float | None
+    ) -> bool:
+        """Counts requests and sets tokens aside, or refuses. Returns whether Postgres did it.
 
-        request.charge = charge
+        The tokens that the request has `held` already do not count against it, so it is not cut off by its own use.
+        Without `seconds`, Postgres is not asked.
+        """
+        limit = self._daily_tokens + held if self._daily_tokens and (tokens or held) else 0
+        if seconds is not None:
+            try:
+                self._take_for_all(account, requests, tokens, limit, seconds)
+                return True
+            except DatabaseUnavailable as error:
+                log_failure("count a user's request", error)
+        if limit and account.saved + account.owed >= limit:
+            raise self._day_is_spent()
+        # The user still gets replies, but from each process only a share of the day's.
+        if limit and account.owed - held >= self._daily_tokens * USER_OUTAGE_SHARE:
+            message = "You have used what a user may while the database is down. Try again later."
+            raise RateLimited(message, retry_after=60)
+        if wait := self._own_count.wait_for(account.user.hex(), requests):
+            raise self._too_fast(wait)
+        account.owed += tokens
+        return False
 
-    def _admit_for_all(self, account: _Account, reserve: int, deadline: Deadline) -> None:
+    def _take_for_all(self, account: _Account, requests: float, tokens: int, limit: int, seconds: float) -> None:
         spending = self._store.admit_user(
             account.user,
             owed=account.owed,
-            reserve=reserve,
+            requests=requests,
+            reserve=tokens,
             per_minute=self._per_minute,
-            daily_tokens=self._daily_tokens,
-            seconds=deadline.left(at_most=KEY_CHECK_SECONDS),
+            daily_tokens=limit,
+            seconds=seconds,
         )
         account.saved, account.owed = spending.tokens, 0
         if spending.over == "day":
             raise self._day_is_spent()
         if spending.over == "minute":
-            wait = (spending.requests + 1 - self._per_minute) * 60 / self._per_minute
+            wait = (spending.requests + requests - self._per_minute) * 60 / self._per_minute
             account.paused_until = time() + wait
             raise self._too_fast(wait)
 
-    def _admit_alone(self, account: _Account, reserve: int) -> None:
-        """While Postgres is down the user still gets replies, but from each process only a share of the day's."""
-        if reserve and self._daily_tokens:
-            if account.saved + account.owed >= self._daily_tokens:
-                raise self._day_is_spent()
-            if account.owed >= self._daily_tokens * USER_OUTAGE_SHARE:
-                message = "You have used what a user may while the database is down. Try again later."
-                raise RateLimited(message, retry_after=60)
-        if wait := self._own_count.wait_for(account.user.hex()):
-            raise self._too_fast(wait)
-        account.owed += reserve
+    def charge(self, account: _Account, tokens: int, requests: float, *, can_save: bool) -> None:
+        """Adds to what a user has spent. Tokens may be negative."""
+        owed = account.owed + tokens
+        account.owed = max(0, owed)  # A refund is tried once, since a call that timed out may have made it.
+        if can_save and (owed or requests):
+            account.saved = self._store.charge_user(account.user, owed, requests, seconds=SAVING_USAGE_SECONDS)
+            account.owed = 0
 
     def _account(self, user: bytes) -> _Account:
         today, known = int(time() // _DAY), self._accounts.pop(user, None)
@@ -122,11 +138,36 @@ class Allowance:
         )
 
 
-def tokens_used(request: Activity) -> int:
-    """The tokens of a request's model calls. A call that told none, as one that was cut short, is estimated."""
-    measured = sum(counts.input_tokens + counts.output_tokens for _, _, counts in request.model_calls)
-    prompts = request.unmeasured_prompt_bytes
-    return measured + sum(prompts) // BYTES_PER_TOKEN + len(prompts) * UNMEASURED_ANSWER_TOKENS
+@dataclass
+class UserBudget:
+    """Implements `Budget` for one request."""
+
+    allowance: Allowance
+    account: _Account
+    request: Activity
+    learning: int = 0  # The tokens that it is charged if it succeeds, beside those of its calls.
+    held: int = 0  # Those that are set aside for it.
+    is_checked: bool = False  # By Postgres. A process that was slow to connect asks again before it spends.
+
+    @property
+    def answer_tokens(self) -> int | None:
+        return math.ceil(variables.USER_ANSWER_TOKENS.value()) or None
+
+    def set_aside(self, tokens: int) -> None:
+        more = max(0, self.learning + self.request.tokens_used() + tokens - self.held)
+        if more or not self.is_checked:
+            seconds = KEY_CHECK_SECONDS if self._has_database() else None
+            self.is_checked = self.allowance.take(self.account, tokens=more, held=self.held, seconds=seconds)
+            self.held += more
+
+    def settle(self) -> None:
+        used = self.request.tokens_used() + (self.learning if self.request.status == 200 else 0)
+        traffic = self.request.answer_bytes / USER_BYTES_A_REQUEST
+        requests = traffic if traffic > USER_LIGHT_REQUEST else 0  # A small answer is not worth a second write.
+        self.allowance.charge(self.account, used - self.held, requests, can_save=self._has_database())
+
+    def _has_database(self) -> bool:
+        return "database" not in self.request.degraded
 
 
 @lru_cache(maxsize=1)

@@ -16,6 +16,7 @@ from threadkeep.usecases.outages import Outages
 
 REFRESH_SECONDS = 60  # So a withdrawn key stops working within a minute.
 RETRY_SECONDS = 5  # Between the fetches that unknown key ids cause, and after one that failed.
+FETCHES_AT_ONCE = 3  # Of the first kind, so that a stale token does not keep a new key out.
 TRUST_SECONDS = 24 * 3600  # While the issuer is down.
 SHARE_SECONDS = 3600  # Keys that have not changed are saved again this often.
 
@@ -58,7 +59,7 @@ class IssuerKeys:
         self._keep(asked_at, key_set)
         self._failure, self._refresh_at = None, asked_at + REFRESH_SECONDS
         if key_id not in self._keys:
-            self._seek_at = time() + RETRY_SECONDS
+            self._seek_at = max(self._seek_at, time() - (FETCHES_AT_ONCE - 1) * RETRY_SECONDS) + RETRY_SECONDS
         if time() >= self._share_at:
             self._share()
 

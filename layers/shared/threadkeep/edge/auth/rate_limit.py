@@ -26,13 +26,13 @@ class RateLimit:
                 retry_after=wait,
             )
 
-    def wait_for(self, key_id: str) -> float:
+    def wait_for(self, key_id: str, requests: float = 1) -> float:
         """Counts a request and returns 0, or returns the seconds until one would be allowed."""
         if not self._per_minute:
             return 0
         now, rate = monotonic(), self._per_minute / _MINUTE
         spent, since = self._spent.get(key_id, (0, now))
-        spent = max(0, spent - (now - since) * rate) + 1
+        spent = max(0, spent - (now - since) * rate) + requests
         if spent > self._per_minute:
             return (spent - self._per_minute) / rate
         self._spent[key_id] = spent, now

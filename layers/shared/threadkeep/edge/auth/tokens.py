@@ -31,7 +31,7 @@ def access_of(services: Services, issuer: str, token: str) -> UserAccess:
     except (jwt.PyJWTError, ValueError, TypeError, OverflowError) as error:
         raise _refusal(_CAUSES.get(type(error), "is malformed. Send a signed-in user's access token.")) from None
     scope = f"user:{claims['sub']}"
-    if not claims["sub"] or len(scope) > MAX_NAME_CHARS or not is_storable(scope):
+    if not claims["sub"].strip() or len(scope) > MAX_NAME_CHARS or not is_storable(scope):
         raise _refusal("has a `sub` that cannot be part of a scope's name.")
     if claims.get("role") in _NOT_USERS:
         raise _refusal("is a key of the project. Send a signed-in user's access token.")
