@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.harness.records import memory, put
 from tests.harness.talk import bot, history, store, teach, texts
 
 
@@ -83,3 +84,13 @@ def test_a_turn_that_was_edited_away_is_marked_apart_from_one_that_was_forgotten
     tab.open("History")
     badges = [message.locator(".badge").all_text_contents() for message in tab.messages.all()]
     assert badges == [[], ["Edited or regenerated: hidden from prompts"], ["Hidden from prompts"]]
+
+
+def test_people_are_shown_by_name_beside_their_id_and_with_what_they_quoted(service, tab):
+    ana = {"author": "telegram:501", "author_name": "Ana"}
+    said = {"type": "message", "id": "1", "role": "user", "content": "Me too", "quoted": "<i>I keep bees</i>"}
+    put(service, said | ana, memory("Keeps bees", **ana))
+    expect(tab.open().cards.locator("bdi")).to_have_text(["Ana", "telegram:501"])
+    tab.visit("History")
+    expect(tab.messages.locator("bdi")).to_have_text(["Ana", "telegram:501", "main"])
+    expect(tab.messages.locator(".text")).to_have_text(["<i>I keep bees</i>", "Me too"])

@@ -107,8 +107,11 @@ def test_nothing_typed_is_cut_or_lost_and_no_newer_correction_is_overwritten_uns
     tab.confirm("Cancel")
 
     tab.button("Edit").click()
-    ok(service.patch(path, text="Keeps wasps"))
     text.fill("Keeps ants")
+    tab.page.reload()
+    tab.button("Edit").click()
+    expect(tab.dialog.locator("blockquote")).to_have_text("Keeps bees")
+    ok(service.patch(path, text="Keeps wasps"))
     tab.button("Save").click()
     expect(alert).to_contain_text("It now says: “Keeps wasps”")
     assert texts(service) == ["Keeps wasps"]

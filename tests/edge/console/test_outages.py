@@ -55,3 +55,30 @@ def test_a_slow_answer_for_one_scope_never_appears_under_another(service, tab):
     slow.continue_()
     tab.settle()
     assert "Keeps bees" not in tab.main.text_content()
+
+
+WORDINGS = {
+    ("invalid_input", "thread: String should have at most 200 characters."): (
+        "The thread is too long. Shorten it to 200 characters."
+    ),
+    ("invalid_input", "message: is blank; send some text."): "The message is blank; send some text.",
+    ("conflict", "text: memory 7c1e already says this. Delete this one instead."): (
+        "Another memory already says this. Forget this one instead."
+    ),
+    ("conflict", "reread: this scope does not learn. Set `learn` with PATCH /v1/scopes first."): (
+        "This scope does not learn."
+    ),
+    ("new_code", "See /openapi.json."): "The service refused this.",
+}
+
+
+def test_errors_lose_their_fields_ids_and_routes(tab):
+    tab.page.goto("/console")
+    worded = tab.page.evaluate(
+        """async (errors) => {
+            const { ApiError } = await import(new URL("errors.js", document.scripts[0].src));
+            return errors.map(([code, message]) => new ApiError(400, code, message).message);
+        }""",
+        [list(error) for error in WORDINGS],
+    )
+    assert worded == list(WORDINGS.values())

@@ -80,5 +80,5 @@ def signals_named_in(source):
 
 def test_every_signal_has_an_explanation_and_no_explanation_has_outlived_its_signal():
     given = {name for path in PACKAGE.glob("search/*.py") for name in signals_named_in(path.read_text("utf-8"))}
-    explained = re.findall(r'^  (\w+): ".{15,}",$', (PACKAGE / "edge/console/signals.js").read_text("utf-8"), re.M)
+    explained = re.findall(r'^  (\w+):\s+".{15,}",$', (PACKAGE / "edge/console/signals.js").read_text("utf-8"), re.M)
     assert set(explained) == given | set(Signals._fields)

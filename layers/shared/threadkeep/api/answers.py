@@ -14,6 +14,7 @@ Degraded = Literal["cache", "database", "embeddings"]
 
 MemoryType = Literal["fact", "event", "plan", "note"]
 _TYPE = "Events and plans have the `kind` fact, and are told apart by this."
+_AUTHOR_NAME = "What a chat platform calls the author. It is a label, and proves nothing."
 _STANDING = "Current facts, plans and notes."
 
 
@@ -33,6 +34,7 @@ class Message(Shape):
     role: Literal["user", "assistant"]
     content: str
     author: str | None
+    author_name: str | None = Field(default=None, exclude_if=not_, description=_AUTHOR_NAME)
     created_at: datetime
     thread: str
     forgotten: bool = Field(False, description="Hidden from every prompt, because it was forgotten or withdrawn.")
@@ -72,6 +74,7 @@ class Memory(_Remembered):
     sources: list[str]
     quotes: list[Quote] = Field(description="The words that it came from, in up to 5 of its sources.")
     replaced_by: str | None
+    author_name: str | None = Field(default=None, exclude_if=not_, description=_AUTHOR_NAME)
     on: date | None = Field(default=None, description="An event's day.")
     never_true: bool = Field(False, description="An earlier version that was corrected, not one that ceased to hold.")
 

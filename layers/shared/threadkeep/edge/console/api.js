@@ -38,8 +38,9 @@ export async function checkRights() {
   if (key === sessionStorage.getItem(KEY_ITEM)) keepRights(found);
 }
 
+export const announceChange = () => session.dispatchEvent(new Event("changed"));
 // Also after a failure, which may have written all the same, or have met someone else's change.
-const changing = (work) => work.finally(() => session.dispatchEvent(new Event("changed")));
+const changing = (work) => work.finally(announceChange);
 
 export const get = (path, query) => call("GET", withQuery(path, query));
 export const recall = (body) => call("POST", "/v1/recall", body);

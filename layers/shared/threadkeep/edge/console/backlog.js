@@ -18,7 +18,12 @@ const failingMessage = ({ scope, id, opening, created_at, set_aside }, ownScope)
   h(
     "li",
     h("a.text", { href: messageLink(scope, id) }, opening),
-    h("small", !ownScope && [h("bdi", scope), " · "], day(created_at), set_aside ? " · set aside" : " · to be tried again"),
+    h(
+      "small",
+      !ownScope && [h("bdi", scope), " · "],
+      day(created_at),
+      set_aside ? " · set aside" : " · to be tried again",
+    ),
   );
 
 function verdict(status, scope) {
@@ -45,7 +50,7 @@ function verdict(status, scope) {
   return ["good", "No failures, and nothing is overdue"];
 }
 
-/** Gives the panel, that of the usage, and the status that it first showed. It refreshes itself while work is due, and tells `painted`. */
+/** Gives its two panels and the first status. It refreshes itself while work is due, and tells `painted` each time. */
 export async function backlogPanel({ scope, signal, onChange, recount }, painted) {
   const [element, inTurn] = [h("section.backlog", { "aria-label": "Backlog" }), oneAtATime()];
   const usage = h("div.usage");
@@ -70,7 +75,11 @@ export async function backlogPanel({ scope, signal, onChange, recount }, painted
           status.messages,
           status.held ? `${number(status.held)} imported and not extracted` : "kept word for word",
         ),
-        tile("To extract", status.unextracted, status.extracts ? "messages not yet learned from" : "waiting for a model to be set"),
+        tile(
+          "To extract",
+          status.unextracted,
+          status.extracts ? "messages not yet learned from" : "waiting for a model to be set",
+        ),
         tile("To embed", status.unembedded, "passages found by words only"),
       ),
       h(

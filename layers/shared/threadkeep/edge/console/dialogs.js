@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { fill, h } from "./dom.js";
-import { kept, type } from "./drafts.js";
+import { draft, kept } from "./drafts.js";
 import { count, hasLapsed, holdings, number } from "./format.js";
 import { button, field, form, nameInput, storedText, toast } from "./widgets.js";
 
@@ -73,8 +73,8 @@ export async function pinOutcome(scope, memory) {
 
 export function addNote(scope) {
   const text = kept(scope, "note", noteInput(""));
-  const pinned = h("input", { type: "checkbox" });
-  const clear = () => type(text, "");
+  const pinned = kept(scope, "note pinned", h("input", { type: "checkbox" }));
+  const clear = () => ["note", "note pinned"].forEach((name) => draft(scope, name).write(null));
   return ask({
     title: "Add a note",
     body: [
@@ -91,16 +91,27 @@ export function addNote(scope) {
   });
 }
 
-export function correctMemory(memory) {
-  const text = noteInput(memory.text);
+export function correctMemory(scope, memory) {
+  const text = kept(scope, memory.id, noteInput(memory.text));
+  const clear = () => draft(scope, memory.id).write(null);
+  const resumed = draft(scope, memory.id).read() !== null && [
+    h("p.hint", "Your unsaved wording is below. What is saved is this:"),
+    h("blockquote", storedText(memory.text)),
+  ];
   let seen = memory.text;
   return ask({
     title: `Correct this ${memory.type}`,
-    body: [noteField("Text", text), h("p.hint", "The old wording stays as an earlier version, marked as never true.")],
+    body: [
+      resumed,
+      noteField("Text", text),
+      h("p.hint", "The old wording stays as an earlier version, marked as never true."),
+    ],
     action: "Save",
+    cancelled: clear,
     async work() {
       try {
         await api.patch(memoryPath(memory), { text: text.value, if_text: seen });
+        clear();
         return "Corrected.";
       } catch (error) {
         if (error.field !== "if_text") throw error;
@@ -125,20 +136,30 @@ export function forgetMemory(memory) {
 
 /** Names the memories that would go, or come back, with a message or a thread. */
 async function effects(query) {
-  const { removed, restored, more } = await api.get("/v1/deletion-preview", query);
+  const { removed, restored, more } = await api.get("/v1/deletion-preview", query).catch((error) => {
+    if (error.status === 404) api.announceChange();
+    throw error;
+  });
   const list = (title, memories) =>
     memories.length > 0 &&
     h(
       "section.effects",
       { "aria-label": title },
       h("strong", title),
-      h("ul", memories.slice(0, NAMED_MEMORIES).map(({ text }) => h("li", storedText(text)))),
+      h(
+        "ul",
+        memories.slice(0, NAMED_MEMORIES).map(({ text }) => h("li", storedText(text))),
+      ),
       memories.length > NAMED_MEMORIES && h("p.hint", `and ${number(memories.length - NAMED_MEMORIES)} more`),
     );
   return [
     list("Forgotten with it", removed),
     list("Current again", restored),
-    more && h("p.hint", "It taught too much to list: all else that was learned only from it goes too, and what that replaced returns."),
+    more &&
+      h(
+        "p.hint",
+        "It taught too much to list: all else that was learned only from it goes too, and what that replaced returns.",
+      ),
     !more && !removed.length && !restored.length && h("p.hint", "No current memory goes with it."),
   ];
 }

@@ -34,7 +34,10 @@ function plainWords(code, message) {
   const the = (field) => `The ${FIELDS[field] ?? field}`;
   if (known) return known;
   const plain = message
-    .replace(TOO_LONG, (_, field, most) => `${the(field)} is too long. Shorten it to ${(+most).toLocaleString()} characters.`)
+    .replace(
+      TOO_LONG,
+      (_, field, most) => `${the(field)} is too long. Shorten it to ${(+most).toLocaleString()} characters.`,
+    )
     .replace(/^(?:[\w.]+\.)?(\w+): (?=is |must |holds |has )/, (_, field) => `${the(field)} `)
     .replace(/^[\w.]+: /, "")
     .split(/(?<=\.) /)

@@ -30,7 +30,7 @@ export function caveats({ degraded, unembedded, pinned_left_out }) {
   ];
 }
 
-/** The weightiest signals, and on request all of them, explained. One that weighs nothing is a label, and is always shown. */
+/** The weightiest signals, and on request all, explained. One that weighs nothing is a label, and always shown. */
 function signalList(signals) {
   const chip = ([name, value]) =>
     h(
@@ -60,7 +60,11 @@ export function recalledList(scope, { items, profile = [] }, action = () => null
       h(
         "div.meta",
         badge(item.type ?? item.kind, item.type ?? item.kind),
-        h("time", { datetime: item.created_at }, item.kind === "message" ? sourceLink(scope, item) : day(item.created_at)),
+        h(
+          "time",
+          { datetime: item.created_at },
+          item.kind === "message" ? sourceLink(scope, item) : day(item.created_at),
+        ),
         item.author && h("bdi", item.author),
         h("div.actions", merit, action(item)),
       ),

@@ -29,7 +29,7 @@ export function endOfDay(date) {
   return new Date(`${date}T24:00`).toISOString();
 }
 
-/** A state expires at the midnight after its last day, where its speaker is. This is that day from Hawaii to New Zealand. */
+/** A state expires at its speaker's midnight. This is the day before it, in any zone from Hawaii to New Zealand. */
 export const lastDay = (expiry) => calendarDay(new Date(Date.parse(expiry) - LAST_DAY_MS).toISOString().slice(0, 10));
 export const hasLapsed = ({ expires_at }) => Date.parse(expires_at) <= Date.now();
 

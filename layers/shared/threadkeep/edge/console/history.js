@@ -6,10 +6,22 @@ import { fill, focusOn, h } from "./dom.js";
 import { kept, type } from "./drafts.js";
 import { count, day, endOfDay, moment } from "./format.js";
 import { link, markCurrent, messageLink } from "./route.js";
-import { badge, button, empty, field, hiddenBadge, iconButton, pagedList, searchBox, storedText } from "./widgets.js";
+import {
+  authorOf,
+  badge,
+  button,
+  empty,
+  field,
+  hiddenBadge,
+  iconButton,
+  pagedList,
+  searchBox,
+  storedText,
+} from "./widgets.js";
 
 const noMessages = () => empty("No messages yet", h("p", "What the bot is sent, and what it answers, is kept here."));
-const noMatch = () => empty("Nothing matches", h("p", "A message must have every word, whole. Recall searches by meaning."));
+const noMatch = () =>
+  empty("Nothing matches", h("p", "A message must have every word, whole. Recall searches by meaning."));
 
 /** `wanted` is the query of the list, and `moveTo(id)` opens the list around another message. */
 function messageList(wanted, moveTo) {
@@ -36,20 +48,25 @@ function messageList(wanted, moveTo) {
   }
 
   function row(message) {
-    const { id, role, author, created_at } = message;
+    const { id, role, created_at } = message;
     const place = { href: messageLink(scope, id, message.thread), title: "Show it in its thread" };
     const item = h(
       `li.card.${role}`,
       { "data-focus": id, tabindex: -1, "aria-current": id === around && "true" },
       h(
         "div.meta",
-        h("strong", h("bdi", author ?? (role === "user" ? "User" : "Bot"))),
+        authorOf(message) ?? h("strong", role === "user" ? "User" : "Bot"),
         h("time", { datetime: created_at }, moment(created_at)),
         (!thread || query) && h("a.source", place, "in ", h("bdi.name", message.thread)),
         message.command && badge("Command"),
         hiddenBadge(message),
-        api.mayWrite() && h("div.actions", iconButton("Delete", "trash", () => drop(message, item))),
+        api.mayWrite() &&
+          h(
+            "div.actions",
+            iconButton("Delete", "trash", () => drop(message, item)),
+          ),
       ),
+      message.quoted && h("blockquote.quoted", h("small", "Quoting"), storedText(message.quoted)),
       storedText(message.content),
     );
     item.classList.toggle("forgotten", message.forgotten);
@@ -85,7 +102,10 @@ export async function render({ scope, thread, message, onChange }) {
   }
 
   function open() {
-    const search = { query: words.input.value.trim(), before: date.value && date.validity.valid && endOfDay(date.value) };
+    const search = {
+      query: words.input.value.trim(),
+      before: date.value && date.validity.valid && endOfDay(date.value),
+    };
     const isSearching = search.query || search.before;
     shown = messageList({ scope, thread, ...(message ? { around: message } : search) }, (id) => go(thread, id));
     markCurrent(threads, thread);
@@ -94,7 +114,8 @@ export async function render({ scope, thread, message, onChange }) {
       controls,
       message && button(isSearching ? "Back to the search" : "Latest", () => go(thread)),
       !message && isSearching && button("Clear", clear),
-      thread && api.mayWrite() && button("Delete thread", dropThread, { style: "danger.outline" }),
+      // Beside a search it would seem to delete only what was found.
+      thread && !isSearching && api.mayWrite() && button("Delete thread", dropThread, { style: "danger.outline" }),
     );
   }
 

@@ -7,6 +7,7 @@ import { count, day, hasLapsed, number } from "./format.js";
 import { MemoryShelf } from "./shelf.js";
 import { shelfProgress } from "./shelf_progress.js";
 import {
+  authorOf,
   badge,
   button,
   empty,
@@ -34,7 +35,9 @@ const KINDS = {
 function origin(scope, { quotes, sources, kind }) {
   if (!quotes.length) {
     const text =
-      kind === "note" ? "Saved directly, not taken from a message." : "Imported, or its message was forgotten, so nothing is quoted.";
+      kind === "note"
+        ? "Saved directly, not taken from a message."
+        : "Imported, or its message was forgotten, so nothing is quoted.";
     return h("div.origin", h("p.hint", text));
   }
   const quote = (said) => h("figure", h("blockquote", storedText(said.text)), h("figcaption", sourceLink(scope, said)));
@@ -43,7 +46,7 @@ function origin(scope, { quotes, sources, kind }) {
 }
 
 function version(memory, actions) {
-  const { id, type, pinned, author } = memory;
+  const { id, type, pinned } = memory;
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
@@ -59,7 +62,7 @@ function version(memory, actions) {
       h(
         "div.meta",
         labels,
-        author && h("bdi", author),
+        authorOf(memory),
         api.mayWrite() && h("div.actions", isCurrent && changes, action("Forget", "trash", actions.forget)),
       ),
     ),
@@ -79,7 +82,11 @@ function timelineEntry({ memory, earlier }, previous, actions) {
     h(
       "article.card",
       versions.map((each) => version(each, actions)),
-      isFolded && h("div.unfold", button(more, () => actions.unfold(memory), { style: "link" })),
+      isFolded &&
+        h(
+          "div.unfold",
+          button(more, () => actions.unfold(memory), { style: "link" }),
+        ),
     ),
   );
 }
@@ -129,7 +136,7 @@ export async function render(view) {
       const saved = await api.patch(memoryPath(memory), { pinned: !memory.pinned });
       toast(saved.pinned ? await pinOutcome(scope, saved) : "Unpinned.");
     },
-    correct: correctMemory,
+    correct: (memory) => correctMemory(scope, memory),
     forget: forgetMemory,
   };
 

@@ -12,7 +12,8 @@ async function startChat(scope) {
   if (!scope) throw new Error("Give the scope a name.");
   const { scopes } = await api.get("/v1/scopes", { contains: scope, limit: 500 });
   const alike = scopes.map((info) => info.scope).filter((name) => name.toLowerCase() === scope.toLowerCase());
-  if (alike.length && !alike.includes(scope)) throw new Error(`There is already a scope ${alike[0]}. Names must match exactly.`);
+  if (alike.length && !alike.includes(scope))
+    throw new Error(`There is already a scope ${alike[0]}. Names must match exactly.`);
   location.assign(link({ scope, view: "chat" }));
 }
 

@@ -47,7 +47,11 @@ export async function render({ scope, onChange }) {
   const text = h("input", { required: true, autocomplete: "off", placeholder: "Anything a user might say" });
   const question = kept(scope, "question", text);
   const thread = kept(scope, "recall thread", nameInput({ placeholder: "none" }));
-  const allowed = kept(scope, "budget", h("input", { type: "number", required: true, min: 1, max: 32_000, value: 1_000 }));
+  const allowed = kept(
+    scope,
+    "budget",
+    h("input", { type: "number", required: true, min: 1, max: 32_000, value: 1_000 }),
+  );
   const asked = draft(scope, "asked");
   // Where the two do not fit side by side.
   const panes = segments(scope, ["Items", "Prompt"]);
@@ -86,7 +90,14 @@ export async function render({ scope, onChange }) {
 
   const asking = form(
     "form.ask",
-    () => ask({ scope, query: question.value, thread: thread.value || undefined, max_tokens: allowed.valueAsNumber, timezone }),
+    () =>
+      ask({
+        scope,
+        query: question.value,
+        thread: thread.value || undefined,
+        max_tokens: allowed.valueAsNumber,
+        timezone,
+      }),
     field("Question", question),
     field("Thread", thread),
     field("Token budget", allowed),

@@ -18,7 +18,8 @@ function quantities(text) {
     const isMoney = /\p{Sc}/u.test(before);
     const measure = (isMoney ? before : (unit ?? before)).toLowerCase();
     const label = isMoney ? before + written : [written, unit].join(" ").trim();
-    if (!found.has(measure) && Number.isFinite(valueOf(written))) found.set(measure, { value: valueOf(written), label });
+    if (!found.has(measure) && Number.isFinite(valueOf(written)))
+      found.set(measure, { value: valueOf(written), label });
   }
   return found;
 }
@@ -27,7 +28,9 @@ function quantities(text) {
 export function seriesOf(versions) {
   const read = versions.map((version) => ({ at: version.created_at, found: quantities(version.text) }));
   for (const measure of read.at(-1)?.found.keys() ?? []) {
-    const points = read.filter(({ found }) => found.has(measure)).map(({ at, found }) => ({ at, ...found.get(measure) }));
+    const points = read
+      .filter(({ found }) => found.has(measure))
+      .map(({ at, found }) => ({ at, ...found.get(measure) }));
     if (new Set(points.map(({ value }) => value)).size > 1) return points;
   }
   return null;

@@ -16,7 +16,8 @@ export const SIGNALS = {
   by_named_author: "It was said by someone whom the question names.",
   in_named_time: "It is from the time that the question names.",
   soon_after_named_time: "It was said soon after the time that the question names, and may tell of it.",
-  has_what_is_asked: "It has the kind of thing asked for: a time for “when”, a name for “who”, a number for “how many”.",
+  has_what_is_asked:
+    "It has the kind of thing asked for: a time for “when”, a name for “who”, a number for “how many”.",
   about_self: "The speaker talks about themselves.",
   about_listener: "It is about the one spoken to, and so tells less about the speaker.",
   preference: "It states a like or a dislike.",

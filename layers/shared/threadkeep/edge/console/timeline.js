@@ -41,13 +41,22 @@ function stepRow(scope, step) {
   const { memory, previous } = step;
   const type = previous && memory.type === "fact" ? "change" : memory.type;
   const action = (label, symbol, work) =>
-    iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${memory.id}`, "aria-describedby": memory.id });
+    iconButton(label, symbol, () => work(memory), {
+      "data-focus": `${symbol} ${memory.id}`,
+      "aria-describedby": memory.id,
+    });
   // Other memories are corrected in their own view.
-  const edit = memory.type === "event" && action("Edit", "edit", correctMemory);
+  const edit = memory.type === "event" && action("Edit", "edit", () => correctMemory(scope, memory));
   return h(
     "li",
     badge(type, type),
-    h("div.said", { id: memory.id }, storedText(memory.text), detail(scope, step), memory.status === "current" && expiry(memory)),
+    h(
+      "div.said",
+      { id: memory.id },
+      storedText(memory.text),
+      detail(scope, step),
+      memory.status === "current" && expiry(memory),
+    ),
     mayWrite() && h("div.actions", edit, action("Forget", "trash", forgetMemory)),
   );
 }

@@ -7,7 +7,8 @@ const PURPOSES = { reply: "Replies", extraction: "Extraction", embedding: "Embed
 const DOLLARS = new Intl.NumberFormat(undefined, { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 
 function row(used) {
-  const calls = count(used.calls, "call") + (used.unmeasured_calls ? ` (${number(used.unmeasured_calls)} unmeasured)` : "");
+  const calls =
+    count(used.calls, "call") + (used.unmeasured_calls ? ` (${number(used.unmeasured_calls)} unmeasured)` : "");
   const tokens = `${count(used.input_tokens, "token")} in (${number(used.cached_tokens)} cached), ${number(used.output_tokens)} out`;
   return h(
     "li",

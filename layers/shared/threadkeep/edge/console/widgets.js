@@ -8,7 +8,7 @@ import { messageLink } from "./route.js";
 const TOAST_MS = 7_000;
 const FOLDED_CHARS = 700;
 
-// A double click, or a key that is held, presses once. By its second press another button may be in the first one's place.
+// A double click, or a key that is held, presses once. By the second press another button may be in that place.
 for (const name of ["click", "keydown"]) addEventListener(name, ignoreRepeat, { capture: true });
 
 function ignoreRepeat(event) {
@@ -29,9 +29,14 @@ export const badge = (label, tone = "plain") => h(`span.badge.${tone}`, label);
 export const pinnedBadge = () => badge([icon("pin"), "Pinned"], "pinned");
 export const hiddenBadge = ({ forgotten, withdrawn }) =>
   forgotten && badge(withdrawn ? "Edited or regenerated: hidden from prompts" : "Hidden from prompts", "pinned");
+/** A name is only a label, which anyone can take, so the id stands beside it. */
+export const authorOf = ({ author, author_name }) =>
+  author && (author_name ? [h("strong", h("bdi", author_name)), h("bdi", author)] : h("strong", h("bdi", author)));
 export const expiry = (memory) =>
   memory.expires_at &&
-  (hasLapsed(memory) ? badge(`Lapsed after ${lastDay(memory.expires_at)}`) : h("span", `until ${lastDay(memory.expires_at)}`));
+  (hasLapsed(memory)
+    ? badge(`Lapsed after ${lastDay(memory.expires_at)}`)
+    : h("span", `until ${lastDay(memory.expires_at)}`));
 /** The day of a message or a quote, which leads to it in History. */
 export const sourceLink = (scope, { id, created_at }) =>
   h("a.source", { href: messageLink(scope, id), title: "Show the message in History" }, day(created_at));
@@ -146,7 +151,11 @@ export function pagedList({ list, load, row, more, none }) {
 export function segments(scope, labels, onchange) {
   const choice = draft(scope, labels.join());
   const segment = (value) =>
-    h("label", h("input", { type: "radio", name: "kind", value, checked: value === (choice.read() ?? labels[0]) }), value);
+    h(
+      "label",
+      h("input", { type: "radio", name: "kind", value, checked: value === (choice.read() ?? labels[0]) }),
+      value,
+    );
   const oninput = (event) => choice.write(event.target.value);
   const element = h("fieldset.segments", { "aria-label": "Show", oninput, onchange }, labels.map(segment));
   return { element, chosen: () => element.querySelector(":checked").value };

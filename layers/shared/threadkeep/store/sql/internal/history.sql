@@ -14,7 +14,8 @@ begin
         select coalesce(json_agg(json_build_object(
             'position', json_build_array(
                 case when p_by_time then to_json((m).created_at) else to_json((m).place) end, (m).seq),
-            'row', case when bytes_before < message_page_bytes() then message_json(m, thread, (m).content) end
+            'row', case when bytes_before < message_page_bytes() then message_json(m, thread, (m).content)::jsonb
+                || jsonb_build_object('author_name', name_of(p_scope_id, (m).author)) end
         ) order by n), '[]')
         from (
             select m, n, t.name as thread, sum(octet_length(m.content)) over (order by n) - octet_length(m.content)

@@ -13,7 +13,7 @@ create or replace function memory_json(m memories) returns json
 language sql stable as $$
     select json_build_object(
         'id', m.id, 'kind', m.kind, 'type', memory_type(m), 'on', m.happened_on,
-        'text', m.text, 'author', m.author, 'pinned', m.pinned,
+        'text', m.text, 'author', m.author, 'author_name', name_of(m.scope_id, m.author), 'pinned', m.pinned,
         'status', case when m.replaced then 'replaced' else 'current' end,
         'created_at', m.created_at, 'expires_at', m.expires_at, 'never_true', m.never_true,
         'replaced_by', (select id from memories where scope_id = m.scope_id and seq = m.replaced_by),
