@@ -27,6 +27,7 @@ LISTED_MEMORIES = 30
 LISTED_EVENTS = 5  # Of those, and only where facts, plans and notes leave room.
 MENU_ENTRIES = 10  # Memories, and as many messages.
 PICKED_MENU_ENTRIES = 40  # In all, where a model has picked them.
+LOOSE_MATCHES = 300  # Of the messages that have only some of a request's words, the newest so many are considered.
 OFFER_MINUTES = 15
 
 # The tools of one reply.
@@ -72,6 +73,9 @@ COMPARED_EVENTS = 500  # The newest are found by their meaning, and older ones b
 # A passage's position holds its number within the thread in this many low bits, and the thread's id above them.
 # Stored positions depend on it, so it cannot change.
 PASSAGE_NUMBER_BITS = 24
+# A scope's messages up to this number are read whole, and later ones enter the indexes of history. Those indexes have
+# it in their conditions, so it cannot change.
+EARLY_MESSAGES = 1000
 SIMILARITY_SCALE = 10_000  # Similarities leave the database as integers, which are quicker to write and to read.
 RARE_CODE_PASSAGES = 20  # A code that is in more passages than this is a word like any other.
 

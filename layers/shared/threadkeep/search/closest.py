@@ -1,16 +1,17 @@
 """Choose what to offer someone who wants to forget. They may answer "all", so what is unrelated stays off the list."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from math import ceil
 from typing import Literal
 
 from threadkeep.api.answers import Item
-from threadkeep.domain.limits import SIMILARITY_SCALE
+from threadkeep.domain.limits import LOOSE_MATCHES, SIMILARITY_SCALE
 from threadkeep.search import traits
 from threadkeep.search.candidates import Candidate, SearchAnswer
 from threadkeep.search.found import Found
-from threadkeep.search.holders import MEMORY_KINDS, Holder, Said
+from threadkeep.search.holders import MEMORY_KINDS, Holder, Holders, Said, TermSearch, Wording
 from threadkeep.search.passages import message_passages
 from threadkeep.search.pool import Entry
 from threadkeep.search.query import Query
@@ -43,14 +44,17 @@ class Match:
 class Closest:
     """The memories, then the messages, that a request may mean. A user's own come before the bot's."""
 
-    def __init__(self, query: Query, answer: SearchAnswer, holders: Sequence[Holder]) -> None:
+    def __init__(self, query: Query, answer: SearchAnswer, find: Callable[[TermSearch], Holders]) -> None:
         self._found = Found(query, answer)
         self._deviation = answer.model_deviation
         self._sought = set(sought_terms(query))
-        distinctive = set(distinctive_terms(query))
-        holders = [holder for holder in holders if holder.kind != "command" and (holder.waiting or not holder.hidden)]
+        self._fewest_shared = max(1, ceil(len(self._sought) / 3))  # Where nothing has the distinctive words.
+        distinctive = list(set(distinctive_terms(query)))
+        holders = self._listable(find, Wording(terms=distinctive, needed=len(distinctive)), limit=None)
         self._complete = {_key(holder) for holder in holders if self._sought <= set(holder.term_ids)}
-        self._named = {_key(holder) for holder in holders if distinctive <= set(holder.term_ids)}
+        self._named = {_key(holder) for holder in holders if set(distinctive) <= set(holder.term_ids)}
+        if not self._named and self._fewest_shared < len(self._sought):
+            holders = self._listable(find, Wording(terms=list(self._sought), needed=self._fewest_shared), LOOSE_MATCHES)
 
         matches: dict[tuple[bool, str], Match] = {}
         scored = rank_by_own_text(self._found)
@@ -101,6 +105,10 @@ class Closest:
             author=said.author,
         )
 
+    def _listable(self, find: Callable[[TermSearch], Holders], wording: Wording, limit: int | None) -> list[Holder]:
+        holders = find(TermSearch(terms=list(self._sought), wordings=[wording], limit=limit)).found
+        return [holder for holder in holders if holder.kind != "command" and (holder.waiting or not holder.hidden)]
+
     def _is_close(self, candidate: Candidate, best_similarity: int) -> bool:
         found = self._found
         shared = (candidate.hits & (found.query.keywords or -1)).bit_count()
@@ -117,7 +125,7 @@ class Closest:
         return self._found.is_related(candidate._replace(hits=0), leeway=leeway)
 
     def _holds_enough(self, key: tuple[bool, str], shared: int) -> bool:
-        return key in self._named if self._named else shared > 0 and 3 * shared >= len(self._sought)
+        return key in self._named if self._named else shared >= self._fewest_shared
 
 
 def sought_terms(query: Query) -> list[int]:

@@ -10,6 +10,30 @@ Kind = Literal["user", "assistant", "command", "fact", "note"]
 MEMORY_KINDS: Final = ("fact", "note")
 
 
+class Wording(Shape):
+    """Terms, of which a message or a memory must hold so many to be found."""
+
+    terms: list[int]
+    needed: int
+
+
+class Rarity(Shape):
+    """A term is common if a memory that stays holds it, or more than a few other messages do."""
+
+    most_messages: int
+    going: set[int]  # The messages and memories that do not count.
+    last_offered: int  # Nor do memories with a later number.
+
+
+class TermSearch(Shape):
+    """Asks for the holders of the wordings and, with `rarity`, for those of each term that is not common."""
+
+    terms: list[int]  # Those of the wordings among them.
+    wordings: list[Wording]
+    limit: int | None = None  # For each wording, the newest so many messages and as many memories.
+    rarity: Rarity | None = None
+
+
 class Holder(NamedTuple):
     """A message, a passage of one or a memory that holds some of the terms that were asked for."""
 
@@ -19,6 +43,11 @@ class Holder(NamedTuple):
     hidden: bool
     waiting: bool  # For extraction.
     term_ids: list[int]
+
+
+class Holders(NamedTuple):
+    found: list[Holder]  # Newest first.
+    common_terms: set[int]
 
 
 class SourceQuote(Shape):

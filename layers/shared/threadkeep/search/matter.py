@@ -10,7 +10,7 @@ from datetime import datetime
 
 from threadkeep.api.fields import Shape
 from threadkeep.domain.offers import Offer
-from threadkeep.search.holders import MEMORY_KINDS, Holder, Said, SourceQuote
+from threadkeep.search.holders import MEMORY_KINDS, Holders, Rarity, Said, SourceQuote, TermSearch, Wording
 from threadkeep.search.statements import Statement
 from threadkeep.search.words import is_keyword, term_id, term_ids, terms
 from threadkeep.text.clauses import clauses, without_clauses
@@ -82,19 +82,29 @@ class Matter:
         for message in picked.unexplained[:_TRACED_MESSAGES]:
             self._topics += self._of_message(message)
         self._wordings = [wording for topic in self._topics for wording in topic.wordings]
+        sought = {frozenset(map(term_id, wording.sought)) for wording in self._wordings if wording.sought}
+        # About four in five of its terms make a message worth reading.
+        self._sought = [Wording(terms=list(ids), needed=(4 * len(ids) + 3) // 5) for ids in sought]
         self._holding: dict[int, set[int]] = defaultdict(set)  # For each term, the messages in use that hold it.
-        self._still_known: set[int] = set()  # The terms of memories that stay.
+        self._common: set[int] = set()  # The terms of memories that stay, or of many messages.
 
     @property
-    def term_ids(self) -> list[int]:
-        return sorted({term_id(term) for wording in self._wordings for term in wording.sought} | self._request)
+    def search(self) -> TermSearch:
+        """For what may restate the matter or the request, and for what holds a rare word of them."""
+        wordings = self._sought + [Wording(terms=list(self._request), needed=len(self._request))] * bool(self._request)
+        rarity = Rarity(
+            most_messages=self._most_holders(RARE_NAME),
+            going=self._picked.going | self._memories,
+            last_offered=self._picked.last_seq if self._offer.last_seq is None else self._offer.last_seq,
+        )
+        return TermSearch(terms=sorted({t for w in wordings for t in w.terms}), wordings=wordings, rarity=rarity)
 
-    def suspects(self, holders: Sequence[Holder]) -> list[int]:
-        """Takes note of who holds `term_ids`, and names the messages and memories that `plan` must read."""
+    def suspects(self, holders: Holders) -> list[int]:
+        """Takes note of what `search` found, and names the messages and memories that `plan` must read."""
         terms_by_message: dict[int, set[int]] = defaultdict(set)
         staying: list[set[int]] = []
         unoffered = []
-        for holder in holders:
+        for holder in holders.found:
             if holder.kind not in MEMORY_KINDS:
                 terms_by_message[holder.seq].update(holder.term_ids)
                 for term in holder.term_ids if holder.kind != "command" and not holder.hidden else ():
@@ -103,15 +113,16 @@ class Matter:
                 unoffered.append(holder.seq)
             elif holder.seq not in self._memories:
                 staying.append(set(holder.term_ids))
-        self._still_known = set().union(*staying)
+        self._common = holders.common_terms.union(*staying)
         # Of an event that is remembered for other days too, the same words may tell of any of them.
         self._topics = [topic for topic in self._topics if not _recurs(topic, staying)]
-        wordings = [set(map(term_id, wording.sought)) for wording in self._wordings if wording.sought]
         restating = {
-            seq for seq, has in terms_by_message.items() if any(5 * len(has & w) >= 4 * len(w) - 1 for w in wordings)
+            seq
+            for seq, has in terms_by_message.items()
+            if any(len(has.intersection(wording.terms)) >= wording.needed for wording in self._sought)
         }
         marks = set(map(term_id, self._rare_marks(self._picked.going | restating)))
-        commands = {holder.seq for holder in holders if holder.kind == "command"}
+        commands = {holder.seq for holder in holders.found if holder.kind == "command"}
         read = {message.seq for message in self._picked.messages}
         marked = {seq for seq, has in terms_by_message.items() if has & marks}
         # A source may hold none of its memory's words, and still be quoted by another memory.
@@ -205,10 +216,13 @@ class Matter:
             term
             for topic in self._topics
             for term in topic.marks
-            if term_id(term) not in self._still_known
+            if term_id(term) not in self._common
             and len(self._holding[term_id(term)].difference(going))
-            <= max(RARE_NAME if term in names else RARE_WORD, self._picked.scope_size // 100)
+            <= self._most_holders(RARE_NAME if term in names else RARE_WORD)
         }
+
+    def _most_holders(self, in_a_small_scope: int) -> int:
+        return max(in_a_small_scope, self._picked.scope_size // 100)
 
     def _restates(self, message: Said) -> bool:
         return any(

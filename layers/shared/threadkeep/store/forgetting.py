@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from threadkeep.domain.conversation import Scope, thread_mark
 from threadkeep.domain.writes import ClearedPart, DeletedMessages, DeletedThread, ErasedScope, MessageTerms, MessageText
-from threadkeep.search.holders import Holder, Said
+from threadkeep.search.holders import Holder, Holders, Said, TermSearch
 from threadkeep.store.subject import Subject
 
 if TYPE_CHECKING:
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
 
 class ForgettingStore(Subject):
-    def term_holders(self, scope: Scope, terms: Sequence[int], *, seconds: float) -> list[Holder] | None:
-        """The messages and memories that contain any of the terms, newest first.
+    def term_holders(self, scope: Scope, search: TermSearch, *, seconds: float) -> Holders | None:
+        """The messages and memories that the search asks for.
 
         None while the terms of some of the scope's messages are missing: see `messages_without_terms`.
         """
-        rows = self._db.call("term_holders", seconds=seconds, scope=scope.digest, terms=list(terms))
-        return None if rows is None else list(map(Holder._make, rows))
+        row = self._db.call("term_holders", seconds=seconds, scope=scope.digest, search=search)
+        return None if row is None else Holders(list(map(Holder._make, row["holders"])), set(row["common"]))
 
     def read_said(self, scope: Scope, seqs: Sequence[int], *, seconds: float) -> list[Said]:
         """The whole messages and memories that have these numbers in the scope."""

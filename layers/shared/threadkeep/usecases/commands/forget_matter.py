@@ -68,7 +68,7 @@ def forget_matter(
 
 def _plan(services: Services, conversation: Conversation, picked: Picked, offer: Offer | None) -> Plan:
     matter = Matter(picked, offer)
-    suspects = matter.suspects(find_holders(services, conversation, matter.term_ids))
+    suspects = matter.suspects(find_holders(services, conversation, matter.search))
     return matter.plan(read_said(services, conversation, suspects))
 
 

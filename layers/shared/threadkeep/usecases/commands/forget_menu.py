@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from threadkeep.api.answers import Candidates, Item
 from threadkeep.domain.conversation import Conversation
 from threadkeep.domain.limits import MENU_ENTRIES, PICKED_MENU_ENTRIES
 from threadkeep.domain.offers import Choice, Offer
 from threadkeep.domain.time_budgets import PICK_SECONDS, STORING_SECONDS
-from threadkeep.search.closest import Closest, Match, distinctive_terms, sought_terms
+from threadkeep.search.closest import Closest, Match, distinctive_terms
 from threadkeep.search.holders import Holder
 from threadkeep.search.query import Query, parse_query
 from threadkeep.services import Services
@@ -58,7 +59,7 @@ class ForgetSearch:
         seconds = conversation.deadline.left(keep=STORING_SECONDS)
         self._last_seq = services.store.forgetting.last_seq_of(conversation.scope, seconds=seconds)
         self._query, found = search_alone(services, conversation, text, outages)
-        self._closest = Closest(self._query, found, find_holders(services, conversation, sought_terms(self._query)))
+        self._closest = Closest(self._query, found, partial(find_holders, services, conversation))
 
     def matches_closely(self) -> bool:
         """Whether something that is stored has all of the request's words, or means nearly the same.

@@ -6,20 +6,20 @@ from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
 from threadkeep.domain.writes import MessageTerms
 from threadkeep.runtime.deadline import Deadline
-from threadkeep.search.holders import Holder, Said
+from threadkeep.search.holders import Holders, Said, TermSearch
 from threadkeep.search.words import term_ids
 from threadkeep.services import Services
 
 
-def find_holders(services: Services, conversation: Conversation, terms: Sequence[int]) -> list[Holder]:
-    """The messages and memories that contain any of the terms, newest first."""
+def find_holders(services: Services, conversation: Conversation, search: TermSearch) -> Holders:
+    """The messages and memories that the search asks for."""
     scope, deadline = conversation.scope, conversation.deadline
-    while terms:
-        holders = services.store.forgetting.term_holders(scope, terms, seconds=deadline.left(keep=QUEUE_SECONDS))
+    while search.terms:
+        holders = services.store.forgetting.term_holders(scope, search, seconds=deadline.left(keep=QUEUE_SECONDS))
         if holders is not None:
             return holders
         add_missing_terms(services, scope, deadline)
-    return []
+    return Holders([], set())
 
 
 def read_said(services: Services, conversation: Conversation, seqs: Sequence[int]) -> list[Said]:

@@ -65,6 +65,8 @@ class _Picking:
         self.picks = Picks()
         self.bytes_left = PICK_BYTES
         self.shown: set[tuple[int, int]] = set()
+        self.pool: list[Entry] | None = None  # None until it is read, and again after each pick.
+        self.sizes: dict[tuple[int, int], int] = {}  # The bytes of each entry's line.
         self.picked: dict[int, Entry] = {}
         self.going: set[int] = set()  # The picked memories and users' messages, with their sources and answers.
         self.memories: list[Said] = []
@@ -89,18 +91,20 @@ class _Picking:
 
     def _ask(self, *, is_last: bool) -> bool:
         """Makes one call. False if there was nothing left to ask."""
-        pool = self._unseen()
+        if self.pool is None:
+            self.pool = self._unfound()
+        pool = [entry for entry in self.pool if entry.key not in self.shown]
         today = self.conversation.accepted_at.astimezone(self.query.zone).date()
         opening = pick.opening(self.query.text, today, [entry.text for entry in self.picked.values()])
         self.bytes_left -= pick.bytes_without_lines(opening)
         parts = self._clauses_to_ask()
-        lines = {entry.key: self._line(entry) for entry in pool}
-        sizes = {key: line.bytes for key, line in lines.items()}
-        takes_all = is_last or sum(sizes.values()) <= self.bytes_left
+        sizes = self.sizes
+        sizes |= {entry.key: self._line(entry).bytes for entry in pool if entry.key not in sizes}
+        takes_all = is_last or sum(sizes[entry.key] for entry in pool) <= self.bytes_left
         room = self.bytes_left if takes_all else int(self.bytes_left * _SHARE_OF_A_CALL)
         chosen = choose(pool, room, lambda entry: sizes[entry.key], has_found=bool(self.picked))
         chosen.sort(key=lambda entry: (_HEADINGS[entry.kind], entry.key))
-        if not (asked := [*(lines[entry.key] for entry in chosen), *parts.values()]):
+        if not (asked := [*map(self._line, chosen), *parts.values()]):
             return False
         self.bytes_left -= sum(sizes[entry.key] for entry in chosen)
         numbers = self._call(opening, asked)
@@ -117,6 +121,7 @@ class _Picking:
             self.picked |= {entry.seq: entry for entry in reversed(new)}
             self.picks.settled.update((entry.is_memory, entry.id) for entry in new)
             self._read_what_goes()
+            self.pool = None
         return True
 
     def _call(self, opening: str, lines: Sequence[pick.Line]) -> set[int]:
@@ -129,8 +134,8 @@ class _Picking:
     def _store_seconds(self) -> float:
         return self.conversation.deadline.left(keep=STORING_SECONDS)
 
-    def _unseen(self) -> list[Entry]:
-        """What has been neither shown nor found, measured against the request and all that has been found."""
+    def _unfound(self) -> list[Entry]:
+        """What has not been found yet, measured against the request and all that has been found."""
         weights: Counter[int] = Counter()
         quotes = [quote.text for memory in self.memories for quote in memory.quotes if quote.text]
         picked = [entry.text for entry in self.picked.values()]
@@ -143,7 +148,7 @@ class _Picking:
         )
         gone = set(found)
         self.picks.settled.update((entry.is_memory, entry.id) for entry in pool if entry.seq in gone)
-        return [entry for entry in pool if entry.key not in self.shown and entry.seq not in gone]
+        return [entry for entry in pool if entry.seq not in gone]
 
     def _read_what_goes(self) -> None:
         read = self.services.store.forgetting.read_picked(

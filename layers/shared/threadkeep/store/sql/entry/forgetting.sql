@@ -58,7 +58,7 @@ begin
     where link.scope_id = s.id and link.memory_seq = quoted.memory and link.message_seq = quoted.message;
     -- A tool may have told the matter before anyone spoke of it. Then its trace goes, and the answer stays.
     update messages set trace = null, trace_terms = null
-    where scope_id = s.id and trace_terms && translate(p_plan->>'words', '[]', '{}')::integer[];
+    where scope_id = s.id and trace is not null and trace_terms && translate(p_plan->>'words', '[]', '{}')::integer[];
     perform add_tombstones(array(select tombstone_for(s.digest, 'word', jsonb_array_elements_text(p_plan->'words'))), p_at);
     if p_delete then
         perform delete_keeping_memories(s, v_messages, p_at);

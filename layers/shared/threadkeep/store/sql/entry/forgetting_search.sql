@@ -1,31 +1,29 @@
 -- Finds what to forget. That is more than recall finds: also unlearned and hidden messages, commands and earlier
 -- versions.
 
--- Each message and memory that contains one of the terms, with those that it contains. Null while some of the scope's
--- messages have neither passages nor terms.
-create or replace function term_holders(p_scope bytea, p_terms jsonb) returns json
+-- The `holders` that a `TermSearch` of search/holders.py asks for, each with those of its terms that it contains, and
+-- the `common` terms. Null while some of the scope's messages have neither passages nor terms.
+create or replace function term_holders(p_scope bytea, p_search jsonb) returns json
 language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
-    v_terms integer[] := array(select jsonb_array_elements_text(p_terms)::integer);
+    v_terms integer[] := array(select jsonb_array_elements_text(p_search->'terms')::integer);
+    v_seqs bigint[];
+    v_rare_holders bigint[];
+    v_common integer[] := '{}';
 begin
     if exists (select from messages where scope_id = v_scope_id and terms is null and (forgotten or not learn)) then
         return null;
     end if;
+    v_seqs := holders_of_wordings(v_scope_id, v_terms, p_search->'wordings', (p_search->>'limit')::integer);
+    if p_search->>'rarity' is not null then
+        select * into v_rare_holders, v_common from holders_of_rare_terms(v_scope_id, v_terms, p_search->'rarity', v_seqs);
+    end if;
     return (
-        select coalesce(json_agg(json_build_array(
+        select json_build_object('common', v_common, 'holders', coalesce(json_agg(json_build_array(
             seq, said.id, said.kind, said.hidden, said.waiting,
-            array(select unnest(terms) intersect select unnest(v_terms))) order by seq desc), '[]')
-        from (
-            select seq, terms from passages where scope_id = v_scope_id and indexed = any('{f,t}')
-            union all
-            select seq, terms from messages where scope_id = v_scope_id and (forgotten or not learn)
-            union all
-            select seq, trace_terms from messages where scope_id = v_scope_id and trace is not null
-            union all
-            select seq, terms_given(jsonb_build_object('passages', passages)) from memories
-            where scope_id = v_scope_id and replaced
-        ) holder, lateral (
+            array(select distinct term from unnest(terms) term where term = any(v_terms))) order by seq desc), '[]'))
+        from (select distinct unnest(v_seqs || v_rare_holders)) holder (seq), terms_of(v_scope_id, holder.seq), lateral (
             select id, case when command then 'command' else role end as kind, forgotten and not withdrawn as hidden,
                    exists (select from backlog where scope_id = v_scope_id and seq = holder.seq offset 0) as waiting
             from messages where scope_id = v_scope_id and seq = holder.seq

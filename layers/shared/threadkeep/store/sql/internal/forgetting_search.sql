@@ -26,3 +26,21 @@ end $$;
 -- Replaced in vectors/ when embeddings are on.
 create or replace function likeness(a passages, b passages) returns real
 language sql immutable as $$ select null::real $$;
+
+-- The scope's newest memories, and the newest passages of users and of the bot.
+create or replace function newest_texts(p_scope_id bigint) returns table (seq bigint, start integer)
+language plpgsql stable set enable_sort = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return query
+    (select m.seq, 0 from memories m where scope_id = p_scope_id order by m.seq desc limit {{limits.PICK_POOL}})
+    union all
+    select newest.seq, newest.start from (values (false), (true)) side (by_assistant), lateral (
+        select * from (
+            (select p.seq, p.start, traits from passages p where scope_id = p_scope_id and indexed and spot + 0 > 0
+             order by said_at desc limit 20 * {{limits.PICK_POOL}})
+            union all
+            (select p.seq, p.start, traits from passages p where scope_id = p_scope_id and not indexed and spot > 0
+             order by p.seq + 0 desc)
+        ) said where has_trait(traits, {{traits.BY_ASSISTANT}}) = by_assistant limit {{limits.PICK_POOL}}
+    ) newest;
+end $$;

@@ -1,5 +1,4 @@
--- Picks and lays out a page of history. The 4000 here is that in the conditions of messages_by_time and
--- messages_by_term, which leave out a scope's first rows.
+-- Picks and lays out a page of history. messages_by_time and messages_by_term leave out a scope's EARLY_MESSAGES.
 
 -- A page's share of Lambda's payload limit.
 create or replace function message_page_bytes() returns integer
@@ -33,12 +32,12 @@ begin
     return array(
         select seq from (
             (select created_at, seq from messages
-             where scope_id = p_scope_id and seq > 4000 and (created_at, seq) < (p_said_at, p_seq)
+             where scope_id = p_scope_id and seq > {{limits.EARLY_MESSAGES}} and (created_at, seq) < (p_said_at, p_seq)
                and thread_id between coalesce(p_thread_id, 0) and coalesce(p_thread_id, 9223372036854775807)
              order by created_at desc, seq desc limit p_limit)
             union all
             select created_at, seq from messages
-            where scope_id = p_scope_id and seq <= 4000 and (created_at, seq) < (p_said_at, p_seq)
+            where scope_id = p_scope_id and seq <= {{limits.EARLY_MESSAGES}} and (created_at, seq) < (p_said_at, p_seq)
               and thread_id = coalesce(p_thread_id, thread_id)
         ) said
         order by created_at desc, seq desc limit p_limit);
@@ -59,9 +58,9 @@ returns table (seq bigint, said_at timestamptz, thread_id bigint) language sql s
     ) holder
     group by seq having count(distinct term) = cardinality(p_terms)
     union
-    select seq, created_at, thread_id from messages where scope_id = p_scope_id and seq <= 4000 and terms @> p_terms
+    select seq, created_at, thread_id from messages where scope_id = p_scope_id and seq <= {{limits.EARLY_MESSAGES}} and terms @> p_terms
     union
     select seq, created_at, thread_id from messages
-    where terms is not null and seq > 4000 and terms || hashint8(scope_id) @> (p_terms || hashint8(p_scope_id))
+    where terms is not null and seq > {{limits.EARLY_MESSAGES}} and terms || hashint8(scope_id) @> (p_terms || hashint8(p_scope_id))
       and scope_id + 0 = p_scope_id
 $$;
