@@ -1,184 +1,260 @@
-"""Measures how recall's statement and its storage grow. Takes some minutes and 3 GB of disk.
+"""Shows how each job's cost grows with a scope, through the real handlers. Takes about seven minutes and 2 GB of disk.
 
-    uv run python benchmarks/growth.py [--table 1000000] [--large 100000]
+    uv run python benchmarks/growth.py [--sizes 1000 10000 100000] [--cpu]
 
-The texts and their 512-d vectors are synthetic, since a million real ones would take hours to embed.
+Each size gets a new database, whose statistics nobody gathers until the history is in. The texts are made up and the
+models instant. Exits with 1 if a bulk job's cost for each message grows by more than a fifth with ten times the size,
+if an answer is degraded, or if a function outlasts its time limit.
 """
 
 import argparse
+import gc
 import json
+import math
+import os
+import statistics
+import sys
 import time
-from collections.abc import Iterator
-from datetime import timedelta
-from functools import cache
-from math import ceil
-from statistics import mean, median
-from typing import Any
-from zlib import crc32
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from itertools import pairwise
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import numpy as np
-from scratch_store import scratch_services, search, store, vector_of
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from threadkeep.api.fields import Json
-from threadkeep.api.ids import new_id
-from threadkeep.domain.conversation import now
+from benchmarks.rig.chat_text import ChatText
+from benchmarks.rig.instant_models import InstantModels, statements, vector_json
+from benchmarks.rig.stage import Stage, postgres_clock
+from tests.harness.service import Service, deliver_all
+from tests.harness.talk import ok
+from threadkeep import wiring
+from threadkeep.api.fields import DEFAULT_TENANT, MAX_BATCH
+from threadkeep.domain.conversation import Scope, now
 from threadkeep.search.found import Found
-from threadkeep.search.query import Query, parse_query
+from threadkeep.search.query import parse_query
 from threadkeep.search.ranking import rank
-from threadkeep.services import Services
-from threadkeep.store.postgres import Connection
 from threadkeep.store.recall import Wanted
-from threadkeep_local.embedder import LocalEmbedder
+from threadkeep_local.runtime import invoke_here
 
-SMALL = 700
-QUERIES = 60
-VOCABULARY = 30_000
-TOPICS = 500
-
-
-@cache
-def word_vector(word: str) -> Any:
-    return np.random.default_rng(crc32(word.encode())).standard_normal(512, dtype=np.float32)
-
-
-class BagOfWords(LocalEmbedder):
-    """Texts are near if they share words or a topic, which a word's first three letters stand for."""
-
-    def embed(self, texts: list[str]) -> list[Any]:
-        sums = (sum(word_vector(word) + 0.6 * word_vector(word[:3]) for word in text.split()) for text in texts)
-        return [vector / np.linalg.norm(vector) for vector in sums]
+SCOPE, SHARED = "user:main", "channel:main"
+AUTHORS = 200
+RUNS = 9
+IMPORT, EXTRACT = "Import and embed", "Extract"
+MOST_GROWTH = 12  # Of those two, for ten times the messages.
+REQUEST_SECONDS, JOB_SECONDS = 29, 120  # The functions' time limits.
+QUESTIONS = {
+    "a lookup": "What did I say about {}?",
+    "a month": "What happened with {} in January 2025?",
+    "a count": "How many times did I mention {}?",
+    "a history": "How has my {} changed over time?",
+}
 
 
-class Talk:
-    """Messages of about 130 characters: half from a topic that lasts ten messages, half from a Zipf vocabulary."""
+class LearningModels(InstantModels):
+    """Of six messages of a user, one gives a fact and three give an event. Every fifth fact replaces another.
 
-    def __init__(self) -> None:
-        self._random = np.random.default_rng(1)
-        letters = list("bcdfghjklmnpqrtvwxz")
-        self._words = ["".join(word) for word in self._random.choice(letters, (VOCABULARY, 6))]
-        # Flattened at the top, where a real language has its stop words.
-        self._frequency = np.cumsum(1 / np.arange(20, VOCABULARY + 20))
+    Asked what to forget, it picks the first line, so that the search goes on from there.
+    """
 
-    def text(self, topic: int, length: int) -> str:
-        common = np.searchsorted(self._frequency, self._random.random(length // 2) * self._frequency[-1])
-        own = self._random.geometric(0.03, length // 2)
-        return " ".join([self._words[n] for n in common] + [self._words[topic][:3] + self._words[n][3:] for n in own])
-
-    def messages(self, count: int, per_thread: int) -> Iterator[Json]:
-        start, topic = now() - timedelta(hours=count), 0
-        for n in range(count):
-            if n % 10 == 0:
-                topic = int(self._random.integers(TOPICS))
-            yield {
-                "id": new_id(),
-                "thread": f"thread {n // per_thread}",
-                "role": "assistant" if n % 2 else "user",
-                "content": self.text(topic, 14) + " and so it is with all of them too",
-                "created_at": start + timedelta(hours=n),
-            }
-
-    def queries(self, services: Services) -> list[tuple[Query, str | None]]:
-        texts = [self.text(int(topic), 6) for topic in self._random.integers(TOPICS, size=QUERIES)]
-        queries = [parse_query(text, ZoneInfo("UTC"), now(), services.embedding) for text in texts]
-        return [(query, vector_of(services, query)) for query in queries]
+    def _answer(self, asked: dict) -> str:
+        prompt = asked["messages"][-1]["content"]
+        if prompt.startswith("To forget"):
+            return json.dumps({"numbers": [] if "Already found" in prompt else [1]})
+        facts = []
+        for said in statements(prompt):
+            lot = zlib.crc32(said.encode()) % 30
+            if lot < 20:
+                kind, replaces = "fact" if lot < 5 else "event", [1] if lot == 0 and "[1]" in prompt else []
+                facts.append({"text": f"User: {said}", "quote": said, "kind": kind, "replaces": replaces})
+        return json.dumps({"facts": facts})
 
 
-def timed(
-    services: Services, scope: str, query: Query, vector: str | None, *, exact: bool = False
-) -> tuple[float, set[str]]:
-    """The statement's milliseconds, and the top 50 after ranking."""
-    started = time.perf_counter()
-    answer = search(services, scope, Wanted(query, vector, exact=exact))
-    took = (time.perf_counter() - started) * 1000
-    return took, {scored.candidate.id for scored in rank(Found(query, answer))[:50]}
+class Run:
+    """One size: a personal scope and a shared one, each with so many messages. `figures` fills as it goes."""
+
+    def __init__(self, service: Service, size: int, cpu: bool) -> None:
+        self.service, self.size, self.cpu = service, size, cpu
+        self.text = ChatText(size)
+        self.figures: dict[str, float] = {}
+        self.degraded = 0
+        self.slowest_request = self.slowest_job = 0.0
+
+    def measure(self) -> dict[str, float]:
+        self._fill(self._history("warming up", 100))
+        self._extract("warming up")
+        history = self._history(SCOPE, self.size)
+        with self._timed(IMPORT, with_postgres=True):
+            self._fill(history)
+        with self._timed(EXTRACT, with_postgres=True):
+            self._extract(SCOPE)
+        self.service.sql("vacuum analyze")
+        self._count_what_is_stored()
+        self._recall()
+        self._median("Store a turn", lambda: self._post("/v1/turns", scope=SCOPE, messages=self.text.turn()))
+        self._forget(SCOPE, "")
+        self._fill_shared()
+        self._forget(SHARED, f", among {AUTHORS} authors")
+        self._export_and_erase()
+        self.figures |= {"Slowest request": 1000 * self.slowest_request, "Slowest job": 1000 * self.slowest_job}
+        return self.figures
+
+    def _history(self, scope: str, size: int) -> list[dict]:
+        return [
+            message | {"type": "message", "scope": scope, "id": f"{number}.{n}", "thread": str(number)}
+            for number, thread in enumerate(self.text.threads(size))
+            for n, message in enumerate(thread)
+        ]
+
+    def _fill(self, records: list[dict]) -> None:
+        for first in range(0, len(records), MAX_BATCH):
+            self._post("/v1/import", version=1, records=records[first : first + MAX_BATCH])
+        self._work()
+
+    def _extract(self, scope: str) -> None:
+        self._post("/v1/flush", scope=scope, imported=True)
+        self._work()
+        status = self._get("/v1/status", scope=scope)
+        if status["unextracted"] or status["unembedded"]:
+            raise RuntimeError(f"the worker did not finish: {status}")
+
+    def _fill_shared(self) -> None:
+        history = [m | {"author": f"Member {n % AUTHORS}"} for n, m in enumerate(self._history(SHARED, self.size))]
+        self._fill([{"type": "scope", "scope": SHARED, "shared": True, "created_at": now().isoformat()}, *history])
+        for message in history[:: self.size // (2 * RUNS)]:
+            self._post("/v1/memories", scope=SHARED, text=message["content"], author=message["author"])
+        self._work()
+        self.service.sql("vacuum analyze messages")
+
+    def _count_what_is_stored(self) -> None:
+        [row] = self.service.sql("""
+            select (select count(*) from memories where type = 'fact') as facts,
+                   (select count(*) from memories where type = 'event') as events,
+                   sum(pg_total_relation_size(oid))::bigint as bytes
+            from pg_class where relnamespace = 'threadkeep'::regnamespace and relkind = 'r'""")
+        self.figures |= {"Facts": row["facts"], "Events": row["events"], "Stored, KB": row["bytes"] / 1000}
+
+    def _recall(self) -> None:
+        def ask(scope: str, question: str) -> None:
+            self._post("/v1/recall", scope=scope, query=question.format(self.text.subject()))
+
+        for kind, question in QUESTIONS.items():
+            self._median(f"Recall {kind}", lambda question=question: ask(SCOPE, question))
+        self._median("Recall in a scope of 100 beside it", lambda: ask("warming up", QUESTIONS["a lookup"]))
+        kept = statistics.mean(self._share_kept(self.text.question()) for _ in range(RUNS))
+        self.figures["Of a full comparison's top 50, % kept"] = 100 * kept
+
+    def _share_kept(self, question: str) -> float:
+        services = wiring.services()
+        query = parse_query(question, ZoneInfo("UTC"), now(), services.embedding)
+
+        def best(*, exact: bool) -> set[str]:
+            wanted = Wanted(query, vector_json(query.text_to_embed), exact=exact)
+            found = services.store.recall.recall(Scope(DEFAULT_TENANT, SCOPE), wanted, seconds=60).search
+            return {scored.candidate.id for scored in rank(Found(query, found))[:50]}
+
+        full = best(exact=True)
+        return len(full & best(exact=False)) / len(full)
+
+    def _forget(self, scope: str, where: str) -> None:
+        self._median(
+            f"Find what to forget{where}", lambda: self._post("/v1/forget", scope=scope, query=self.text.subject())
+        )
+        memories = self._get("/v1/memories", scope=scope, limit=RUNS + 1)["memories"]
+        self._median(f"Forget a memory{where}", lambda: self._call("DELETE", f"/v1/memories/{memories.pop()['id']}"))
+
+    def _export_and_erase(self) -> None:
+        with self._timed("Export"):
+            pages = [self._get("/v1/export", scope=SCOPE)]
+            while cursor := pages[-1]["cursor"]:
+                pages.append(self._get("/v1/export", scope=SCOPE, cursor=cursor))
+        self.service.queues.reset()
+        with self._timed("Erase"):
+            self._post("/v1/erase", scope=SCOPE)
+            self._work()
+        with self._timed("Import the export"):
+            for page in pages:
+                self._post("/v1/import", **page, restore=True)
+
+    def _post(self, path: str, **body: object) -> dict:
+        return self._call("POST", path, json=body)
+
+    def _get(self, path: str, **query: object) -> dict:
+        return self._call("GET", path, query=query)
+
+    def _call(self, method: str, path: str, **given: dict) -> dict:
+        started = time.perf_counter()
+        answer = self.service.request(method, path, **given)
+        self.slowest_request = max(self.slowest_request, time.perf_counter() - started)
+        if answer.status >= 300:
+            raise RuntimeError(f"{path} answered {answer.status}: {answer.text[:300]}")
+        self.degraded += '"degraded":["' in answer.text
+        return ok(answer, answer.status)
+
+    def _work(self) -> None:
+        def invoke(*arguments: object) -> object:
+            started = time.perf_counter()
+            result = invoke_here(*arguments)
+            self.slowest_job = max(self.slowest_job, time.perf_counter() - started)
+            vector_json.cache_clear()  # Or it would grow to a gigabyte.
+            return result
+
+        deliver_all(self.service.queues, invoke)
+
+    @contextmanager
+    def _timed(self, label: str, *, with_postgres: bool = False) -> Iterator[None]:
+        gc.freeze()  # Or the handlers would pay to search this process's test data for garbage.
+        postgres = postgres_clock(self.service)
+        clock = (lambda: time.process_time() + postgres()) if self.cpu else time.perf_counter
+        before, started = postgres(), clock()
+        yield
+        self.figures[label] = 1000 * (clock() - started)
+        if with_postgres:
+            self.figures[f"{label}: Postgres's CPU"] = 1000 * (postgres() - before)
+
+    def _median(self, label: str, call: Callable[[], object]) -> None:
+        times = []
+        for _ in range(RUNS + 1):
+            with self._timed(label):
+                call()
+            times.append(self.figures[label])
+        self.figures[label] = statistics.median(times[1:])  # The first warms up.
 
 
-def bytes_per_message(services: Services, sql: Connection, talk: Talk) -> tuple[float, float]:
-    """Twelve scopes take turns at storing two messages, as live conversations do. Before and after extraction."""
-    size = """select sum(pg_total_relation_size(oid)) from pg_class
-              where relnamespace = 'threadkeep'::regnamespace and relkind = 'r'"""
-    before = sql.execute(size).fetchall()[0][0]
-    scopes = [list(talk.messages(SMALL, 50)) for _ in range(12)]
-    for start in range(0, SMALL, 2):
-        for n, messages in enumerate(scopes):
-            store(services, f"small {n}", messages[start : start + 2])
-    sql.execute("vacuum analyze")
-    waiting = sql.execute(size).fetchall()[0][0]
-    sql.execute("truncate backlog")
-    extracted = sql.execute(size).fetchall()[0][0]
-    return float(waiting - before) / (len(scopes) * SMALL), float(extracted - before) / (len(scopes) * SMALL)
+def problems_of(runs: list[Run]) -> Iterator[str]:
+    for run in runs:
+        if run.degraded:
+            yield f"{run.degraded} answers were degraded at {run.size:,} messages."
+        if run.slowest_request > REQUEST_SECONDS or run.slowest_job > JOB_SECONDS:
+            yield f"A function outlasted its time limit at {run.size:,} messages."
+    for small, large in pairwise(runs):
+        for job in IMPORT, EXTRACT:
+            if large.figures[job] > small.figures[job] * MOST_GROWTH ** math.log10(large.size / small.size):
+                yield f"{job} grew faster than the history, from {small.size:,} to {large.size:,} messages."
 
 
-def copy_first_scope(sql: Connection, times: int) -> None:
-    """Fills the table with other people's scopes."""
-    statement = """
-        with added as (insert into scopes (passage_count) select %s from generate_series(1, %s) returning id),
-        said as (
-            insert into messages (scope_id, seq, thread_id, place, created_at, learn, id, role, content)
-            select added.id, seq, -added.id, place, created_at, learn, m.id, role, content
-            from added, messages m where scope_id = 1)
-        insert into passages (spot, scope_id, seq, said_at, start, length, traits, model, indexed, terms, embedding)
-        select (added.id << 44) + seq, added.id, seq, said_at, start, length, traits, model, indexed, terms, embedding
-        from added, passages where scope_id = 1"""
-    sql.execute(statement, [SMALL, times])
-
-
-def fill(services: Services, sql: Connection, talk: Talk, small: list[Json], table: int, large: int) -> None:
-    """The small scope's rows end up spread over the table. The vector index is built last, which is quicker."""
-    index = sql.execute("select pg_get_indexdef('passages_by_vector'::regclass)").fetchall()[0][0]
-    outlier_check = sql.execute("select pg_get_functiondef('stands_alone'::regproc)").fetchall()[0][0]
-    sql.execute("drop index passages_by_vector")
-    # The check needs that index, and these texts have no outliers.
-    sql.execute("create or replace function stands_alone(p_model smallint, p_vector halfvec) returns bool return false")
-    store(services, "template", talk.messages(SMALL, 50))
-    for start in range(0, SMALL, 10):
-        store(services, "small", small[start : start + 10])
-        copy_first_scope(sql, ceil((table - large) / SMALL / (SMALL / 10)))
-    store(services, "large", talk.messages(large, 500))
-    sql.execute("set maintenance_work_mem = '1GB'; set max_parallel_maintenance_workers = 0")
-    sql.execute(index)
-    sql.execute(outlier_check)
-    sql.execute("vacuum analyze")
-
-
-def measure(table: int, large: int) -> Json:
-    talk = Talk()
-    small = list(talk.messages(SMALL, 50))
-    with scratch_services(BagOfWords()) as (few, few_sql), scratch_services(BagOfWords()) as (many, many_sql):
-        storage = bytes_per_message(few, few_sql, talk)
-        store(few, "small", small)
-        fill(many, many_sql, talk, small, table, large)
-        rounds = [
-            (
-                timed(few, "small", *asked),
-                timed(many, "small", *asked),
-                timed(many, "large", *asked, exact=True),
-                timed(many, "large", *asked),
-            )
-            for asked in talk.queries(many) * 4
-        ][QUERIES:]  # The first round warms the caches.
-        passages = many_sql.execute("select count(*) from passages").fetchall()[0][0]
-    alone, crowded, exact, indexed = (median(took for took, _ in column) for column in zip(*rounds, strict=True))
-    kept = [mean(len(r[n][1] & r[n + 1][1]) / len(r[n][1]) for r in rounds) for n in (0, 2)]
-    return {
-        "bytes_per_message_awaiting_extraction": storage[0],
-        "bytes_per_message": storage[1],
-        "passages_in_table": passages,
-        "small_scope_alone_ms": alone,
-        "small_scope_in_full_table_ms": crowded,
-        "small_scope_slowdown": crowded / alone,
-        "small_scope_top_50_kept": kept[0],
-        "large_scope_exact_ms": exact,
-        "large_scope_indexed_ms": indexed,
-        "large_scope_speedup": exact / indexed,
-        "large_scope_top_50_kept": kept[1],
-    }
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1000, 10_000, 100_000], help="messages in a scope")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
+    options = parser.parse_args()
+    runs = []
+    with Stage() as stage, Path(os.devnull).open("w") as logs, redirect_stdout(logs):
+        stage.start(LearningModels())
+        for size in sorted(options.sizes):
+            with stage.service() as service:
+                runs.append(Run(service, size, options.cpu))
+                print(f"{size:,} messages:", {k: round(v) for k, v in runs[-1].measure().items()}, file=sys.stderr)
+    print("| Milliseconds, unless named |", *(f"{run.size:,} |" for run in runs), "Growth |")
+    print("|---|" + "--:|" * (len(runs) + 1))
+    for label in runs[0].figures:
+        row = [run.figures[label] for run in runs]
+        growth = ", ".join(f"{large / small:.1f}" for small, large in pairwise(row))
+        print(f"| {label} |", *(f"{figure:,.{int(figure < 10)}f} |" for figure in row), f"{growth} |")
+    if problems := list(problems_of(runs)):
+        sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--table", type=int, default=1_000_000, help="passages in the table")
-    parser.add_argument("--large", type=int, default=100_000, help="passages in the large scope")
-    figures = measure(**vars(parser.parse_args()))
-    print(json.dumps({name: round(value, 3) for name, value in figures.items()}, indent=2))
+    main()

@@ -208,8 +208,7 @@ CASES = [
     Case("import 100 scopes", LINEAR, World.load, World.crowd, 1),
     Case("CLI `import` of a CSV, 700 rows", LINEAR, lambda w, path: w.cli("import", path), World.csv_file, 1),
     Case("CLI `import` of ChatGPT's zip, 700 messages", LINEAR, import_chats, World.chatgpt_zip, 1),
-    # Ten times the batches, and a part of each is to rank all known facts, of which there are ten times as many too.
-    Case("extract a scope's history", 2 * LINEAR, extract, World.filled, 1),
+    Case("extract a scope's history", LINEAR, extract, World.filled, 1),
     Case("delete a thread of 700 messages", LINEAR, delete_thread, one_thread, 1),
     Case("erase a scope", LINEAR, erase, World.filled, 1),
     Case("re-embed the scope", LINEAR, lambda w, _: w.work(), keep_main_scope, 1),

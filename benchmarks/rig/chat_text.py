@@ -34,6 +34,9 @@ class ChatText:
     def question(self) -> str:
         return f"{self._random.choice(_OPENINGS)} {' '.join(self._rare(self._random.randint(3, 5)))}?"
 
+    def subject(self) -> str:
+        return " ".join(self._rare(2))
+
     def turn(self) -> list[dict[str, str]]:
         return [{"role": role, "content": self.message()} for role in ("user", "assistant")]
 

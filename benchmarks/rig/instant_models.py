@@ -26,7 +26,7 @@ def vector_json(text: str, dimensions: int = DIMENSIONS) -> str:
     return json.dumps((total / numpy.linalg.norm(total)).round(9).tolist())
 
 
-def _statements(text: str) -> list[str]:
+def statements(text: str) -> list[str]:
     return [" ".join(line.split()[:_FACT_WORDS]) for line in _USER_LINE.findall(text)]
 
 
@@ -60,6 +60,6 @@ class InstantModels:
         self.extraction_bytes += len(json.dumps(shape, separators=(",", ":")))  # The model is billed for it too.
         prompt = asked["messages"][-1]["content"]
         if shape["type"] == "json_schema":
-            return json.dumps({"facts": [{"text": f"User: {said}", "quote": said} for said in _statements(prompt)]})
-        new = _statements(prompt.rpartition("## New Messages")[2])
+            return json.dumps({"facts": [{"text": f"User: {said}", "quote": said} for said in statements(prompt)]})
+        new = statements(prompt.rpartition("## New Messages")[2])
         return json.dumps({"memory": [{"text": f"User: {said}"} for said in new]})
