@@ -3,14 +3,17 @@
 import asyncio
 import inspect
 import json
+import subprocess
+import sys
 from contextlib import asynccontextmanager, nullcontext
 
+import jedi
 import pytest
 
 from tests.harness.streams import HeldAnswer
 from tests.harness.talk import CLOSED_PORT, SCOPE
 from threadkeep import AsyncClient, Client, errors
-from threadkeep.client import calls
+from threadkeep.client.asynchronous import ReplyOptions
 from threadkeep.client.transport import Unreachable
 
 HEALTHY = b'HTTP/1.1 200 OK\r\nContent-Length: 15\r\n\r\n{"status":"ok"}'
@@ -21,15 +24,31 @@ def public_functions(owner):
     return {name: found for name, found in inspect.getmembers(owner, inspect.isfunction) if name[0] != "_"}
 
 
+def arguments(method):
+    return list(inspect.signature(method).parameters)[1:]
+
+
 def test_both_clients_have_every_call_and_no_other():
-    defined = {name: found for name, found in public_functions(calls).items() if found.__module__ == calls.__name__}
-    for client in (Client, AsyncClient):
-        methods = public_functions(client)
-        assert methods.keys() == {"close", *defined}
-        for name, definition in defined.items():
-            assert inspect.getdoc(methods[name]) == inspect.getdoc(definition) is not None, name
-            _, *parameters = inspect.signature(methods[name]).parameters.values()
-            assert parameters == list(inspect.signature(definition).parameters.values()), name
+    blocking, awaiting = public_functions(Client), public_functions(AsyncClient)
+    assert blocking.keys() == awaiting.keys()
+    for name in blocking.keys() - {"close"}:
+        assert inspect.getdoc(awaiting[name]) == inspect.getdoc(blocking[name]) is not None, name
+        assert name == "reply" or arguments(awaiting[name]) == arguments(blocking[name])
+    assert arguments(Client.reply) == ["scope", "message", "stream", *ReplyOptions.__annotations__]
+
+
+@pytest.mark.parametrize("call", ["reply", "recall", "messages"])
+def test_an_editor_shows_a_calls_arguments_and_docstring(call, monkeypatch, tmp_path):
+    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
+    typed = f"from threadkeep import Client\nClient().{call}("
+    shown = jedi.Script(typed, environment=jedi.InterpreterEnvironment()).get_signatures()[0]
+    assert [parameter.name for parameter in shown.params] == arguments(getattr(Client, call))
+    assert shown.docstring(raw=True) == inspect.getdoc(getattr(Client, call))
+
+
+def test_the_blocking_client_loads_nothing_of_the_async_one():
+    program = "import sys; from threadkeep import Client, Reply, ReplyStream; assert 'httpx2' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_misspelled_option_of_a_reply_is_refused_before_it_is_sent():
@@ -134,7 +153,8 @@ def test_cancelling_hangs_up(moment):
 )
 def test_a_stream_that_fails_gives_its_pieces_and_then_raises(ending, kind, words):
     async def fail(reader, writer):
-        assert json.loads((await reader.read(10_000)).partition(b"\r\n\r\n")[2])["stream"]
+        await reader.readuntil(b"\r\n\r\n")
+        assert json.loads(await reader.read(10_000))["stream"]
         writer.write(FIRST_PIECE + ending)
 
     async def run():
@@ -160,6 +180,25 @@ def test_a_server_that_does_not_speak_tls_is_sent_nothing():
     with pytest.raises(Unreachable, match="TLS") as failed:
         asyncio.run(run())
     assert not failed.value.sent
+
+
+def test_a_proxy_is_used_unless_the_service_is_on_this_machine(monkeypatch):
+    asked = []
+
+    async def answer(reader, writer):
+        asked.append((await reader.read(10_000)).split()[1])
+        writer.write(HEALTHY)
+
+    async def run():
+        async with served_by(answer) as local:
+            monkeypatch.setenv("http_proxy", local.url)
+            monkeypatch.setenv("no_proxy", "example.invalid")
+            async with AsyncClient("http://memory.invalid", "key") as remote:
+                await remote.health()
+            await local.health()
+
+    asyncio.run(run())
+    assert asked == [b"http://memory.invalid/health", b"/health"]
 
 
 def test_a_reply_arrives_while_the_model_writes_it(service):

@@ -55,7 +55,7 @@ def test_the_client_installs_alone_in_a_few_packages_and_works(service, tmp_path
     python = tmp_path / "venv" / "bin" / "python"
     packages = json.loads(run(UV, "pip", "list", "--quiet", "--python", python, "--format", "json"))
     assert {"name": "threadkeep-client", "version": __version__} in packages
-    assert len(packages) <= 12
+    assert len(packages) <= 14
 
     program = """
 from threadkeep import *

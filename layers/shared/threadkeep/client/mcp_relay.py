@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 from threadkeep.client.async_transport import AsyncTransport
@@ -50,11 +50,12 @@ class Relay:
 
     async def run(self) -> None:
         """Ends when the input has, and what was asked is answered."""
-        with self._writer, closing(self._transport):
+        with self._writer:
             async with asyncio.TaskGroup() as tasks:
                 while line := await asyncio.to_thread(self._incoming.readline):
                     if line.strip():
                         self._take(line, tasks)
+            await self._transport.close()
 
     def _take(self, line: bytes, tasks: asyncio.TaskGroup) -> None:
         try:
