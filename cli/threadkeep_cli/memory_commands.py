@@ -176,7 +176,8 @@ def threads(scope: Scope, as_json: AsJson = False) -> None:
         print_json(found)
         return
     for each in found:
-        typer.echo(f"{each.last_stored_at:%Y-%m-%d %H:%M} {one_line(each.thread)}: {counted(each.messages, 'message')}")
+        said_at = each.last_said_at or each.last_stored_at
+        typer.echo(f"{said_at:%Y-%m-%d %H:%M} {one_line(each.thread)}: {counted(each.messages, 'message')}")
     if not found:
         typer.echo("This scope has no threads.", err=True)
 

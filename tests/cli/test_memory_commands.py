@@ -57,10 +57,10 @@ def test_erase_needs_a_yes(run, service):
 
 
 def test_a_listed_thread_is_deleted_after_a_yes(run, service):
-    talk.store(service, "Hello", "Again", thread="trip")
+    talk.store(service, *({"content": text, "created_at": "2025-03-01T09:30:00Z"} for text in "AB"), thread="trip")
     talk.store(service, "Hi")
     assert "--yes" in run("delete-thread", "-s", SCOPE, "trip", code=1).stderr
-    assert "trip: 2 messages" in run("threads", "-s", SCOPE).stdout
+    assert "2025-03-01 09:30 trip: 2 messages" in run("threads", "-s", SCOPE).stdout
     assert run("delete-thread", "-s", SCOPE, "trip", "--yes").stdout == "Deleted 2 messages.\n"
     assert "no thread of this name" in run("delete-thread", "-s", SCOPE, "trip", "--yes", code=1).stderr
     assert [found["thread"] for found in run.json("threads", "-s", SCOPE)] == ["main"]

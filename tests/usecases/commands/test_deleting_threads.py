@@ -49,6 +49,29 @@ def test_the_name_starts_anew_and_an_older_export_does_not_refill_it(service):
     assert "zebra" not in all_stored_text(service)
 
 
+def test_what_an_unfinished_deletion_has_left_is_shown_nowhere(service, monkeypatch):
+    teach(service, "I bought a zebra", "Owns a zebra", thread="trip")
+    store(service, *(f"The zebra ate {n} apples." for n in range(500)), thread="trip")
+    store(service, *(f"The zebra ate {n} pears." for n in range(500)), thread="trip")
+    store(service, *(f"The zebra ate {n} more apples." for n in range(5)), thread="trip")
+    service.sql("update messages set place = place + 100000000 where content = 'I bought a zebra'")  # Now the newest.
+    store(service, "My goat ate apples")
+    monkeypatch.setattr(deleting, "CLEARING_BATCH_SECONDS", 1000)
+    assert not ok(delete(service))["finished"] and "zebra" in all_stored_text(service)
+
+    with Client(service.url, service.key) as client:
+        for shown in (
+            client.recall(SCOPE, "Who ate apples?"),
+            client.recall("user:43", "Who ate apples?", also=[SCOPE]),
+            list(client.messages(SCOPE)),
+            list(client.messages(SCOPE, query="apples")),
+            list(client.messages(SCOPE, before="2199-01-01")),
+            [page.model_dump() for page in client.export(SCOPE)],
+        ):
+            assert "goat" in str(shown) and "zebra" not in str(shown)
+    assert thread_names(service) == ["main"] and texts(service) == []
+
+
 @pytest.mark.parametrize("in_time", [True, False])
 def test_a_long_thread_is_finished_by_the_route_or_else_by_the_worker_even_if_its_job_is_lost(
     service, monkeypatch, in_time

@@ -40,7 +40,7 @@ language plpgsql set enable_seqscan = off as $$
 declare
     s scopes;
 begin
-    if exists (select from threads where scope_id = p_scope_id and deleted_at is not null) then
+    if deleted_threads(array[p_scope_id]) <> '{}' then
         s := lock_scope((select digest from scopes where id = p_scope_id));
     end if;
     if s.id is null then

@@ -10,7 +10,7 @@ begin
             'thread', t.name, 'last_stored_at', t.last_stored_at,
             'messages', held.messages, 'last_said_at', held.last_said_at)) order by t.name), '[]')
         from (
-            select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '')
+            select * from threads where scope_id = v_scope_id and name > coalesce(p_after, '') and deleted_at is null
             order by name limit p_limit
         ) t, lateral (
             select count(*) as messages, max(created_at) as last_said_at from messages where thread_id = t.id) held);
@@ -22,10 +22,12 @@ returns json language plpgsql stable set enable_seqscan = off set enable_sort = 
 declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
     v_thread_id bigint := (select id from threads where scope_id = v_scope_id and name = p_thread);
+    v_deleted bigint[] := deleted_threads(array[v_scope_id]);
     v_seqs bigint[];
 begin
     if p_thread is null then
-        v_seqs := array(select seq from messages where scope_id = v_scope_id and (place, seq) < (p_place, p_seq)
+        v_seqs := array(select seq from messages
+                        where scope_id = v_scope_id and (place, seq) < (p_place, p_seq) and thread_id <> all(v_deleted)
                         order by place desc, seq desc limit p_limit);
     else
         v_seqs := array(select seq from messages where thread_id = v_thread_id and (place, seq) < (p_place, p_seq)

@@ -9,6 +9,7 @@ declare
     v_scope_id bigint := (select id from scopes where digest = p_scope);
     v_thread_id bigint := (select id from threads where scope_id = v_scope_id and name = p_thread);
     v_terms integer[] := array(select distinct jsonb_array_elements_text(p_terms)::integer);
+    v_deleted bigint[] := deleted_threads(array[v_scope_id]);
     v_seqs bigint[];
 begin
     if p_thread is not null and v_thread_id is null then
@@ -21,6 +22,7 @@ begin
         v_seqs := array(
             select seq from messages_holding(v_scope_id, v_terms)
             where (said_at, seq) < (p_said_at, p_seq) and thread_id = coalesce(v_thread_id, thread_id)
+              and thread_id <> all(v_deleted)
             order by said_at desc, seq desc limit p_limit);
     end if;
     return message_page(v_scope_id, v_seqs, p_by_time => true);

@@ -30,6 +30,7 @@ declare
     m messages;
     f memories;
     v_bytes bigint := 0;
+    v_deleted bigint[] := deleted_threads(array[s.id]);
 begin
     for r in select * from removals where scope_id = s.id and id > p_removal order by id limit p_limit loop
         p_removal := r.id;
@@ -40,7 +41,10 @@ begin
             'created_at', r.created_at, 'forgotten_at', r.removed_at);
         return next;
     end loop;
-    for m in select * from messages where scope_id = s.id and seq > p_message order by seq limit p_limit loop
+    for m in
+        select * from messages where scope_id = s.id and seq > p_message and thread_id <> all(v_deleted)
+        order by seq limit p_limit
+    loop
         p_message := m.seq;
         p_limit := p_limit - 1;
         after := json_build_array(s.name, p_removal, p_message, p_memory);

@@ -28,17 +28,20 @@ end $$;
 create or replace function said_before(
     p_scope_id bigint, p_thread_id bigint, p_said_at timestamptz, p_seq bigint, p_limit integer
 ) returns bigint[] language plpgsql stable set enable_bitmapscan = off as $$
+declare
+    v_deleted bigint[] := deleted_threads(array[p_scope_id]);
 begin
     return array(
         select seq from (
             (select created_at, seq from messages
              where scope_id = p_scope_id and seq > {{limits.EARLY_MESSAGES}} and (created_at, seq) < (p_said_at, p_seq)
                and thread_id between coalesce(p_thread_id, 0) and coalesce(p_thread_id, 9223372036854775807)
+               and thread_id <> all(v_deleted)
              order by created_at desc, seq desc limit p_limit)
             union all
             select created_at, seq from messages
             where scope_id = p_scope_id and seq <= {{limits.EARLY_MESSAGES}} and (created_at, seq) < (p_said_at, p_seq)
-              and thread_id = coalesce(p_thread_id, thread_id)
+              and thread_id = coalesce(p_thread_id, thread_id) and thread_id <> all(v_deleted)
         ) said
         order by created_at desc, seq desc limit p_limit);
 end $$;

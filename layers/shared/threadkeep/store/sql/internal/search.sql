@@ -19,6 +19,7 @@ declare
     v_context p_vector%type;
     v_like_best p_vector%type;
     v_skip bigint[] := '{}';
+    v_deleted bigint[] := deleted_threads(p_scope_ids);
     v_last bigint[];
     v_first record;
     v_linked json;
@@ -72,6 +73,7 @@ begin
     from passages p, said_in(p.scope_id, p.seq) said,
          compared_with(p, p.terms, v_terms, v_names, null, p_model, p_vector, v_context) c
     where p.spot = any(v_first.spots) and p.scope_id + 0 = any(p_scope_ids) and p.spot <> all(v_skip)
+      and (p.spot < 0 or thread_of(p.spot) <> all(v_deleted))
     having count(*) > 0;
     return json_build_object(
         'statistics', v_first.statistics, 'drawn_from', v_linked, 'last_text', v_last_text,
