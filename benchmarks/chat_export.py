@@ -1,8 +1,9 @@
 """Measures the peak memory and the CPU time with which `threadkeep import` reads a large export of ChatGPT.
 
-    uv run python benchmarks/chat_export.py [MEGABYTES]
+    uv run python benchmarks/chat_export.py [MEGABYTES | largest]
 
 It makes up a zip with that much JSON, and runs `import --dry-run`, which checks it and then makes every record.
+`largest` makes two conversations at the limit instead, each a single answer.
 """
 
 import json
@@ -18,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.rig.chat_text import ChatText
 from tests.cli.chat_exports import chatgpt, node
 from tests.harness.dev import THREADKEEP
+from threadkeep.domain.limits import CONVERSATION_CHARS
 
 TURNS = 10
 
@@ -47,17 +49,30 @@ def write_export(path: Path, size: int) -> int:
         return count * TURNS * 2
 
 
+def write_largest(path: Path) -> None:
+    """The emoji makes Python keep four bytes for each character, and each kind of citation costs a copy."""
+    answer = "Bees hum. " * (CONVERSATION_CHARS // 10 - 100) + "🐝 【1†source】 \ue200cite\ue201 \n"
+    entry = json.dumps(chatgpt("Hi", answer), ensure_ascii=False)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number in range(2):
+            archive.writestr(f"conversations-{number}.json", entry.replace('"c1"', f'"{number}"'))
+
+
 def main() -> None:
-    megabytes = int(sys.argv[1]) if sys.argv[1:] else 400
+    size = sys.argv[1] if sys.argv[1:] else "400"
     with tempfile.TemporaryDirectory() as folder:
-        messages = write_export(path := Path(folder, "export.zip"), megabytes * 1_000_000)
+        path, messages = Path(folder, "export.zip"), 4
+        if size == "largest":
+            write_largest(path)
+        else:
+            messages = write_export(path, int(size) * 1_000_000)
         command = subprocess.Popen([*THREADKEEP, "import", path, "-s", "ana", "--dry-run"], stdout=subprocess.PIPE)
         records = sum(1 for _ in command.stdout)
         _, status, usage = os.wait4(command.pid, 0)
-    if status or records != messages:
+    if status or records < messages:
         sys.exit(f"The import failed, or gave {records:,} of {messages:,} messages.")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    print(f"{megabytes} MB, {messages:,} messages: {peak:.0f} MB at the peak, {usage.ru_utime + usage.ru_stime:.1f} s")
+    print(f"{size}: {records:,} messages, {peak:.0f} MB at the peak, {usage.ru_utime + usage.ru_stime:.1f} s")
 
 
 if __name__ == "__main__":

@@ -59,9 +59,10 @@ def test_an_export_is_found_in_a_zip_or_a_folder(read, tmp_path, pack, held):
     assert read(pack(tmp_path / "download", held)) == ["One", "Two"]
 
 
-def test_a_folder_may_hold_the_zips_of_one_export(read, tmp_path):
+@pytest.mark.parametrize("name", ["conversations-00", "data-2026-01-06-00-55-16-batch-000"])
+def test_a_folder_may_hold_the_zips_of_one_export(read, tmp_path, name):
     for number, said in enumerate(["One", "Two"]):
-        zipped(tmp_path / f"conversations-00{number}.zip", {"conversations.json": [claude(said, id=said)]})
+        zipped(tmp_path / f"{name}{number}.zip", {"conversations.json": [claude(said, id=said)]})
     zipped(tmp_path / "projects-000.zip", {"projects/p.json": {}})
     assert read(tmp_path) == ["One", "Two"]
 

@@ -9,6 +9,7 @@ from tests.cli.test_transfer_commands import cut_connection, lines
 from tests.harness import talk
 from threadkeep import Client
 from threadkeep.api.fields import MAX_MESSAGE_BYTES
+from threadkeep_cli.transfer.chats import records as records_module
 
 IMAGE = {"content_type": "image_asset_pointer", "asset_pointer": "sediment://file_1"}
 SPOKEN = [{"content_type": "audio_transcription", "text": "Hi"}, {"content_type": "audio_asset_pointer"}]
@@ -133,6 +134,18 @@ def test_a_deep_tree_and_a_long_message_come_whole(preview):
     parts = [record["content"] for record in records[3000:]]
     assert "".join(parts) == long
     assert all(len(part.encode()) <= MAX_MESSAGE_BYTES and part.endswith((" ", "End")) for part in parts)
+
+
+def test_a_huge_message_is_masked_in_blocks_and_no_cut_lays_a_secret_bare(run, service, tmp_path, monkeypatch):
+    for name, chars in {"MAX_MESSAGE_BYTES": 100, "_BLOCK_CHARS": 150, "_LONGEST_SECRET": 60}.items():
+        monkeypatch.setattr(records_module, name, chars)
+    masked, safe_text = [], records_module.safe_text
+    monkeypatch.setattr(records_module, "safe_text", lambda text: masked.append(len(text)) or safe_text(text))
+    huge = "".join(f"{'bee ' * (n % 7)}My password is hunter2 and so on. " for n in range(60))
+    file = zipped(tmp_path / "export.zip", {"conversations.json": [claude(huge, "Your password is hunter2")]})
+    run("import", file, "-s", "ana")
+    assert "hunter2" not in talk.all_stored_text(service) and max(masked) < len(huge) / 2
+    assert "".join(m["content"] for m in talk.history(service, "ana")).count("[secret removed]") == 61
 
 
 def test_two_people_never_share_a_scope(preview):

@@ -121,7 +121,11 @@ class Converter:
 
 def safe_text(written: str) -> str:
     """Ids may be hashes of a text, so it must hold no secret, and not depend on how accents were saved."""
-    return mask_secrets(unicodedata.normalize("NFC", storable(written)))
+    return mask_secrets(one_form(written))
+
+
+def one_form(written: str) -> str:
+    return unicodedata.normalize("NFC", storable(written))
 
 
 def memory_id(scope: str, text: str, author: str | None) -> UUID:

@@ -16,6 +16,7 @@ from threadkeep.api.fields import MAX_BATCH, MAX_NAME_CHARS, Shape
 from threadkeep.api.foreign_history import set_apart
 from threadkeep.api.records import PAGE_BYTES, MessageRecord, Record, Time, Version
 from threadkeep.text.cleaning import normalise
+from threadkeep.text.masking import mask_secrets
 from threadkeep_cli.transfer.chats.export import ChatExport, find_export
 from threadkeep_cli.transfer.documents import json_rows, unpack
 from threadkeep_cli.transfer.fields import Fields
@@ -55,7 +56,9 @@ class Source:
     def preview(self) -> Iterator[Record]:
         """The records as the service will keep them."""
         for record in self.records():
-            yield set_apart(record) if isinstance(record, MessageRecord) and not self.exported_at else record
+            if isinstance(record, MessageRecord) and not self.exported_at:
+                record = set_apart(record).model_copy(update={"content": mask_secrets(record.content)})
+            yield record
 
     def pages(self) -> Iterator[list[Record]]:
         page: list[Record] = []

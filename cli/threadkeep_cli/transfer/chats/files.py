@@ -16,7 +16,7 @@ from threadkeep_cli.transfer.rows import BadFile, UnknownFile
 # An export also holds what the user uploaded, which may be anyone's conversations. Only names tell these apart.
 _CONVERSATIONS = re.compile(r"(?i)(?:^|/)conversations[-_ ()\d]*\.json$")
 _MEMORIES = re.compile(r"(?i)(?:^|/)memories(?:/[^/]+)?\.json$")
-_PART_OF_EXPORT = re.compile(r"(?i)(?:^|/)(?:conversations|memories)[^/]*\.zip$")
+_PART_OF_EXPORT = re.compile(r"(?i)(?:^|/)(?:conversations|memories|data-[^/]*-batch-\d)[^/]*\.zip$")
 _ARCHIVE = re.compile(r"(?i)\.(?:zip|gz|tgz|tar|7z|rar)$")
 _FOLDER_DEPTH = 3
 _ENCRYPTED = 0x1

@@ -69,6 +69,8 @@ class _Text:
                 if may_go_on and self._more():
                     continue
                 self._at += length
+                if length > _CHUNK_CHARS:
+                    self._drop_passed()
                 return value
             except json.JSONDecodeError as error:
                 if not error.msg.startswith("Unterminated") and error.pos < len(self._held) - _LONGEST_TOKEN:
@@ -107,8 +109,11 @@ class _Text:
             self._at = found.end()
         return self._held[self._at : self._at + 1]
 
-    def _more(self, chars: int = 0) -> bool:
+    def _drop_passed(self) -> None:
         self._dropped += self._at
         self._held, self._at = self._held[self._at :], 0
+
+    def _more(self, chars: int = 0) -> bool:
+        self._drop_passed()
         self._held += (piece := self._read(chars or _CHUNK_CHARS))
         return bool(piece)

@@ -6,9 +6,13 @@ from typing import Any
 
 from threadkeep.api.fields import MAX_MESSAGE_BYTES, MAX_NOTE_CHARS
 from threadkeep.api.records import MemoryRecord, MessageRecord
+from threadkeep.text.cleaning import size
 from threadkeep_cli.transfer.chats.conversation import Conversation
 from threadkeep_cli.transfer.chats.times import moment
-from threadkeep_cli.transfer.foreign import digest_of, memory_id, safe_text
+from threadkeep_cli.transfer.foreign import digest_of, memory_id, one_form, safe_text
+
+_BLOCK_CHARS = 1_000_000
+_LONGEST_SECRET = 20_000
 
 
 def message_records(conversation: Conversation, scope: str) -> Iterator[MessageRecord]:
@@ -20,7 +24,7 @@ def message_records(conversation: Conversation, scope: str) -> Iterator[MessageR
     for said, time in zip(conversation.said, times, strict=True):
         time = time or place or begun or next(filter(None, times), changed)
         place = time and max(time, place or time)  # An answer may be dated before its question.
-        for number, part in enumerate(_parts(safe_text(said.text.strip()), MAX_MESSAGE_BYTES)):
+        for number, part in enumerate(_message_parts(said.text.strip())):
             yield MessageRecord.model_validate(
                 {
                     "type": "message",
@@ -47,8 +51,29 @@ def _thread(conversation: Conversation) -> str:
     id = conversation.id
     if not re.fullmatch(r"(?a)[\w-]{1,100}", id):
         first = conversation.said[0]
-        id = digest_of(id or [conversation.times[0], first.id, safe_text(first.text)])
+        id = digest_of(id or [conversation.times[0], first.id, safe_text(first.text[:_BLOCK_CHARS])])
     return f"{conversation.service.lower()}:{id}"
+
+
+def _message_parts(text: str) -> Iterator[str]:
+    """The service masks each message, so only one that is split is masked here: a cut could hide a secret from it."""
+    if len(text) <= MAX_MESSAGE_BYTES and size(whole := one_form(text)) <= MAX_MESSAGE_BYTES:
+        yield whole
+    else:
+        for block in _blocks(text):
+            yield from _parts(safe_text(block), MAX_MESSAGE_BYTES)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Cuts a huge text where that parts no secret, since masking takes many times a text's size in memory."""
+    start = 0
+    for near in range(_BLOCK_CHARS, len(text), _BLOCK_CHARS):
+        cut = text.rfind(" ", near - _LONGEST_SECRET, near) + 1 or near
+        before, after = text[cut - _LONGEST_SECRET : cut], text[cut : cut + _LONGEST_SECRET]
+        if safe_text(before) + safe_text(after) == safe_text(before + after):
+            yield text[start:cut]
+            start = cut
+    yield text[start:]
 
 
 def _parts(text: str, max_bytes: int) -> Iterator[str]:

@@ -100,5 +100,5 @@ MARKED_CHARS = 1000  # How much of a user's message a chain of responses knows i
 
 # The exports of ChatGPT and Claude, which the command line reads one conversation at a time.
 ARCHIVE_BYTES = 2_000_000_000  # Unpacked, of the entries that are read.
-CONVERSATION_CHARS = 64_000_000  # Of its JSON, tool results and attachments included.
+CONVERSATION_CHARS = 32_000_000  # Of its JSON, tool results and attachments included.
 CONVERSATION_VALUES = 3_000_000  # An empty object takes three characters in the file, and 70 bytes in memory.
