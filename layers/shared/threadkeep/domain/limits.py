@@ -68,7 +68,7 @@ KNOWN_BYTES_AT_MOST = 5000
 FEW_KNOWN = 30  # Facts, plans and notes.
 KNOWN_STATES = 100  # The same three.
 KNOWN_EVENTS = 6  # Of the days just past. One more may be of any time.
-COMPARED_EVENTS = 500  # The newest are found by their meaning, and older ones by their words alone.
+COMPARED_EVENTS = 200  # The newest are found by their meaning, and older ones by their words alone.
 
 # A passage's position holds its number within the thread in this many low bits, and the thread's id above them.
 # Stored positions depend on it, so it cannot change.

@@ -94,6 +94,8 @@ def _within(related: Sequence[KnownMemory], messages: Sequence[BatchMessage]) ->
     if sum(memory.type != "event" for memory in related) > FEW_KNOWN:
         room = min(room, KNOWN_BYTES_AT_LEAST + KNOWN_BYTES_A_MESSAGE * sum(m.is_quotable for m in messages))
     for memory in related:
+        if known and len(memory.text) > room:  # Most are, and their lines take time to write.
+            continue
         if (cost := size(known_line(memory, zone))) <= room or not known:
             known.append(memory)
             room -= cost

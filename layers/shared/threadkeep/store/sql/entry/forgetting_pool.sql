@@ -28,7 +28,7 @@ begin
                 union all
                 -- A term with more holders than these tells little.
                 select found.* from unnest(v_terms) asked,
-                     indexed_holders(s.id, asked, greatest(200, 5 * {{limits.PICK_POOL}} / cardinality(v_terms))) found
+                     indexed_holders(s.id, asked, greatest(200, 2 * {{limits.PICK_POOL}} / cardinality(v_terms))) found
             ) holder where start is not null
         ), worded as materialized (
             -- One telling word counts for more than many chance ones.

@@ -27,20 +27,35 @@ end $$;
 create or replace function likeness(a passages, b passages) returns real
 language sql immutable as $$ select null::real $$;
 
--- The scope's newest memories, and the newest passages of users and of the bot.
+-- The scope's newest memories, then passages of users, then those of the bot. search/pool.py goes on to a kind only
+-- when it has shown all of the one before, so none follows once there is more than a model can be shown.
 create or replace function newest_texts(p_scope_id bigint) returns table (seq bigint, start integer)
 language plpgsql stable set enable_sort = off set plan_cache_mode = force_generic_plan as $$
+declare
+    v_room integer := 3 * {{limits.PICK_BYTES}} / 2;  -- With some to spare, for what has been found already.
+    v_by_assistant boolean;
+    v_length integer;
 begin
-    return query
-    (select m.seq, 0 from memories m where scope_id = p_scope_id order by m.seq desc limit {{limits.PICK_POOL}})
-    union all
-    select newest.seq, newest.start from (values (false), (true)) side (by_assistant), lateral (
-        select * from (
-            (select p.seq, p.start, traits from passages p where scope_id = p_scope_id and indexed and spot + 0 > 0
-             order by said_at desc limit 20 * {{limits.PICK_POOL}})
-            union all
-            (select p.seq, p.start, traits from passages p where scope_id = p_scope_id and not indexed and spot > 0
-             order by p.seq + 0 desc)
-        ) said where has_trait(traits, {{traits.BY_ASSISTANT}}) = by_assistant limit {{limits.PICK_POOL}}
-    ) newest;
+    start := 0;
+    for seq, v_length in
+        select m.seq, length(text) from memories m where scope_id = p_scope_id order by m.seq desc limit {{limits.PICK_POOL}}
+    loop
+        return next;
+        v_room := v_room - v_length - 8;
+    end loop;
+    foreach v_by_assistant in array '{f,t}'::boolean[] loop
+        exit when v_room < 0;
+        for seq, start, v_length in
+            select said.seq, said.start, length from (
+                (select p.seq, p.start, length, traits from passages p where scope_id = p_scope_id and indexed and spot + 0 > 0
+                 order by said_at desc limit 20 * {{limits.PICK_POOL}})
+                union all
+                (select p.seq, p.start, length, traits from passages p where scope_id = p_scope_id and not indexed and spot > 0
+                 order by p.seq + 0 desc)
+            ) said where has_trait(traits, {{traits.BY_ASSISTANT}}) = v_by_assistant limit {{limits.PICK_POOL}}
+        loop
+            return next;
+            v_room := v_room - v_length - 8;
+        end loop;
+    end loop;
 end $$;

@@ -12,21 +12,23 @@ $$;
 create or replace function ranked_by_meaning(p_scope_id bigint, p_said passages[])
 returns table (seq bigint, is_state boolean, rank bigint) language sql stable as $$ select 0::bigint, true, 0::bigint limit 0 $$;
 
--- The memories that share terms with a text, ranked by how rare those are. A term that many states have is passed over.
-create or replace function ranked_by_words(p_scope_id bigint, p_terms integer[])
+-- The memories of standing p_least and up that share terms with a text, ranked by how rare those are. A term that many
+-- states have is passed over, and so are the events of one that many memories have.
+create or replace function ranked_by_words(p_scope_id bigint, p_terms integer[], p_least standing)
 returns table (seq bigint, is_state boolean, rank bigint) language sql stable as $$
-    select abs(holder), holder > 0, rank() over (partition by holder > 0 order by sum(rarity) desc)
+    select abs(holder), holder > 0, rank() over (partition by holder > 0 order by sum(1 / sharing::float8) desc)
     from (
-        select unnest(holders) as holder, 1 / cardinality(holders)::float8 as rarity
-        from (select greatest(32, 4000 / (cardinality(p_terms) + 1))) _ (many), unnest(p_terms) asked, lateral (
+        select unnest(holders) as holder, cardinality(holders) as sharing, many
+        from (select greatest(18, 2400 / (cardinality(p_terms) + 1))) _ (many), unnest(p_terms) asked, lateral (
             -- States first, and then events as negative numbers.
             select array(select case standing when 'state' then seq else -seq end from memory_terms
-                         where scope_id = p_scope_id and term = asked and standing >= 'event'
+                         where scope_id = p_scope_id and term = asked and standing >= p_least
                          order by standing desc, seq desc limit many)
             offset 0
         ) found (holders)
-        where holders <> '{}' and (holders[many] > 0) is not true
-    ) shared group by holder
+        where (holders[many] > 0) is not true
+    ) shared
+    where holder > 0 or sharing < many / 3 group by holder
 $$;
 
 -- The current memories that an extraction of these messages is shown, most related first. The order by words and
@@ -34,7 +36,7 @@ $$;
 -- few, every state is shown. An event is shown only where it might be told again or corrected: if it is recent, or
 -- much alike.
 create or replace function related_memories(p_scope_id bigint, p_seqs bigint[]) returns json
-language plpgsql stable set enable_mergejoin = off set enable_bitmapscan = off set plan_cache_mode = force_generic_plan
+language plpgsql stable set enable_sort = off set enable_bitmapscan = off set plan_cache_mode = force_generic_plan
 as $$
 declare
     v_said passages[] := array(
@@ -56,9 +58,9 @@ begin
         with versions as materialized (
             select seq, replaced_by from memories where scope_id = p_scope_id and replaced_by is not null
         ), ranks as (
-            select *, false as is_recent from ranked_by_words(p_scope_id, v_terms)
+            select *, false as is_recent from ranked_by_words(p_scope_id, v_terms, 'event') where rank <= {{limits.KNOWN_STATES}}
             union all
-            select *, false from ranked_by_words(p_scope_id, v_answer_terms)
+            select *, false from ranked_by_words(p_scope_id, v_answer_terms, 'state') where rank <= {{limits.KNOWN_STATES}}
             union all
             select *, false from ranked_by_meaning(p_scope_id, v_said)
             union all

@@ -2,7 +2,7 @@
 -- a memory gains by being a plan, having a history, being said again, lasting, and coming from the first week, in
 -- which people say who they are.
 create or replace function weigh_memories(p_scope_id bigint) returns void
-language plpgsql set enable_seqscan = off as $$
+language plpgsql set enable_seqscan = off set enable_sort = off as $$
 begin
     update memories m
     set weight = 10 * coalesce(importance, 2)
@@ -18,6 +18,6 @@ begin
                              where scope_id = p_scope_id order by created_at limit 1))::integer
     where ctid = any(array(
         select ctid from memories
-        where scope_id = p_scope_id and weight = 0 and kind = 'fact' and type <> 'event' and not replaced
-        order by stated_at, seq));  -- The order of memories_weightiest, for the same reason.
+        where scope_id = p_scope_id and weight < 1 and kind = 'fact' and type <> 'event' and not replaced
+        order by weight, stated_at, seq));  -- The order of memories_weightiest, for the same reason.
 end $$;

@@ -38,7 +38,7 @@ begin
                 select *, sum(cardinality(spots)) over (partition by is_state, distance - floor(distance) order by distance)
                           - cardinality(spots) as nearer
                 from alike
-            ) counted where nearer < case when is_state then $5 else $5 / 3 end or distance is null
+            ) counted where nearer < case when is_state then $5 else $5 / 6 end or distance is null
         )
         select * from (
             select seq, is_state, rank() over (partition by is_state, distance - floor(distance) order by distance)
@@ -47,5 +47,5 @@ begin
             where distance is not null
         ) ranked where rank <= 40
     $query$, v_rough, v_exact)
-    using p_scope_id, v_model, v_sketches, v_vectors, greatest(30, 500 / cardinality(v_vectors));
+    using p_scope_id, v_model, v_sketches, v_vectors, greatest(20, 300 / cardinality(v_vectors));
 end $$;
