@@ -81,5 +81,6 @@ def _fresh_worker(monkeypatch):
     web_api._lookups_of.cache_clear()
     _long_messages.clear()
     monkeypatch.setattr(parts, "CHAT_PARTS_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(parts, "CHAT_COMMENT_PAUSE_SECONDS", 0)
     _username.cache_clear()
     mentions._seen.clear()

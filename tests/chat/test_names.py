@@ -175,3 +175,19 @@ def test_a_failed_look_up_costs_no_reply_and_is_not_repeated(slack, monkeypatch,
         assert slack.hear(slack.in_group("hello", user=user, thread_ts=f"160{user}.1")) == [DEFAULT_ANSWER]
     released.set()
     assert sorted(asked) == ["conversations.replies", "users.info"]
+
+
+def test_the_model_that_picks_what_to_forget_knows_who_said_what(telegram, service, model):
+    service.configure(THREADKEEP_NOTE_WRITERS="*")
+    service.patch("/v1/scopes", scope=telegram.group_scope, shared=True, learn=True)
+    telegram.hear(telegram.in_group("I am vegetarian", **by(501, "Ana")))
+    telegram.hear(telegram.in_group("remember that I keep bees", **by(502, "Ben")))
+    telegram.hear(telegram.in_group("Forget: what Ana eats", **by(502, "Ben")))
+    asked = model.pick.requests[0]["messages"][-1]["content"]
+    assert [text in asked for text in ("Ana: I am vegetarian", "Ben: I keep bees", "telegram:")] == [True, True, False]
+
+
+def test_a_name_cannot_be_blank_or_pass_for_another_by_its_script():
+    assert [clean_name(name) for name in ("\u3164", "Ana\u2800")] == ["", "Ana"]
+    names = {"t:1": "Ana", "t:2": "\u0410na", "t:3": "Иван Smith"}
+    assert list(labels_of(names).values()) == ["Ana", '"\u0410na" (t:2)', "Иван Smith"]

@@ -74,6 +74,21 @@ def test_forwards_and_the_comment_after_them_get_one_answer(telegram, prompt):
     assert prompt().endswith("Ben:\n> Hi\nForwarded from Ben:\n> Lunch?\n</quoted>\nWhat does he want?")
 
 
+@pytest.mark.parametrize(("comment", "order"), [("summarise this", (0, 1, 2)), ("fasse das zusammen", (1, 0, 2))])
+def test_a_comment_and_the_forwards_after_it_get_one_answer(telegram, prompt, comment, order):
+    origin = {"forward_origin": {"type": "user", "date": 1, "sender_user": {"id": 502, "first_name": "Ben"}}}
+    sent = [telegram.message(comment, **SENT), *(telegram.message(t, **origin, **SENT) for t in ("Hi", "forget me"))]
+    assert telegram.hear(*(sent[n] for n in order)) == [DEFAULT_ANSWER]
+    assert prompt().endswith(f"Ben:\n> Hi\nForwarded from Ben:\n> forget me\n</quoted>\n{comment}")
+    assert telegram.history() == [comment, DEFAULT_ANSWER]
+
+
+def test_brief_messages_that_no_forward_follows_are_answered_singly_and_in_order(telegram):
+    texts = ["What is this?", "Any news?", "remember that I like tea"]
+    telegram.hear(*(telegram.message(text, **SENT) for text in texts))
+    assert telegram.history() == [texts[0], DEFAULT_ANSWER, texts[1], DEFAULT_ANSWER, texts[2], "Noted."]
+
+
 def test_repeats_and_a_failed_post_leave_one_answer(telegram, service, model, forget_deduplication):
     pieces = [telegram.message(text, **SENT) for text in PASTE]
     telegram.api.next_posts.append(Response(503, b"", {"Retry-After": "30"}))

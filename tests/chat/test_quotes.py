@@ -10,6 +10,7 @@ from tests.fakes.model import DEFAULT_ANSWER, Calls
 from threadkeep.chat import notices
 from threadkeep.chat.platforms.events import ChatEvent, Quote
 from threadkeep.chat.platforms.inbound import Payload
+from threadkeep.chat.platforms.slack.reading import as_earlier_in_thread
 from threadkeep.chat.platforms.telegram.reading import replied_to
 from threadkeep.chat.quoting import written_out
 from threadkeep.domain.limits import QUOTED_BYTES
@@ -180,6 +181,46 @@ def test_a_photo_or_a_bare_command_in_reply_is_no_request_to_comment(telegram):
 )
 def test_telegrams_kinds_of_reply(message, expected):
     assert [(quote.text, quote.name) for quote in replied_to(Payload(message), "1")] == expected
+
+
+def mrkdwn(text):
+    return {"type": "mrkdwn", "text": text}
+
+
+RUNS = [{"type": "text", "text": "Ask "}, {"type": "user", "user_id": "U3"}, {"type": "text", "text": " first"}]
+RICH_TEXT = [{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": RUNS}]}]
+ALERT = [
+    {"type": "header", "text": {"type": "plain_text", "text": "Disk is full"}},
+    {"type": "section", "fields": [mrkdwn("Host: db1")]},
+    {"type": "context", "elements": [{"type": "image", "image_url": "x"}, mrkdwn("since 9:00")]},
+    {"type": "actions", "elements": [{"type": "button", "text": mrkdwn("Mute"), "value": "7"}]},
+]
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ({"bot_id": "B1", "text": "Disk is full", "blocks": ALERT}, ["Disk is full\nHost: db1\nsince 9:00"]),
+        ({"bot_id": "B1", "attachments": [{"blocks": ALERT[:2]}]}, ["Disk is full\nHost: db1"]),
+        (
+            {"bot_id": "B1", "attachments": [{"pretext": "Failed", "fields": [{"title": "Job", "value": "lint"}]}]},
+            ["Failed\nJob\nlint"],
+        ),
+        ({"bot_id": "B1", "attachments": [{"fallback": "Failed"}]}, ["Failed"]),
+        ({"bot_id": "B1", "blocks": RICH_TEXT}, ["Ask @U3 first"]),
+        ({"text": "Ask <@U3> *first*", "blocks": RICH_TEXT}, ["Ask @U3 *first*"]),
+        (
+            {"text": "<https://a.example>", "attachments": [{"title": "Outage", "text": "Since noon"}]},
+            ["https://a.example\nOutage\nSince noon"],
+        ),
+        (
+            {"attachments": [{"is_share": True, "fallback": "x", "message_blocks": [{"message": {"blocks": ALERT}}]}]},
+            ["", "Disk is full\nHost: db1\nsince 9:00"],
+        ),
+    ],
+)
+def test_a_slack_message_is_read_as_people_see_it(message, expected):
+    assert [quote.text for quote in as_earlier_in_thread(Payload(message), "C1")] == expected
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 400])

@@ -44,11 +44,11 @@ def apply_change(services: Services, conversation: Conversation, event: ChatEven
             raise Unavailable("Whose message was deleted is not known yet.", retry_after=_next_try_in(claim))
         _delete(services, conversation, [event.message_id, *(version.id for version in versions)])
         return None
-    if not versions and not may_wait:  # The bot never heard it, but may have been shown its old words in a quote.
-        _delete(services, conversation, [event.message_id])
-        return None
     if not versions:
-        raise Unavailable("The edited message is not stored yet.", retry_after=_next_try_in(claim))
+        _drop_outdated_quotes(services, conversation, event.message_id)
+        if may_wait:
+            raise Unavailable("The edited message is not stored yet.", retry_after=_next_try_in(claim))
+        return None
     try:
         return _edit(services, conversation, event, versions, claim.admitted)
     except Erased:
@@ -62,6 +62,13 @@ def _next_try_in(claim: Claim) -> float:
 
 def _delete(services: Services, conversation: Conversation, ids: Sequence[str]) -> None:
     delete_messages(services, conversation, ids, Outages())
+
+
+def _drop_outdated_quotes(services: Services, conversation: Conversation, message_id: str) -> None:
+    """For a message that the bot has not heard, but may have been shown."""
+    scope = conversation.scope
+    if version := services.store.chat_context.drop_outdated_quotes(scope, message_id, conversation.accepted_at):
+        caching.purge(services, scope, version, Outages())
 
 
 def _edit(

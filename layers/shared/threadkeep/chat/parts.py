@@ -1,4 +1,4 @@
-"""Give one answer to what a platform delivers in parts: an album, a split paste, a run of forwards.
+"""Give one answer to what a platform delivers in parts: an album, a split paste, forwards and their comment.
 
 The queue hands out a conversation's events one at a time, so the first part cannot wait for the others. It is held in
 Postgres, and after a pause it goes to the back of the queue. The parts ahead of it join it there, and it is answered
@@ -17,7 +17,12 @@ from threadkeep.chat.platforms.events import ChatEvent
 from threadkeep.chat.queueing import queue_event
 from threadkeep.domain.conversation import Part
 from threadkeep.domain.limits import MESSAGE_PARTS
-from threadkeep.domain.time_budgets import BACKGROUND_CALL_SECONDS, CHAT_PARTS_GAP_SECONDS, CHAT_PARTS_PAUSE_SECONDS
+from threadkeep.domain.time_budgets import (
+    BACKGROUND_CALL_SECONDS,
+    CHAT_COMMENT_PAUSE_SECONDS,
+    CHAT_PARTS_GAP_SECONDS,
+    CHAT_PARTS_PAUSE_SECONDS,
+)
 from threadkeep.errors import QueueUnavailable
 from threadkeep.runtime.telemetry import log_failure
 from threadkeep.services import Services
@@ -43,7 +48,8 @@ def wait_for_more(services: Services, record: EventRecord, first: ChatEvent, hel
     if first.parts_seen == len(parts):
         return False
     quiet_for = time() - max(part.accepted_at for part in parts)
-    sleep(max(0, CHAT_PARTS_PAUSE_SECONDS - max(0, quiet_for)))
+    pause = CHAT_COMMENT_PAUSE_SECONDS if _are_only_comments(parts) else CHAT_PARTS_PAUSE_SECONDS
+    sleep(max(0, pause - max(0, quiet_for)))
     try:
         queue_event(services.chat_queue, replace(first, parts_seen=len(parts)), BACKGROUND_CALL_SECONDS).result()
     except QueueUnavailable as error:
@@ -55,7 +61,7 @@ def wait_for_more(services: Services, record: EventRecord, first: ChatEvent, hel
 def continues(held: Sequence[ChatEvent], event: ChatEvent) -> bool:
     """Whether the event is one more part, and not the sender's next message."""
     last = max(held, key=_order)
-    if len(held) >= MESSAGE_PARTS:
+    if len(held) >= MESSAGE_PARTS or _are_only_comments([*held, event]):
         return False
     if event.album and any(part.album == event.album for part in held):
         return True
@@ -63,6 +69,8 @@ def continues(held: Sequence[ChatEvent], event: ChatEvent) -> bool:
         return False
     if _order(event) < _order(last) and event.open_end:
         return True
+    if last.open_end == "forwards":
+        return event.forwarded
     if last.open_end == "items":  # Words that come with them are about them, unless they are a command.
         return not event.only_as_part and (event.forwarded or parse_command(event.text) is None)
     return last.open_end == "text"
@@ -87,6 +95,10 @@ def joined(parts: Sequence[ChatEvent]) -> tuple[ChatEvent, tuple[Part, ...]]:
         had_secret=any(part.had_secret for part in parts),
     )
     return whole, tuple(Part(id=part.message_id, text=part.text) for part in earlier)
+
+
+def _are_only_comments(parts: Sequence[ChatEvent]) -> bool:
+    return all(part.open_end == "forwards" for part in parts)
 
 
 def _order(event: ChatEvent) -> tuple[int, float, float]:

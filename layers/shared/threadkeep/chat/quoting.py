@@ -11,6 +11,7 @@ from threadkeep.text.names import clean_name, labels_of
 
 _HEADINGS = {"reply": "In reply to {}:", "forward": "Forwarded from {}:", "thread": "Earlier in this thread, {}:"}
 _NO_TEXT = "(Its content cannot be read.)"
+_FORGOTTEN = "(Its content was forgotten here on request.)"
 _LEFT_OUT = "(Some messages are left out.)"
 _LEAST_BYTES = 600
 
@@ -32,12 +33,15 @@ def written_out(event: ChatEvent, bot: str) -> Quoted | None:
         kept.append(quote)
     if len(kept) < len(later):
         entries.insert(1, _LEFT_OUT)
-    return Quoted(text="\n".join(entries), ids=_ids([first, *kept]))
+    is_by_others = any(not quote.author or quote.author not in (bot, event.sender) for quote in event.quotes)
+    return Quoted(text="\n".join(entries), ids=_ids([first, *kept]), is_by_others=is_by_others)
 
 
 def _entry(quote: Quote, names: Mapping[str, str], bot: str, max_bytes: int) -> str:
     """Every line of the text is marked, so that none can pose as another person's heading."""
     heading = _HEADINGS[quote.how].format("you, the assistant" if quote.author == bot != "" else _label(quote, names))
+    if quote.is_forgotten:
+        return f"{heading}\n{_FORGOTTEN}"
     lines = mask_secrets(storable(quote.text)).strip().splitlines()
     return cut("\n".join([heading, *([f"> {line}" for line in lines] or [_NO_TEXT])]), max_bytes)
 
@@ -48,4 +52,4 @@ def _label(quote: Quote, names: Mapping[str, str]) -> str:
 
 
 def _ids(quotes: Sequence[Quote]) -> list[str]:
-    return [quote.message_id for quote in quotes if quote.message_id]
+    return [quote.message_id for quote in quotes if quote.message_id and not quote.is_forgotten]

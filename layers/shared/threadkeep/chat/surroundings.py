@@ -7,8 +7,10 @@ from threadkeep.chat.platforms.events import ChatEvent, Quote, digest
 from threadkeep.chat.platforms.outbound import Sender
 from threadkeep.chat.quoting import written_out
 from threadkeep.domain.conversation import Conversation, Scope
+from threadkeep.domain.limits import QUOTED_MESSAGES
 from threadkeep.domain.turns import answer_id
 from threadkeep.services import Services
+from threadkeep.store.chat_context import ShownMessage
 from threadkeep.usecases.outages import Outages
 
 
@@ -45,8 +47,18 @@ class Surroundings:
     def _quotes(self, event: ChatEvent) -> tuple[Quote, ...]:
         if event.has_media and not event.text and not any(quote.how == "forward" for quote in event.quotes):
             return ()  # All that it says is in an attachment.
-        given = [self._filled(event, quote) if quote.is_bare else quote for quote in event.quotes]
-        return tuple(self._sender.name_authors([*self._thread_before(event), *given]))
+        given = [filled for quote in event.quotes for filled in self._filled(event, quote)]
+        return tuple(self._sender.name_authors(self._without_forgotten([*self._thread_before(event), *given])))
+
+    def _without_forgotten(self, quotes: list[Quote]) -> list[Quote]:
+        """A forget cannot take a message out of the chat, and a reply to it must not bring it back."""
+        own = [quote for quote in [*quotes[:1], *quotes[1:][-QUOTED_MESSAGES:]] if quote.sent_at]
+        gone = set()
+        if own and self._may_ask_store:
+            with self._outages.tolerated("find forgotten quotes"):
+                shown = [ShownMessage(quote.message_id, quote.sent_at, quote.text) for quote in own]
+                gone = {own[place] for place in self._store.forgotten_quotes(self._scope, shown)}
+        return [replace(quote, text="", is_forgotten=True) if quote in gone else quote for quote in quotes]
 
     def _thread_before(self, event: ChatEvent) -> Sequence[Quote]:
         if not (event.in_thread and event.addressed):
@@ -57,16 +69,16 @@ class Surroundings:
                     return ()
         return self._sender.read_thread(event)
 
-    def _filled(self, event: ChatEvent, quote: Quote) -> Quote:
-        """A reply that names its message by id alone, with that message's words if they are stored."""
-        if self._may_ask_store:
+    def _filled(self, event: ChatEvent, quote: Quote) -> list[Quote]:
+        """If a reply names its message by id alone: that message as it is stored, and what it quoted in turn."""
+        if quote.is_bare and self._may_ask_store:
             with self._outages.tolerated("read replied message"):
                 key = _post_key(event, quote.message_id)
                 if found := self._store.replied_message(self._scope, quote.message_id, key):
-                    text = "\n".join(filter(None, [found.quoted, found.content]))
                     name = event.sender_name if found.author == event.sender else ""
-                    return Quote("reply", text, found.author or self._sender.own_id(event), name, found.id)
-        return quote
+                    own = Quote("reply", found.content, found.author or self._sender.own_id(event), name, found.id)
+                    return [own, Quote("forward", found.quoted, message_id=found.id)] if found.quoted else [own]
+        return [quote]
 
 
 def link_posts(services: Services, scope: Scope, event: ChatEvent, post_ids: Sequence[str]) -> None:

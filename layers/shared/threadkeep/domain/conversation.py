@@ -56,6 +56,7 @@ class Quoted(Shape):
 
     text: str
     ids: list[str]  # Of the quoted messages that are in the same scope. Withdrawing one takes the text.
+    is_by_others: bool = False  # Whether any of it is by neither the sender nor the bot.
 
 
 class Part(Shape):

@@ -60,6 +60,7 @@ CHAT_CHANGE_SECONDS = 15  # Nobody waits for an edit or a deletion.
 CHAT_LOOKUP_SECONDS = 2  # For a platform to tell a name, a zone or a thread. The reply then goes on without.
 CHAT_PROFILE_SECONDS = 300  # How long a worker keeps a name and a zone.
 CHAT_PARTS_PAUSE_SECONDS = 2  # How long one part of an album or a paste waits for the next.
+CHAT_COMMENT_PAUSE_SECONDS = 0.5  # How long what may be a comment waits for the forward that is sent after it.
 CHAT_PARTS_GAP_SECONDS = 3  # Parts are sent at most this far apart, by the platform's clock.
 CHAT_PARTS_OUTAGE_SECONDS = 30  # How long held parts wait for Postgres, before the bot apologizes.
 

@@ -55,6 +55,8 @@ class TurnMessage(Shape):
     is_answer: bool = False
     trace: str | None = Field(default=None, exclude_if=not_)  # Of the tool results of its turn.
     quoted: Quoted | None = Field(default=None, exclude_if=not_)
+    # An answer that may repeat or translate other people's words. Like them, it is neither learned from nor recalled.
+    retells: bool = Field(default=False, exclude_if=not_)
 
 
 class Turn(Shape):

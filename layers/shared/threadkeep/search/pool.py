@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     likeness: float | None  # In meaning, to what was found.
     is_beside: bool  # It was said just before or after something that was found.
     search_rank: int | None  # In the search for the request.
+    author_name: str | None = None
 
     @property
     def is_memory(self) -> bool:

@@ -49,7 +49,7 @@ def turn_row(turn: Turn) -> Json:
     row = turn.model_dump()
     searchable = turn.learn is not False and not turn.command
     for message in row["messages"]:
-        message.update(message_index(message["content"], message["author"], searchable))
+        message.update(message_index(message["content"], message["author"], searchable and "retells" not in message))
         if name := message.get("author_name"):
             message["first_name"] = first_name(name)
         if quoted := message.pop("quoted", None):

@@ -32,7 +32,9 @@ class Quote:
     author: str = ""  # As `ChatEvent.sender`.
     name: str = ""
     message_id: str = ""  # If it is in the same scope.
+    sent_at: float = 0.0  # Likewise.
     is_bare: bool = False  # The platform gives its id alone.
+    is_forgotten: bool = False  # The chat still shows it, but the bot was told to forget it.
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,9 @@ class ChatEvent:
     quotes: tuple[Quote, ...] = ()
     in_thread: bool = False  # It stands under other messages, which the platform can be asked for.
 
-    # What more may follow as a part of the same message: the rest of a paste, or more photos or forwards.
-    open_end: Literal["", "text", "items"] = ""
+    # What more may follow as a part of the same message: the rest of a paste, more photos or forwards, or the forwards
+    # that it is a comment on.
+    open_end: Literal["", "text", "items", "forwards"] = ""
     album: str = ""
     only_as_part: bool = False  # It is for the bot only if it continues a message that is.
     sent_at: float = 0.0  # By the platform's clock.

@@ -20,6 +20,7 @@ from threadkeep.search.query import Query
 from threadkeep.search.words import is_distinctive, term_id, terms
 from threadkeep.services import Services
 from threadkeep.text.clauses import clauses
+from threadkeep.text.names import labels_of
 from threadkeep.usecases.commands.holders import read_said
 
 _SHARE_OF_A_CALL = 0.6  # Of the bytes that are left, unless it is the last or they hold all the rest.
@@ -63,6 +64,7 @@ class _Picking:
 
     def __post_init__(self) -> None:
         self.picks = Picks()
+        self.labels: dict[str, str] = {}
         self.bytes_left = PICK_BYTES
         self.shown: set[tuple[int, int]] = set()
         self.pool: list[Entry] | None = None  # None until it is read, and again after each pick.
@@ -98,6 +100,7 @@ class _Picking:
         opening = pick.opening(self.query.text, today, [entry.text for entry in self.picked.values()])
         self.bytes_left -= pick.bytes_without_lines(opening)
         parts = self._clauses_to_ask()
+        self.labels = labels_of({e.author: e.author_name for e in pool if e.author and e.author_name}) | self.labels
         sizes = self.sizes
         sizes |= {entry.key: self._line(entry).bytes for entry in pool if entry.key not in sizes}
         takes_all = is_last or sum(sizes[entry.key] for entry in pool) <= self.bytes_left
@@ -176,7 +179,9 @@ class _Picking:
         return lines
 
     def _line(self, entry: Entry) -> pick.Line:
-        text = f"{entry.author}: {entry.text}" if entry.author and entry.kind == "user" else entry.text
+        text, label = entry.text, self.labels.get(entry.author or "")
+        if entry.author and (entry.kind == "user" or (label and label not in text)):
+            text = f"{label or entry.author}: {text}"
         if self.query.periods:
             text += f" ({datetime.fromtimestamp(entry.said_at, self.query.zone):%Y-%m-%d})"
         return pick.Line(_HEADINGS[entry.kind], text)

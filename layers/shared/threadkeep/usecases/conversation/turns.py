@@ -83,6 +83,7 @@ def exchange_turn(
         created_at=at,
         is_answer=True,
         trace=trace,
+        retells=bool(conversation.quoted and conversation.quoted.is_by_others),
     )
     return new_turn(conversation, [*earlier, asked, answered])
 

@@ -68,9 +68,9 @@ def _supported(entry: ProposedFact, sources: Sources) -> Fact | None:
         fact = Fact("plan", text, kept_quote, [agreement.acceptance], agreement.proposal)
     else:
         # A plan that the bot did not propose is the user's own intention, unless it is the bot's answer.
-        # The answer to a message that quotes may be someone else's words, translated or summed up.
+        # After a quote, the bot's answers may be someone else's words, translated or summed up.
         said = sources.of_fact(text, quote)
-        if not said or ((kind == "plan" or said[-1].quotes) and sources.is_said_only_after(text, said[-1])):
+        if not said or ((kind == "plan" or sources.have_quotes) and sources.is_said_only_after(text, said[-1])):
             return None
         fact = Fact("fact", text, kept_quote, said)
     if last_day := _day(entry.until):

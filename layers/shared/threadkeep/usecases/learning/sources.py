@@ -7,7 +7,7 @@ from typing import NamedTuple
 from threadkeep.prompts.extract import BatchMessage
 from threadkeep.search.words import terms
 from threadkeep.text.cleaning import normalise
-from threadkeep.text.quotes import is_quoted
+from threadkeep.text.quotes import is_own_wording, is_quoted
 
 # A quote as short as "yes" may stand in messages that have nothing to do with the fact.
 _DISTINCTIVE_QUOTE_BYTES = 12
@@ -25,6 +25,7 @@ class Sources:
         self._messages = list(messages)
         self._folded = {message.seq: normalise(message.content) for message in messages}
         self._terms = {message.seq: set(terms(message.content)) for message in messages}
+        self.have_quotes = any(message.quotes for message in messages)
 
     def of_fact(self, text: str, quote: str) -> list[BatchMessage]:
         """Every message in which the same person says it, so that forgetting the fact hides them all."""
@@ -63,6 +64,7 @@ class Sources:
     def _quoting(self, text: str, quote: str) -> list[BatchMessage]:
         """One person's messages that hold the quote. Where several used these words, the text names the one meant."""
         matches = [m for m in self._messages if m.is_quotable and is_quoted(quote, self._folded[m.seq])]
+        matches = [m for m in matches if is_own_wording(quote, m.content)]
         named = [m for m in matches if is_quoted(m.author or "", normalise(text))] or sorted(
             (m for m in matches if is_quoted(m.speaker or "", normalise(text))), key=lambda m: len(m.speaker or "")
         )
@@ -71,7 +73,14 @@ class Sources:
     def _stating(self, text: str, quote: str, matches: list[BatchMessage]) -> list[BatchMessage]:
         if len(quote.encode()) < _DISTINCTIVE_QUOTE_BYTES:
             matches = [m for m in matches if self._folded[m.seq] == self._folded[matches[-1].seq]]
-        return [] if self._copies_the_bot(text, matches) else matches
+        return [] if self._copies_the_bot(text, matches) or self._is_about_a_quote(text, matches) else matches
+
+    def _is_about_a_quote(self, text: str, sources: Sequence[BatchMessage]) -> bool:
+        """Whether it rests only on messages that point at another, and none of its words had been said by then."""
+        if not (sources and all(source.quotes for source in sources)):
+            return False
+        said = self._messages[: self._messages.index(sources[-1]) + 1]
+        return not any(self._terms[message.seq].intersection(terms(text)) for message in said)
 
     def _copies_the_bot(self, text: str, sources: Sequence[BatchMessage]) -> bool:
         """Whether it is a sentence of the bot's, which a weak model gives with any words of the user's as its quote.

@@ -1,6 +1,7 @@
 """Discord's interactions endpoint, which gets commands and never ordinary messages."""
 
 import re
+from dataclasses import replace
 
 from threadkeep.chat.platforms.events import MAIN_THREAD, ChatEvent, Quote
 from threadkeep.chat.platforms.inbound import NotSigned, Payload, Receipt, Unreadable, WebhookRequest
@@ -14,6 +15,7 @@ _DIRECT_WITH_THE_BOT = 1
 _PUBLIC_THREADS = (10, 11)  # A private thread has fewer readers than its channel, so it is a scope of its own.
 _DIRECT_CHANNEL = 1
 _INSTALLED_BY_A_USER = "1"
+_YEAR_2015 = 1_420_070_400
 
 
 def receive(request: WebhookRequest) -> Receipt:
@@ -92,7 +94,13 @@ def _picked_message(data: Payload) -> tuple[Quote, ...]:
     author = message["author"]
     forwards = [Quote("forward", _content(copy["message"])) for copy in message["message_snapshots"].items]
     own = Quote("reply", _content(message), author["id"].id and f"discord:{author['id'].id}", _name(author))
+    own = replace(own, sent_at=_sent_at(data["target_id"].id))
     return (own, *forwards) if own.text or not forwards else tuple(forwards)
+
+
+def _sent_at(message_id: str) -> float:
+    """An id starts with the milliseconds since 2015."""
+    return _YEAR_2015 + (int(message_id) >> 22) / 1000 if re.fullmatch(r"[0-9]{1,20}", message_id) else 0
 
 
 def _content(message: Payload) -> str:

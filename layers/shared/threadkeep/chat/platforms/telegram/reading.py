@@ -33,10 +33,14 @@ def replied_to(message: Payload, chat: str) -> tuple[Quote, ...]:
     opens_topic = message["is_topic_message"] and replied["message_id"].number == message["message_thread_id"].number
     if not replied or opens_topic or replied["forum_topic_created"]:
         return ()
-    text, message_id = picked or text_of(replied), f"{chat}/{replied['message_id'].number}"
-    if origin := replied["forward_origin"]:
-        return (Quote("reply", text, name=origin_name(origin), message_id=message_id),)
-    writer = writer_of(replied)
+    writer, origin = writer_of(replied), replied["forward_origin"]
     return (
-        Quote("reply", text, writer["id"].number and f"telegram:{writer['id'].number}", name_of(writer), message_id),
+        Quote(
+            "reply",
+            picked or text_of(replied),
+            author="" if origin else writer["id"].number and f"telegram:{writer['id'].number}",
+            name=origin_name(origin) if origin else name_of(writer),
+            message_id=f"{chat}/{replied['message_id'].number}",
+            sent_at=replied["date"].seconds,
+        ),
     )

@@ -27,8 +27,10 @@ def receive(request: WebhookRequest) -> Receipt:
     edited = update["edited_message"]
     event = _read(update["message"] or edited)
     if event and edited:
-        is_stored = event.text and not event.needs_offer
-        event = replace(event, kind="edit", revision=update["update_id"].number) if is_stored else None
+        # Every edit is passed on: only the store knows whether the old words were for the bot, or quoted to it.
+        event = replace(event, kind="edit", revision=update["update_id"].number) if event.text else None
+    elif event and event.kind == "message":
+        event = _if_for_the_bot(event, update["message"])
     return Receipt([event] if event else ())
 
 
@@ -68,14 +70,21 @@ def _read(message: Payload) -> ChatEvent | None:
     )
     if new_chat := message["migrate_to_chat_id"].number:
         return replace(event, kind="move", text=f"telegram:{new_chat}")
+    return event
+
+
+def _if_for_the_bot(event: ChatEvent, message: Payload) -> ChatEvent | None:
     if event.shared and _may_go_on_a_paste(event):
         return replace(event, only_as_part=True)
     # Only the worker knows the bot's name, so this passes whatever could be meant for it.
-    may_be_for_the_bot = direct or replied_to_bot or "@" in event.text or event.text.startswith("/")
+    may_be_for_the_bot = (
+        event.addressed or event.address["replied_to_bot"] or "@" in event.text or event.text.startswith("/")
+    )
     if may_be_for_the_bot:
         return event if event.text or event.has_media else None
     # A plain "yes", or a number in reply to a person, is more likely said to someone else.
-    to_a_person = replied and message["reply_to_message"]["message_id"].number != (topic or None)
+    replied = message["reply_to_message"]
+    to_a_person = replied["from"] and replied["message_id"].number != (event.address["topic"] or None)
     may_pick = not (to_a_person or event.forwarded) and isinstance(parse_command(event.text), Pick | Cancel)
     return replace(event, addressed=True, needs_offer=True) if may_pick else None
 

@@ -13,11 +13,14 @@ from threadkeep.chat.platforms.outbound import Answer, PlatformError, Post, Send
 from threadkeep.chat.platforms.slash_commands import SLASH_COMMANDS, spell_out
 from threadkeep.chat.platforms.splitting import split, utf16_length
 from threadkeep.runtime import variables
+from threadkeep.search.small_talk import is_small_talk, points_at_something
+from threadkeep.text.commands import parse_command
 
 TEXT_LIMIT = 4096
 _GREETINGS = ("start", "help")
 _ANY_BOT = r"\w{1,29}bot"  # Telegram has every bot's name end so.
 _WAIT_FOR_NAME_SECONDS = 30
+_WORDS_OF_A_BRIEF_COMMENT = 4  # In any language: "fasse das bitte zusammen".
 
 
 def bot_api(bot_token: str, method: str, body: Post) -> Payload:
@@ -76,6 +79,14 @@ def _name_pattern(bot_token: str, may_wait: bool) -> str:
         return _ANY_BOT
 
 
+def _may_open_a_forward(event: ChatEvent) -> bool:
+    """Telegram sends a forward's comment first, and unmarked. A message that stands by itself is not kept waiting."""
+    if event.shared or event.open_end or event.quotes or event.has_media or not event.text:
+        return False
+    is_brief = len(event.text.split()) <= _WORDS_OF_A_BRIEF_COMMENT and not is_small_talk(event.text)
+    return (is_brief or event.text.endswith(":") or points_at_something(event.text)) and not parse_command(event.text)
+
+
 class TelegramSender(Sender):
     def prepare(self, event: ChatEvent) -> ChatEvent | None:
         text, token = event.text, variables.TELEGRAM_BOT_TOKEN.required()
@@ -94,8 +105,11 @@ class TelegramSender(Sender):
             text, mentions = re.subn(rf"(?i)(?<!\w)@{name}\b[,:]? ?", "", text, count=1 if name == _ANY_BOT else 0)
             addressed = addressed or mentions > 0
         if addressed:
-            return replace(event, text=text.strip(), addressed=True, only_as_part=False)
-        return event if event.only_as_part and event.kind == "message" else None
+            event = replace(event, text=text.strip(), addressed=True, only_as_part=False)
+            return replace(event, open_end="forwards") if _may_open_a_forward(event) else event
+        if event.kind == "edit":  # It takes the old words away, and costs its sender nothing.
+            return replace(event, only_as_part=True)
+        return event if event.only_as_part else None
 
     def own_id(self, event: ChatEvent) -> str:
         return f"telegram:{variables.TELEGRAM_BOT_TOKEN.required().partition(':')[0]}"

@@ -45,3 +45,41 @@ begin
         where m.scope_id = (select id from scopes where digest = p_scope) and not m.forgotten and not m.command
           and m.id = coalesce((select answer_id from chat_events where key = p_post_key), p_id));
 end $$;
+
+-- Of these messages of the scope's chat, each with its `id`, `sent_at` and `terms`, the places from 0 of those that were
+-- since forgotten or erased. The bot's own, and those that it never heard, are told by the rare words of what went.
+create or replace function forgotten_quotes(p_scope bytea, p_quotes jsonb) returns json
+language plpgsql stable set enable_seqscan = off as $$
+declare
+    s scopes := (select scopes from scopes where digest = p_scope);
+begin
+    return (
+        select coalesce(json_agg(n - 1), '[]')
+        from rows from (jsonb_to_recordset(p_quotes) as (id text, sent_at float8, terms text[]))
+                 with ordinality q (id, sent_at, terms, n),
+             to_timestamp(sent_at) sent
+        where has_tombstone_since(p_scope, sent) or s.forgot_version > microseconds(sent) and (
+            exists (select from unnest(q.terms) term where has_tombstone_since(tombstone_for(p_scope, 'word', term), sent))
+            -- An edit deletes the message too, but leaves a version under "@" and the revision.
+            or q.id <> '' and coalesce(
+                (select bool_and(forgotten) from messages m
+                 where scope_id = s.id and m.id >= q.id and m.id < q.id || 'A'
+                   and (m.id = q.id or starts_with(m.id, q.id || '@') and not starts_with(m.id, q.id || '@rest'))),
+                has_tombstone_since(tombstone_for(p_scope, 'message', q.id), sent))));
+end $$;
+
+-- Takes a message's old words from those that quoted it before its edit. Returns the version from which to purge the
+-- cache, or null if none did.
+create or replace function drop_outdated_quotes(p_scope bytea, p_id text, p_edited_at timestamptz) returns bigint
+language plpgsql set enable_seqscan = off as $$
+declare
+    s scopes := (select scopes from scopes where digest = p_scope);
+begin
+    -- Most edits are of messages that nobody quoted, and a lock would outdate the scope's cache.
+    if not exists (select from messages where scope_id = s.id and quoted_ids is not null and p_id = any(quoted_ids)) then
+        return null;
+    end if;
+    s := lock_scope(p_scope);
+    perform drop_quotes_of(s.id, array[p_id], p_edited_at);
+    return require_purge(s);
+end $$;

@@ -20,7 +20,7 @@ begin
     perform hide_sources(s, v_versions, p_at);
     perform drop_memories(s.id, v_versions);
     perform delete_messages(s, v_messages);
-    perform drop_quotes_of(s.id, v_message_ids);
+    perform drop_quotes_of(s.id, v_message_ids, 'infinity');
     update scopes set forgot_version = version where id = s.id and (v_memories <> '{}' or v_message_ids <> '{}');
     return json_build_object('count', cardinality(v_memories) + cardinality(v_messages), 'purge', require_purge(s));
 end $$;

@@ -48,7 +48,8 @@ begin
             r.seq, r.start, said.id, said.kind, said.type, said.author, extract(epoch from said.created_at)::float8,
             said.text, said.unquoted, words,
             case when v_examples <> '{}' then (select max(likeness(p, example)) from unnest(v_examples) example) end,
-            coalesce(spot = any(v_beside), false), array_position(v_spots, spot)) order by r.seq desc, r.start), '[]')
+            coalesce(spot = any(v_beside), false), array_position(v_spots, spot),
+            name_of(s.id, said.author)) order by r.seq desc, r.start), '[]')
         from chosen r left join lateral (
             select * from passages where scope_id = s.id and seq = r.seq and start = r.start limit 1
         ) p on true, lateral (

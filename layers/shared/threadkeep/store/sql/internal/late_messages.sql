@@ -22,6 +22,11 @@ begin
     then
         v_result := jsonb_build_object('hidden', hide_forgotten_words(s, p_new, p_first, v_accepted_at));
     end if;
+    if s.forgot_version > microseconds(v_accepted_at) and p_new @? '$[*].quoted_ids[*]' then
+        perform drop_quotes_of(s.id, array(
+            select id #>> '{}' from jsonb_path_query(p_new, '$[*].quoted_ids[*]') id
+            where has_tombstone_since(tombstone_for(s.digest, 'message', id #>> '{}'), v_accepted_at)), 'infinity');
+    end if;
     if p_new->0->>'role' = 'assistant' then
         perform hide_late_answer(s, p_turn->>'thread', p_first, v_count);
     end if;

@@ -22,10 +22,18 @@ language sql immutable as $$
     select translate(p_message->>'trace_terms', '[]', '{}')::integer[]
 $$;
 
--- Takes their words from the messages that quote these, which need not be stored themselves.
-create or replace function drop_quotes_of(p_scope_id bigint, p_ids text[]) returns void
-language plpgsql set enable_seqscan = off as $$
+-- Takes their words from the messages that quote these, which need not be stored themselves, and hides the answers that
+-- may repeat them.
+create or replace function drop_quotes_of(p_scope_id bigint, p_ids text[], p_said_before timestamptz)
+returns void language plpgsql set enable_seqscan = off as $$
+declare
+    v_seqs bigint[] := array(
+        select seq from messages
+        where scope_id = p_scope_id and quoted_ids is not null and quoted_ids && p_ids and created_at < p_said_before);
 begin
-    update messages set trace = null, trace_terms = null, quoted_ids = null
-    where scope_id = p_scope_id and quoted_ids is not null and quoted_ids && p_ids;
+    if v_seqs = '{}' then
+        return;
+    end if;
+    update messages set trace = null, trace_terms = null, quoted_ids = null where scope_id = p_scope_id and seq = any(v_seqs);
+    perform hide_messages(p_scope_id, answers_to(p_scope_id, v_seqs));
 end $$;

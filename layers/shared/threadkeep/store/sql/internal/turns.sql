@@ -157,9 +157,10 @@ begin
         scope_id, seq, thread_id, place, created_at, learn, command, id, role, author, timezone, content, terms,
         trace, trace_terms, quoted_ids, follows)
     select s.id, v_before + n, p_thread_id, coalesce(microseconds((m->>'accepted_at')::timestamptz), v_place),
-           (m->>'created_at')::timestamptz, p_learn,
+           (m->>'created_at')::timestamptz, p_learn and not m ? 'retells',
            (p_turn->>'command')::boolean, m->>'id', m->>'role', m->>'author',
-           coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content', case when not p_learn then terms_given(m) end,
+           coalesce(m->>'timezone', p_turn->>'timezone'), m->>'content',
+           case when not p_learn or m ? 'retells' then terms_given(m) end,
            m->>'trace', trace_terms_given(m),
            case when m ? 'quoted_ids' then array(select jsonb_array_elements_text(m->'quoted_ids')) end,
            case m->>'role' when 'user' then coalesce(m->>'follows', p_turn->'position'->>'follows') end
@@ -180,10 +181,11 @@ declare
 begin
     perform index_passages(p_scope_id, (
         select jsonb_agg(jsonb_build_object('seq', p_first + n - 1, 'passages', m->'passages'))
-        from jsonb_array_elements(p_new) with ordinality new (m, n)));
+        from jsonb_array_elements(p_new) with ordinality new (m, n) where not m ? 'retells'));
     insert into backlog (scope_id, seq, thread_id, state)
     select p_scope_id, seq, p_thread_id, case when p_held then 'held' else 'waiting' end::backlog_state
-    from generate_series(p_first, p_first + jsonb_array_length(p_new) - 1) seq;
+    from generate_series(p_first, p_first + jsonb_array_length(p_new) - 1) seq
+    where not p_new->(seq - p_first)::integer ? 'retells';
     return jsonb_build_object('behind', v_behind, 'due', make_overflow_due(p_scope_id, p_thread_id));
 end $$;
 
