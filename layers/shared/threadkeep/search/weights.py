@@ -84,6 +84,7 @@ ROUGH_EXACT_CODE = 20
 ROUGH_IN_NAMED_TIME = 2.5
 ROUGH_BY_ASSISTANT = -1.6
 ROUGH_BY_NAMED_AUTHOR = 1.5
+ROUGH_MEMORY = 1.5  # Only in a large scope, where memories and messages compete to be compared in full.
 # What a passage is like counts in whole points, which are quicker to add up.
 ROUGH_POINT = 0.3
 POINTS = {

@@ -24,7 +24,7 @@ create or replace function indexed_matches(
 ) language plpgsql stable set enable_seqscan = off set enable_indexscan = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-    v_each constant integer := greatest(200, 2400 / greatest(4, cardinality(p_terms)));
+    v_each constant integer := greatest(200, 1200 / greatest(4, cardinality(p_terms)));
     v_scope_id bigint;
     v_common integer[];
     v_found bigint[];
@@ -81,17 +81,19 @@ begin
         order by case when is_sampled(p, p_step) then 'infinity' else
                      rough_fit(rough_match(0, said_at <@ v_times), similarity(p, p_model, p_vector) / v_deviation,
                                traits, v_about_assistant)
-                     + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length) end desc
+                     + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length)
+                     + case when spot < 0 then {{weights.ROUGH_MEMORY}}::real else 0 end end desc
         limit p_limit);
 end $$;
 
--- Of the passages that no index holds: the memories, and those that the query's words or times point to.
+-- Of the passages that no index holds: the notes, and those that the query's words or times point to.
 create or replace function unindexed_matches(p_scope_ids bigint[], p_terms integer[], p_times tstzmultirange)
 returns bigint[] language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 begin
     return array(
         select spot from passages
-        where scope_id = any(p_scope_ids) and not indexed and (spot + 0 < 0 or terms && p_terms or said_at <@ p_times));
+        where scope_id = any(p_scope_ids) and not indexed
+          and (has_trait(traits, {{traits.NOTE}}) or terms && p_terms or said_at <@ p_times));
 end $$;
 
 -- How a passage compares with the query. `named` says which of p_names is its author's, from 1.
