@@ -2,7 +2,7 @@
 -- profile is full and unless only the pinned are wanted, the newest notes and the weightiest facts and plans. Those
 -- that the model rated highest stand before the notes, in up to half of the places, or many notes would crowd them out.
 create or replace function profile(p_scope_id bigint, p_pinned_only boolean) returns json
-language plpgsql stable set enable_sort = off as $$
+language plpgsql stable set enable_sort = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_pinned bigint[] := array(
         select seq from memories

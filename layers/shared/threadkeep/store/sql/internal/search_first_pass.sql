@@ -23,7 +23,7 @@ declare
     v_notes_in_profile constant integer := coalesce((p_query->>'notes_in_profile')::integer, 0);
     v_skips constant boolean := p_skip <> '{}';
     v_total constant bigint := (select sum(passage_count) from scopes where id = any(p_scope_ids));
-    v_sample_size constant integer := small_scope_size() / 4;
+    v_sample_size constant integer := small_scope_size() / 5;
     v_read_whole bigint[] := p_scope_ids;
     v_step bigint := 1;  -- One passage in this many is in the sample.
     v_lot integer;  -- One in this many of the sample is typical.
@@ -35,7 +35,7 @@ begin
         v_step := v_total / v_sample_size | 1;  -- Odd, as a user's and the bot's messages take turns.
         select * into v_offered, v_common from indexed_matches(p_scope_ids, p_terms, v_times);
         v_offered := v_offered || unindexed_matches(p_scope_ids, p_terms, v_times) || sample_and_nearest(
-            p_scope_ids, p_query, p_model, coalesce(p_context, p_vector), v_step, v_sample_size + 3 * v_wanted);
+            p_scope_ids, p_query, p_model, coalesce(p_context, p_vector), v_step, v_sample_size + 5 * v_wanted / 2);
     end if;
     v_lot := 1 + v_total / v_step / 16;
 

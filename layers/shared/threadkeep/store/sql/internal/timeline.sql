@@ -9,6 +9,8 @@ declare
     v_terms constant integer[] := array(select jsonb_array_elements_text(p_query->'terms')::integer);
     v_times constant tstzmultirange := p_query->>'times';
     v_overview constant real := p_query->>'overview';
+    -- Novelty is dear, so of many memories only the likeliest are rated, unless nothing else can choose among them.
+    v_most_rated constant integer := case when v_overview <= 0.5 or v_times <> '{}' then greatest(700, 2 * p_wanted) end;
     v_in_thread constant bigint[] := array(
         select memory_seq
         from (select scope_id, seq from messages where thread_id = (p_query->>'thread_id')::bigint
@@ -16,7 +18,7 @@ declare
              lateral (select memory_seq from memory_sources where scope_id = m.scope_id and message_seq = m.seq offset 0) link);
 begin
     return (
-        with told as materialized (
+        with known as (
             select m.scope_id, m.seq, own.similarity,
                    coalesce(own.terms, terms_given(jsonb_build_object('passages', m.passages))) as terms,
                    memory_date(m) <@ v_times or m.created_at <@ v_times as timely
@@ -25,13 +27,17 @@ begin
                 where not m.replaced and p.scope_id = m.scope_id and p.seq = m.seq limit 1
             ) own on true
             where m.scope_id = any(p_scope_ids) and m.kind = 'fact' and not m.never_true
+        ), told as (
+            select scope_id, seq, similarity, timely, unnest(terms) as term from (
+                select * from known
+                order by timely desc, coalesce(similarity, 0.2) + (terms && v_terms)::integer desc, seq desc
+                limit v_most_rated) likeliest
         ), rated as (
             -- A term adds less to a memory's novelty the more memories share it.
             select scope_id, seq, sum(1::real / sharing) as novelty, max(similarity) as similarity, bool_or(timely) as timely,
                    coalesce(bit_or(1::bigint << (array_position(v_terms, term) - 1)), 0) as hits,
                    sum((term = any(v_terms))::integer / sqrt(sharing)) as words
-            from (select scope_id, seq, similarity, timely, term, count(*) over (partition by term) as sharing
-                  from told, unnest(terms) term) uses
+            from (select *, count(*) over (partition by term) as sharing from told) uses
             group by scope_id, seq
         )
         select json_agg(json_build_array(
