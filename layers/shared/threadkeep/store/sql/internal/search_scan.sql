@@ -49,7 +49,7 @@ begin
             select both_words.spot from unnest(v_common[:5]) one, unnest(v_common[:5]) other, lateral (
                 select spot from passages
                 where indexed and terms || hashint8(scope_id) @> array[one, other, hashint8(v_scope_id)]
-                  and scope_id + 0 = v_scope_id limit 300
+                  and scope_id + 0 = v_scope_id limit case when one = other then 100 else 300 end
             ) both_words where one < other or cardinality(v_common) = 1);
         spots := spots || array(
             select within.spot from unnest(p_times) period, lateral (
