@@ -24,7 +24,7 @@ create or replace function indexed_matches(
 ) language plpgsql stable set enable_seqscan = off set enable_indexscan = off set plan_cache_mode = force_generic_plan
 as $$
 declare
-    v_each constant integer := greatest(200, 1200 / greatest(4, cardinality(p_terms)));
+    v_each constant integer := greatest(200, 2400 / greatest(4, cardinality(p_terms)));
     v_scope_id bigint;
     v_common integer[];
     v_found bigint[];
