@@ -95,10 +95,22 @@ def test_a_correction_of_a_text_that_has_changed_is_refused_and_a_repeated_one_i
     assert [(memory["text"], memory["pinned"]) for memory in memories(service)] == [("Keeps wasps", False)]
 
 
-def test_scopes_are_found_by_any_part_of_their_name_in_any_case(service):
-    for scope in ("guest:057", "guest:5.7", "Ørsted [1]"):
+def test_scopes_are_found_by_any_part_of_their_name_however_it_is_written(service):
+    for scope in ("guest:057", "Ørsted [1]", "José", "Zoe\u0308", "phone:351912345678"):
         note(service, "Keeps bees", scope)
-    wanted = {"057": ["guest:057"], "GUEST:0": ["guest:057"], ".7": ["guest:5.7"], "ørsted [": ["Ørsted [1]"], "\\": []}
+    parts = {
+        "guest:057": ["057", "GUEST:0", "guest 057", "“guest-057”,", "guest057", "\uff10\uff15\uff17"],
+        "Ørsted [1]": ["ørsted [", "orsted", "["],
+        "José": ["jose", "JOSE\u0301"],
+        "Zoe\u0308": ["zoë"],
+        "phone:351912345678": ["+351 912 345 678"],
+    }
+    wanted = {part: [scope] for scope in parts for part in parts[scope]} | {
+        "\\": [],
+        ".*": [],
+        "g.5": [],
+        "é" * 200: [],
+    }
     listed = {part: ok(service.get("/v1/scopes", contains=part))["scopes"] for part in wanted}
     assert {part: [info["scope"] for info in scopes] for part, scopes in listed.items()} == wanted
 

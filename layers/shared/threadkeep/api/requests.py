@@ -222,7 +222,7 @@ class ThreadsQuery(PageQuery):
 
 class ScopesQuery(PageQuery):
     prefix: Prefix = ""
-    contains: Prefix = Field(default="", description="Any part of the name, in upper or lower case.")
+    contains: Prefix = Field(default="", description="Any part of the name. Case, accents and punctuation are ignored.")
     scope: Name | None = None
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from threadkeep.api.answers import ScopeInfo, ScopeSettings, Status
 from threadkeep.domain.access import ScopeFilter
 from threadkeep.domain.conversation import Scope
+from threadkeep.store.name_pattern import name_pattern
 from threadkeep.store.pages import Page, read_page
 from threadkeep.store.subject import Subject
 
@@ -23,8 +24,8 @@ class FlushedScope(NamedTuple):
 
 class ScopesStore(Subject):
     def list_scopes(self, scopes: ScopeFilter, *, contains: str, after: str | None, limit: int) -> Page[ScopeInfo, str]:
-        """Those whose name `contains` a text, in any case, in the order of their names."""
-        pattern = _in_any_case(contains) or None
+        """Those whose name `contains` a text, however it is written, in the order of their names."""
+        pattern = name_pattern(contains) or None
         rows = self._db.call("list_scopes", **scopes._asdict(), pattern=pattern, after=after, limit=limit + 1)
         return read_page(rows, limit, ScopeInfo.model_validate)
 
@@ -57,9 +58,3 @@ class ScopesStore(Subject):
     def record_failure(self, scope_id: int, step: Literal["embedding", "extraction"], reason: str | None) -> None:
         """Sets the failure that `status` reports. With no reason, clears the one that this step left."""
         self._db.call("record_failure", scope_id=scope_id, step=step, reason=reason)
-
-
-def _in_any_case(text: str) -> str:
-    """A regular expression for the text, with the cases spelled out: Postgres knows only those of its locale."""
-    cases = ({case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1} for letter in text)
-    return "".join("[" + "".join(f"\\U{ord(case):08x}" for case in sorted(forms)) + "]" for forms in cases)
