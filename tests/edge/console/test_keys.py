@@ -93,3 +93,14 @@ def test_a_key_that_could_not_be_checked_is_offered_no_change_until_it_has_been(
     tab.visit("History")
     expect(tab.views.filter(has_text="Chat")).to_be_visible()
     expect(tab.main).not_to_contain_text("Key not checked")
+
+
+def test_a_message_sent_with_a_revoked_key_waits_for_the_next_key(service, tab):
+    made = new_key(service)
+    tab.open("Chat", key=made["key"]).field("Message").fill("I keep bees")
+    ok(service.delete(f"/v1/keys/{made['id']}"), 204)
+    service.configure()
+    tab.field("Message").press("Enter")
+    expect(tab.main).to_contain_text("The key is no longer valid")
+    tab.sign_in(service.key)
+    expect(tab.field("Message")).to_have_value("I keep bees")

@@ -10,9 +10,11 @@ export function draft(scope, name) {
   return {
     read: () => JSON.parse(sessionStorage.getItem(item)),
     write(value) {
+      // Once a key is refused, what was kept waits for the next one. After signing out, nothing may be kept.
+      if (!hasKey()) return;
       sessionStorage.removeItem(item);
       try {
-        if (value !== null && hasKey()) sessionStorage.setItem(item, JSON.stringify(value));
+        if (value !== null) sessionStorage.setItem(item, JSON.stringify(value));
       } catch {
         // Too large for the browser's store, and far too large to be sent. It is still in its field.
       }

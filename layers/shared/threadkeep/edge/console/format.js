@@ -24,6 +24,14 @@ export const tokens = (text) => Math.ceil(new TextEncoder().encode(text).length 
 /** Without the spaces and invisible marks that a paste brings along. */
 export const trimmed = (name) => name.replace(/^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu, "");
 
+/** In lower case and without accents, for comparing. */
+export const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
+    .toLowerCase();
+
 /** The midnight that ends a day of the reader's. */
 export function endOfDay(date) {
   return new Date(`${date}T24:00`).toISOString();

@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { addNote, correctMemory, forgetMemory, memoryPath, pinOutcome } from "./dialogs.js";
 import { fill, focusOn, h } from "./dom.js";
+import { type } from "./drafts.js";
 import { count, day, hasLapsed, number } from "./format.js";
 import { MemoryShelf } from "./shelf.js";
 import { shelfProgress } from "./shelf_progress.js";
@@ -46,13 +47,13 @@ function origin(scope, { quotes, sources, kind }) {
 }
 
 function version(memory, actions) {
-  const { id, type, pinned } = memory;
+  const { id, pinned } = memory;
   const isCurrent = memory.status === "current";
   const action = (label, symbol, work) =>
     iconButton(label, symbol, () => work(memory), { "data-focus": `${symbol} ${id}`, "aria-describedby": id });
   const changes = [action(pinned ? "Unpin" : "Pin", "pin", actions.pin), action("Edit", "edit", actions.correct)];
   const labels = isCurrent
-    ? [badge(type, type), pinned && pinnedBadge(), expiry(memory)]
+    ? [badge(memory.type, memory.type), pinned && pinnedBadge(), expiry(memory)]
     : badge(memory.never_true ? "Corrected" : "Replaced");
   return h(
     !isCurrent ? "div.version.replaced" : hasLapsed(memory) ? "div.version.lapsed" : "div.version",
@@ -140,8 +141,16 @@ export async function render(view) {
     forget: forgetMemory,
   };
 
+  // Behind a filter, a new note would seem lost.
+  async function addAndShow() {
+    if (!(await addNote(scope))) return;
+    type(search.input, "");
+    kinds.reset();
+    refilter();
+  }
+
   await shelf.readPage();
   paint();
-  const add = api.mayWrite() && button("Add a note", () => addNote(scope), { style: "primary", symbol: "plus" });
+  const add = api.mayWrite() && button("Add a note", addAndShow, { style: "primary", symbol: "plus" });
   return [h("div.toolbar", kinds.element, search.element, add), results, shelfProgress(shelf, view, paint)];
 }

@@ -4,14 +4,16 @@ import * as api from "./api.js";
 import { backlogPanel } from "./backlog.js";
 import { h } from "./dom.js";
 import { kept } from "./drafts.js";
-import { trimmed } from "./format.js";
+import { folded, trimmed } from "./format.js";
 import { link } from "./route.js";
 import { empty, field, form, nameInput } from "./widgets.js";
+
+const lettersOf = (name) => folded(name).replace(/[\s\p{P}]/gu, "");
 
 async function startChat(scope) {
   if (!scope) throw new Error("Give the scope a name.");
   const { scopes } = await api.get("/v1/scopes", { contains: scope, limit: 500 });
-  const alike = scopes.map((info) => info.scope).filter((name) => name.toLowerCase() === scope.toLowerCase());
+  const alike = scopes.map((info) => info.scope).filter((name) => lettersOf(name) === lettersOf(scope));
   if (alike.length && !alike.includes(scope))
     throw new Error(`There is already a scope ${alike[0]}. Names must match exactly.`);
   location.assign(link({ scope, view: "chat" }));

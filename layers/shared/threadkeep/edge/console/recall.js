@@ -5,7 +5,7 @@ import { deleteMessage, forgetMemory } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { draft, kept } from "./drafts.js";
 import { bar, caveats, recalledList } from "./evidence.js";
-import { count, number, timezone, tokens } from "./format.js";
+import { count, number, timezone, tokens, trimmed } from "./format.js";
 import { button, empty, field, form, iconButton, loading, nameInput, problem, segments, toast } from "./widgets.js";
 
 function budget({ context, items }, allowed, milliseconds) {
@@ -94,7 +94,7 @@ export async function render({ scope, onChange }) {
       ask({
         scope,
         query: question.value,
-        thread: thread.value || undefined,
+        thread: trimmed(thread.value) || undefined,
         max_tokens: allowed.valueAsNumber,
         timezone,
       }),

@@ -1,13 +1,13 @@
 // The memories read so far. What a memory replaced may lie many pages back, so more are read than are shown.
 
 import * as api from "./api.js";
+import { folded } from "./format.js";
 import { oneAtATime } from "./widgets.js";
 
 const PAGE = 500;
 const PAGES_AT_ONCE = 9;
 
 const newestFirst = (a, b) => Date.parse(b.created_at) - Date.parse(a.created_at);
-const folded = (text) => text.normalize("NFKC").toLowerCase();
 
 export class MemoryShelf {
   #scope;

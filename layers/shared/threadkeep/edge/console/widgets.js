@@ -86,12 +86,13 @@ async function busy(control, work) {
 }
 
 export function problem(error, retry) {
-  const { title } = error;
+  const { title, code } = error;
+  const again = retry && code !== "invalid_input" && button("Try again", retry); // The same input would fail again.
   return h(
     "div.problem",
     { role: "alert" },
     icon("alert"),
-    h("div", title && h("strong", title), h("p", error.message), retry && button("Try again", retry)),
+    h("div", title && h("strong", title), h("p", error.message), again),
   );
 }
 
@@ -158,7 +159,11 @@ export function segments(scope, labels, onchange) {
     );
   const oninput = (event) => choice.write(event.target.value);
   const element = h("fieldset.segments", { "aria-label": "Show", oninput, onchange }, labels.map(segment));
-  return { element, chosen: () => element.querySelector(":checked").value };
+  function reset() {
+    element.querySelector("input").checked = true;
+    choice.write(null);
+  }
+  return { element, reset, chosen: () => element.querySelector(":checked").value };
 }
 
 export function searchBox(scope, label, oninput, placeholder = "Filter") {
