@@ -1,5 +1,6 @@
 """A nutrition coach on the openai SDK. Its memory comes from `base_url`, the key and `user`.
 
+OPENAI_API_KEY=... threadkeep dev
 export THREADKEEP_URL=... THREADKEEP_API_KEY=...   # `threadkeep dev` prints both
 python examples/nutrition_coach.py ana
 

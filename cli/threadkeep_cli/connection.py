@@ -18,6 +18,8 @@ REFUSED = 1
 NOT_ALLOWED = 3
 UNAVAILABLE = 4
 
+_LISTING_COMMANDS = {"/v1/memories": "memories", "/v1/threads": "threads", "/v1/keys": "keys list"}
+
 
 def fail(message: str, code: int = REFUSED) -> NoReturn:
     typer.echo(one_line(message), err=True)
@@ -43,7 +45,14 @@ def errors_explained() -> Iterator[None]:
     except (Unavailable, RateLimited) as error:
         fail(error.message, UNAVAILABLE)
     except ThreadkeepError as error:
-        fail(error.message)
+        fail(_in_commands(error.message))
+
+
+def _in_commands(message: str) -> str:
+    """The service's advice names routes. Here it names the commands that call them."""
+    for route, command in _LISTING_COMMANDS.items():
+        message = message.replace(f"with GET {route}.", f"with `threadkeep {command}`.")
+    return message
 
 
 def address_and_key() -> tuple[str, str]:

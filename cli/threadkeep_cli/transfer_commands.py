@@ -1,5 +1,6 @@
 """`threadkeep export`, `threadkeep import` and `threadkeep reread`."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
@@ -10,7 +11,7 @@ import typer
 
 from threadkeep_cli.connection import REFUSED, connected, fail
 from threadkeep_cli.options import AsJson, Yes, confirm
-from threadkeep_cli.output import counted, one_line, print_json, progress, totals
+from threadkeep_cli.output import counted, one_line, print_json, printable, progress, totals
 
 if TYPE_CHECKING:
     from threadkeep import Client
@@ -116,8 +117,9 @@ def import_file(
         source = open_source(file, choices)
         _report_reading(source, skip_bad_rows)
         if dry_run:
+            needs_escapes = sys.stdout.encoding.lower() != "utf-8"
             for record in source.preview():
-                typer.echo(record.model_dump_json(exclude_none=True, ensure_ascii=True))
+                typer.echo(printable(record.model_dump_json(exclude_none=True, ensure_ascii=needs_escapes)))
             return
         with connected() as client:
             result: dict[str, Any] = dict(_send(client, source, restore), scopes=len(source.scopes))

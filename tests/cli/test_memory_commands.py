@@ -62,7 +62,8 @@ def test_a_listed_thread_is_deleted_after_a_yes(run, service):
     assert "--yes" in run("delete-thread", "-s", SCOPE, "trip", code=1).stderr
     assert "2025-03-01 09:30 trip: 2 messages" in run("threads", "-s", SCOPE).stdout
     assert run("delete-thread", "-s", SCOPE, "trip", "--yes").stdout == "Deleted 2 messages.\n"
-    assert "no thread of this name" in run("delete-thread", "-s", SCOPE, "trip", "--yes", code=1).stderr
+    refusal = run("delete-thread", "-s", SCOPE, "trip", "--yes", code=1).stderr
+    assert "no thread of this name. List them with `threadkeep threads`." in refusal
     assert [found["thread"] for found in run.json("threads", "-s", SCOPE)] == ["main"]
 
 

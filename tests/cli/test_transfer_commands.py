@@ -203,6 +203,13 @@ def test_users_with_nearly_one_name_are_kept_apart_and_pointed_out(offline, tmp_
     assert "nearly alike" in result.stderr and ascii(slip) in result.stderr
 
 
+def test_a_dry_run_shows_letters_as_they_were_read_and_escapes_what_would_steer_a_terminal(offline, tmp_path):
+    (file := tmp_path / "facts.csv").write_text("user,fact\nJosé,Likes 寿司 \u202e \x9b2J\n", "utf-8")
+    shown = offline("import", file, "--dry-run").stdout
+    assert "José" in shown and "寿司" in shown and shown.strip().isprintable()
+    assert lines(shown)[0]["text"] == "Likes 寿司 \u202e \x9b2J"
+
+
 def test_messages_of_one_instant_follow_their_serial_ids(offline, tmp_path):
     rows = "".join(f"{id},ana,{role},{role},2026-03-14 09:30:00+00\n" for id, role in [(10, "assistant"), (9, "user")])
     (file := tmp_path / "chat.csv").write_text("id,user_id,role,content,created_at\n" + rows)
