@@ -10,11 +10,13 @@ from threadkeep_cli import (
     demo,
     dev,
     evaluate,
+    history_commands,
     keys,
     listing_commands,
     mcp,
     memory_commands,
     operations,
+    scope_commands,
     secrets,
     transfer_commands,
 )
@@ -31,6 +33,8 @@ app.command()(connect.connect)
 app.command()(mcp.mcp)
 app.add_typer(memory_commands.app)
 app.add_typer(listing_commands.app)
+app.add_typer(history_commands.app)
+app.add_typer(scope_commands.app)
 app.add_typer(transfer_commands.app)
 app.add_typer(operations.app)
 app.add_typer(evaluate.app)

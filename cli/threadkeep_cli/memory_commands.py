@@ -1,20 +1,19 @@
-"""Talk to a scope, add to and remove from what it remembers, and see its messages."""
+"""Talk to a scope, and add to, ask and remove from what it remembers."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from threadkeep_cli.connection import connected, fail
-from threadkeep_cli.options import AsJson, Author, Limit, Scope, Yes, confirm, is_typed
-from threadkeep_cli.output import counted, label, marks, one_line, print_entry, print_json, printable, totals
+from threadkeep_cli.options import AsJson, Author, Scope, is_typed
+from threadkeep_cli.output import counted, label, one_line, print_entry, print_json, printable
 
 if TYPE_CHECKING:
     from threadkeep import Client
-    from threadkeep.api.answers import Item, ModelUsage, Reply
+    from threadkeep.api.answers import Item, Reply
 
 app = typer.Typer()
 
@@ -145,115 +144,6 @@ def _pick(items: list["Item"]) -> list["Item"]:
         if by_number.keys() >= set(words):
             return [by_number[word] for word in words]
     return []
-
-
-@app.command()
-def history(
-    scope: Scope,
-    thread: Annotated[str | None, typer.Option(help="One thread.", show_default="all")] = None,
-    limit: Limit = 50,
-    as_json: AsJson = False,
-) -> None:
-    """Show a scope's latest messages, in the order said."""
-    with connected() as client:
-        found = list(islice(client.messages(scope, thread=thread), limit or None))[::-1]
-    if as_json:
-        print_json(found)
-        return
-    for message in found:
-        who = f"{message.author or message.role} in {message.thread}{marks(forgotten=message.forgotten)}"
-        print_entry(f"{message.created_at:%Y-%m-%d %H:%M} {who} {message.id}", message.content)
-    if not found:
-        typer.echo("There are no messages here.", err=True)
-
-
-@app.command()
-def threads(scope: Scope, as_json: AsJson = False) -> None:
-    """List a scope's threads."""
-    with connected() as client:
-        found = list(client.threads(scope))
-    if as_json:
-        print_json(found)
-        return
-    for each in found:
-        said_at = each.last_said_at or each.last_stored_at
-        typer.echo(f"{said_at:%Y-%m-%d %H:%M} {one_line(each.thread)}: {counted(each.messages, 'message')}")
-    if not found:
-        typer.echo("This scope has no threads.", err=True)
-
-
-@app.command()
-def delete_thread(
-    scope: Scope,
-    thread: Annotated[str, typer.Argument(help="Its name, from `threads`.")],
-    yes: Yes = False,
-    as_json: AsJson = False,
-) -> None:
-    """Delete a thread and what was learned only from it."""
-    with connected() as client:
-        confirm(one_line(f"Delete the thread {thread} of {scope} at {client.url}, and what only it taught?"), yes)
-        deleted = client.delete_thread(scope, thread)
-    if as_json:
-        print_json(deleted)
-    elif deleted.finished:
-        typer.echo(f"Deleted {counted(deleted.messages, 'message')}.")
-    else:
-        typer.echo(f"Deleting {counted(deleted.messages, 'message')}. The service finishes this by itself.")
-
-
-@app.command()
-def status(
-    scope: Annotated[str | None, typer.Option("--scope", "-s", help="One scope.", show_default="all")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show the counts, the backlog, the last failure and what the models used."""
-    with connected() as client:
-        found = client.status(scope)
-    if as_json:
-        print_json(found)
-        return
-    failure, age = found.last_failure, found.backlog_age_seconds
-    rows = {
-        "Service": client.url,
-        "Stored": totals(found.messages, found.memories, found.events),
-        "To embed": counted(found.unembedded, "passage"),
-        "To extract": counted(found.unextracted, "message") + (f"; work has waited {age:,.0f} s" if age else ""),
-        "Set aside": found.failed and counted(found.failed, "message"),
-        "Held": found.held and counted(found.held, "imported message"),
-        "Last failure": failure and f"{failure.at:%Y-%m-%d %H:%M} {failure.step} in {failure.scope}: {failure.reason}",
-    }
-    for name, value in rows.items():
-        if value:
-            typer.echo(f"{name:<13}{one_line(str(value))}")
-    if found.usage:
-        typer.echo("\nModel usage of all scopes in the last 30 days")
-        for used in found.usage:
-            typer.echo(f"{used.purpose.title():<13}{_usage_line(used)}")
-
-
-def _usage_line(used: "ModelUsage") -> str:
-    calls = counted(used.calls, "call") + (f" ({used.unmeasured_calls:,} unmeasured)" if used.unmeasured_calls else "")
-    tokens = f"{counted(used.input_tokens, 'token')} in ({used.cached_tokens:,} cached), {used.output_tokens:,} out"
-    price = "" if used.dollars is None else f", ${used.dollars:,.4f}"
-    return f"{one_line(used.model)}: {calls}, {tokens}{price}"
-
-
-@app.command()
-def erase(
-    scope: Annotated[str, typer.Option("--scope", "-s", help="The scope to erase.")],
-    yes: Yes = False,
-    as_json: AsJson = False,
-) -> None:
-    """Delete a scope with all that it holds."""
-    with connected() as client:
-        held = client.status(scope)
-        holdings = totals(held.messages, held.memories, held.events)
-        confirm(one_line(f"Erase {scope} at {client.url}, with its {holdings}?"), yes)
-        erased = client.erase(scope)
-    if as_json:
-        print_json(erased)
-    else:
-        typer.echo(f"Erased {totals(erased.messages, erased.memories)}.")
 
 
 def _warn(degraded: list[Any]) -> None:
