@@ -2,8 +2,8 @@
 
     uv run python benchmarks/interfaces.py [--cpu] [--only WORD ...]
 
-The usual store has a scope of 700 messages in 30 threads with 200 facts, and 100 small scopes. Sizes in the labels are
-the usual ones too. Exits with 1 if anything grows faster than its case allows.
+The usual store has a scope of 700 messages in 30 threads with 200 facts and 50 events, and 100 small scopes. Sizes in
+the labels are the usual ones too. Exits with 1 if anything grows faster than its case allows.
 """
 
 import argparse
@@ -18,13 +18,18 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.rig.instant_models import ANSWER, SEARCH_FOR, SEARCHED
 from benchmarks.rig.stage import EMBEDDINGS, Stage, postgres_clock
-from benchmarks.rig.world import SCOPE, World
+from benchmarks.rig.world import SCOPE, USER, World
+from tests.cli.chat_exports import chatgpt, claude
 from tests.harness.dev import Dev
 from threadkeep import AsyncClient, Client
+from threadkeep.chat import parts
+from threadkeep.usecases.commands.answers import FORGOTTEN
 
 FLAT, LINEAR = 1, 10
 TOLERANCE = 1.5
@@ -43,8 +48,60 @@ def recall(w, query, scope=SCOPE):
     return w.post("/v1/recall", scope=scope, query=query)
 
 
-def complete(w, messages):
-    return w.post("/v1/chat/completions", user=w.name(), messages=messages)
+def recall_of(wording):
+    return lambda w: recall(w, wording.format(w.text.subject()))
+
+
+def reply(w, text, **fields):
+    return w.post("/v1/reply", **{"scope": SCOPE, "message": text} | fields)["reply"]
+
+
+def reply_after_search(w):
+    if reply(w, SEARCH_FOR + w.text.subject()) != SEARCHED:
+        raise RuntimeError("the model did not search")
+
+
+def full_thread(w):
+    w.post("/v1/turns", scope=SCOPE, thread=(thread := w.name()), messages=w.turns(20))
+    w.service.drain()
+    return thread
+
+
+def complete(w, messages, scope=None):
+    return w.post("/v1/chat/completions", user=scope or w.name(), messages=messages)
+
+
+def talked(w):
+    """The last request of a conversation of three turns, which has been answered."""
+    messages = []
+    for _ in range(3):
+        messages.append({"role": "user", "content": question(w)})
+        complete(w, messages, SCOPE)
+        messages.append({"role": "assistant", "content": ANSWER})
+    return messages[:-1]
+
+
+def edit(w, messages):
+    complete(w, [*messages[:-1], {"role": "user", "content": question(w)}], SCOPE)
+
+
+def respond(w, previous=None):
+    return w.post("/v1/responses", user=SCOPE, input=question(w), previous_response_id=previous)["id"]
+
+
+def token(w):
+    return w.issuer.token(USER)
+
+
+def forget_and_pick(w):
+    reply(w, f"Forget: {w.text.subject()}")
+    if reply(w, "1") != FORGOTTEN:
+        raise RuntimeError("the pick forgot nothing")
+
+
+def answer_album(w, payloads):
+    with patch.object(parts, "CHAT_PARTS_PAUSE_SECONDS", 0):  # The wait for more parts is no work.
+        w.chat("Telegram", payloads)
 
 
 def first_token(w, path, **body):
@@ -76,8 +133,28 @@ def newest_memory(w):
     return "/v1/memories/" + w.get("/v1/memories", limit=1)["memories"][0]["id"]
 
 
+def corrected_memory(w):
+    note = w.post("/v1/memories", scope=SCOPE, text=w.text.message())
+    for _ in range(5):
+        note = w.call("PATCH", f"/v1/memories/{note['id']}", text=w.text.message())
+    return f"/v1/memories/{note['id']}"
+
+
 def newest_message(w):
     return w.get("/v1/messages", limit=1)["messages"][0]["id"]
+
+
+def old_message(w):
+    """One from the middle of the history, as it is stored."""
+    return w.get("/v1/messages", before=w.messages[len(w.messages) // 2]["created_at"], limit=1)["messages"][0]
+
+
+def word(w):
+    return w.text.subject().split()[0]
+
+
+def preview(w, message):
+    w.get("/v1/deletion-preview", thread=message["thread"])
 
 
 def exported(w):
@@ -102,6 +179,17 @@ def extract(w, scope):
     w.service.drain()
     if w.get("/v1/status", scope=scope)["unextracted"]:
         raise RuntimeError("extraction did not finish")
+
+
+def read_for_facts_alone(w):
+    """A scope as the first release left it."""
+    extract(w, w.twin)
+    w.service.sql("update messages set read_for_events = false where read_for_events")
+    return w.twin
+
+
+def reread(w, scope):
+    w.cli("reread", "-s", scope, "--yes")
 
 
 def erase(w, scope):
@@ -166,18 +254,35 @@ def start_dev(w, data):
 CASES = [
     Case("recall", LINEAR, recall, question),
     Case("recall in a small scope", FLAT, lambda w, query: recall(w, query, "new:0"), question),
-    Case("reply", LINEAR, lambda w, text: w.post("/v1/reply", scope=SCOPE, message=text), question),
+    Case("recall for a count", LINEAR, recall_of("How many times did I go to {}?")),
+    Case("recall for a history", LINEAR, recall_of("How has my {} changed over time?")),
+    Case("recall in Spanish, with a named time", LINEAR, recall_of("¿Qué dije de {} en enero de 2025?")),
+    Case("reply", LINEAR, reply, question),
+    Case("reply with a full window", LINEAR, lambda w, thread: reply(w, question(w), thread=thread), full_thread, 5),
+    Case("reply that calls `search_memory`", LINEAR, reply_after_search),
+    Case("reply to a signed-in user", LINEAR, lambda w, key: reply(w, question(w), key=key), token),
     Case("reply, to the first token", LINEAR, stream_reply, question),
     Case("chat completion, to the first token", LINEAR, stream_completion, question),
+    Case("chat completion, edited", LINEAR, edit, talked, 3),
+    Case("chat completion, regenerated", LINEAR, lambda w, messages: complete(w, messages, SCOPE), talked, 3),
+    Case("Responses API, in a chain", LINEAR, respond, respond, 5),
     Case("store a turn", FLAT, lambda w: w.post("/v1/turns", scope=SCOPE, messages=w.text.turn())),
     Case("save a note", FLAT, lambda w: w.post("/v1/memories", scope=SCOPE, text=w.text.message())),
     Case("correct a memory", FLAT, lambda w, path: w.call("PATCH", path, text=w.text.message()), newest_memory),
     Case("forget a memory", FLAT, lambda w, path: w.call("DELETE", path), newest_memory),
     Case("delete a message", FLAT, lambda w, id: w.call("DELETE", "/v1/messages", scope=SCOPE, id=id), newest_message),
     Case("find what to forget", LINEAR, lambda w, query: w.post("/v1/forget", scope=SCOPE, query=query), question),
+    Case("typed forget, with its pick", LINEAR, forget_and_pick, runs=5),
+    Case("preview of a thread's deletion", FLAT, preview, old_message),
     Case('"what do you remember?"', FLAT, lambda w: w.client.command(SCOPE, "what do you remember?")),
     Case("a page of memories", FLAT, lambda w: w.get("/v1/memories")),
     Case("a page of messages", FLAT, lambda w: w.get("/v1/messages")),
+    Case("a page of messages, signed in", FLAT, lambda w, key: w.get("/v1/messages", key=key), token),
+    Case("a page of changes", FLAT, lambda w: w.get("/v1/changes")),
+    Case("a memory's history", FLAT, lambda w, path: w.get(f"{path}/history"), corrected_memory, 3),
+    Case("search history", LINEAR, lambda w, query: w.get("/v1/messages", query=query), word),
+    Case("jump to a date", FLAT, lambda w, message: w.get("/v1/messages", before=message["created_at"]), old_message),
+    Case("jump to a message", FLAT, lambda w, message: w.get("/v1/messages", around=message["id"]), old_message),
     Case("a page of threads", FLAT, lambda w: w.get("/v1/threads", limit=25)),
     Case("a page of scopes", FLAT, lambda w: w.get("/v1/scopes", scope=None)),
     Case("status of a scope", LINEAR, lambda w: w.get("/v1/status")),
@@ -192,13 +297,16 @@ CASES = [
     Case("CLI `--help`", FLAT, lambda w: w.cli("--help"), runs=3),
     Case("CLI `recall`", FLAT, lambda w: w.cli("recall", "-s", SCOPE, question(w)), runs=3),
     Case("console, open memories", FLAT, lambda w: w.console("Memories"), runs=3),
-    Case("console, open history", FLAT, lambda w: w.console("History"), runs=3),
+    Case("console, open the timeline", LINEAR, lambda w: w.console("Timeline"), runs=3),
+    Case("console, open and search history", FLAT, lambda w, query: w.console("History", query), word, 3),
     *(
         Case(f"{name}, 400 characters to the answer", LINEAR, lambda w, name=name: w.chat(name), runs=5)
         for name in ("Slack", "Telegram", "Discord", "WhatsApp")
     ),
+    Case("Slack, a mention below 50 messages", LINEAR, lambda w, sent: w.chat("Slack", sent), World.mention, 3),
+    Case("Telegram, an album of ten", FLAT, answer_album, World.album, 3),
     Case("recall for 20 KB of text", LINEAR, recall, long_text, 3),
-    Case("reply to 20 KB", LINEAR, lambda w, text: w.post("/v1/reply", scope=w.name(), message=text), long_text, 3),
+    Case("reply to 20 KB", LINEAR, lambda w, text: reply(w, text, scope=w.name()), long_text, 3),
     Case("store 50 messages at once", LINEAR, store, lambda w: w.turns(25 * w.k), 3),
     Case("chat completion, 100 messages resent", LINEAR, complete, lambda w: w.turns(50 * w.k)[:-1], 3),
     Case("export the scope", LINEAR, exported, runs=3),
@@ -207,10 +315,12 @@ CASES = [
     Case("import over it, with deletions", LINEAR, lambda w, given: w.restore(*given), with_deletions, 1),
     Case("import 100 scopes", LINEAR, World.load, World.crowd, 1),
     Case("CLI `import` of a CSV, 700 rows", LINEAR, lambda w, path: w.cli("import", path), World.csv_file, 1),
-    Case("CLI `import` of ChatGPT's zip, 700 messages", LINEAR, import_chats, World.chatgpt_zip, 1),
-    Case("extract a scope's history", LINEAR, extract, World.filled, 1),
+    Case("CLI `import` of ChatGPT's zip, 700 messages", LINEAR, import_chats, lambda w: w.chats_zip(chatgpt), 1),
+    Case("CLI `import` of Claude's zip, 700 messages", LINEAR, import_chats, lambda w: w.chats_zip(claude), 1),
+    Case("extract a scope's history", LINEAR, extract, lambda w: w.twin, 1),
+    Case("CLI `reread`, until it is queued", LINEAR, reread, read_for_facts_alone, 1),
     Case("delete a thread of 700 messages", LINEAR, delete_thread, one_thread, 1),
-    Case("erase a scope", LINEAR, erase, World.filled, 1),
+    Case("erase a scope", LINEAR, erase, lambda w: w.twin, 1),
     Case("re-embed the scope", LINEAR, lambda w, _: w.work(), keep_main_scope, 1),
     Case("expire the scope's messages", LINEAR, lambda w, _: expire(w), keep_one_day, 1),
     Case("`dev` start-up, with the scope's history", FLAT, start_dev, stopped_dev, 1),

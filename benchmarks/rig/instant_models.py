@@ -7,11 +7,15 @@ from functools import cache
 
 import numpy
 
+from tests.fakes import responses_api
 from threadkeep_local.loopback import Request, Response, json_response
 
 DIMENSIONS = 512  # The deployed default.
 _USER_LINE = re.compile(r"^user: (.+)$", re.MULTILINE)
 _FACT_WORDS = 10
+ANSWER = "That sounds good. Tell me more about it."
+SEARCH_FOR = "Search for "  # A message that has this makes the model call `search_memory` with what follows.
+SEARCHED = "I have searched."
 
 
 @cache
@@ -30,6 +34,11 @@ def statements(text: str) -> list[str]:
     return [" ".join(line.split()[:_FACT_WORDS]) for line in _USER_LINE.findall(text)]
 
 
+def _stream(events: list[dict], ending: str = "") -> Response:
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events) + ending
+    return Response(200, body.encode(), {"Content-Type": "text/event-stream"})
+
+
 class InstantModels:
     """Finds one fact in each new message of a user, for either system."""
 
@@ -44,17 +53,34 @@ class InstantModels:
             vectors = (vector_json(text, asked.get("dimensions", DIMENSIONS)) for text in texts)
             rows = ",".join(f'{{"index":{n},"embedding":{vector}}}' for n, vector in enumerate(vectors))
             return Response(200, f'{{"data":[{rows}]}}'.encode(), {"Content-Type": "application/json"})
-        message = {"role": "assistant", "content": self._answer(asked)}
-        choice = {"index": 0, "delta" if asked.get("stream") else "message": message, "finish_reason": "stop"}
+        if request.target.endswith("/responses"):
+            whole = responses_api.response(asked, responses_api.output_items({"content": ANSWER}))
+            events = responses_api.events(whole, lambda text: [text])
+            return _stream(events) if asked.get("stream") else json_response(200, whole)
+        message = {"role": "assistant"} | self._message(asked)
+        reason = "tool_calls" if "tool_calls" in message else "stop"
+        choice = {"index": 0, "delta" if asked.get("stream") else "message": message, "finish_reason": reason}
         completion = {"id": "instant", "object": "chat.completion", "created": 0, "model": asked["model"]}
         if asked.get("stream"):
-            events = f"data: {json.dumps(completion | {'choices': [choice]})}\n\ndata: [DONE]\n\n"
-            return Response(200, events.encode(), {"Content-Type": "text/event-stream"})
+            return _stream([completion | {"choices": [choice]}], "data: [DONE]\n\n")
         return json_response(200, completion | {"choices": [choice]})
+
+    def _message(self, asked: dict) -> dict:
+        last = asked["messages"][-1]
+        if last["role"] == "tool":
+            return {"content": SEARCHED}
+        if asked.get("tools") and SEARCH_FOR in last["content"]:
+            arguments = json.dumps({"query": last["content"].rpartition(SEARCH_FOR)[2]})
+            call = {"id": "instant", "type": "function", "function": {"name": "search_memory", "arguments": arguments}}
+            return {"content": None, "tool_calls": [call]}
+        if asked.get("response_format", {}).get("json_schema", {}).get("name") == "pick":
+            # It takes the first line as the matter to forget, and then no more.
+            return {"content": json.dumps({"numbers": [] if "Already found:" in last["content"] else [1]})}
+        return {"content": self._answer(asked)}
 
     def _answer(self, asked: dict) -> str:
         if not (shape := asked.get("response_format")):
-            return "That sounds good. Tell me more about it."
+            return ANSWER
         self.extraction_calls += 1
         self.extraction_bytes += sum(len(message["content"].encode()) for message in asked["messages"])
         self.extraction_bytes += len(json.dumps(shape, separators=(",", ":")))  # The model is billed for it too.

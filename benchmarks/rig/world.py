@@ -10,15 +10,20 @@ from benchmarks.rig.chat_text import ChatText
 from tests.chat import people
 from tests.cli import chat_exports
 from tests.fakes import discord, slack, telegram, whatsapp
+from tests.fakes.issuer import Issuer
+from tests.harness.api import ROOT_KEY
 from tests.harness.dev import THREADKEEP, clean_environment
 from tests.harness.programs import require
+from tests.harness.records import event
 from tests.harness.talk import ok
 from threadkeep import Client
 from threadkeep.api.fields import MAX_BATCH
 
-SCOPE = "user:main"
+USER = "main"
+SCOPE = f"user:{USER}"
 MESSAGES = 700
 FACTS = 200
+EVENTS = 50
 SCOPES = 100
 _PLATFORMS = {
     "Slack": slack.SlackApi,
@@ -35,20 +40,25 @@ class World:
         self.streams = []
         self.text = ChatText(k)
         self._numbers = itertools.count()
-        service.configure(THREADKEEP_SENDER_LIMIT=10_000)
+        self.issuer = service.enter_context(Issuer())
+        service.configure(
+            THREADKEEP_SENDER_LIMIT=10_000, THREADKEEP_USER_RATE_LIMIT=10_000, THREADKEEP_JWT_ISSUER=self.issuer.issuer
+        )
         self.client = service.enter_context(Client(service.url, service.key))
         self.chats = {
             name: getattr(people, name)(service, service.enter_context(api())) for name, api in _PLATFORMS.items()
         }
-        self.load(self.history(SCOPE) + self.facts(SCOPE) + self.crowd())
+        self.messages = self.history(SCOPE)
+        self.load(self.messages + self.facts(SCOPE) + self.events() + self.crowd())
         self.work()
         service.sql("analyze")
 
     def name(self):
         return f"new:{next(self._numbers)}"
 
-    def call(self, method, path, /, **given):
-        answer = self.service.request(method, path, **{"query" if method in ("GET", "DELETE") else "json": given})
+    def call(self, method, path, /, key=ROOT_KEY, **given):
+        place = "query" if method in ("GET", "DELETE") else "json"
+        answer = self.service.request(method, path, key=key, **{place: given})
         if answer.status >= 300 or '"isError":true' in answer.text:
             raise RuntimeError(f"{path} answered {answer.status}: {answer.text[:300]}")
         self.degraded += '"degraded":["' in answer.text
@@ -76,10 +86,24 @@ class World:
         command = [*THREADKEEP, *arguments]
         return subprocess.run(command, env=environment, input=given, check=True, capture_output=True).stdout
 
-    def chat(self, platform):
-        """From the signed webhook to the posted answer, with the turn's embedding."""
-        if not self.chats[platform].say(self.prose(400 * self.k)):
+    def chat(self, platform, payloads=()):
+        """From the signed webhooks to the posted answer, with the turn's embedding."""
+        chat = self.chats[platform]
+        if not chat.hear(*payloads or [chat.message(self.prose(400 * self.k))]):
             raise RuntimeError(f"{platform} got no answer")
+
+    def mention(self):
+        """The bot's first mention in a Slack thread of five people."""
+        chat, start = self.chats["Slack"], 1600_000 + next(self._numbers)
+        chat.api.names |= {f"U{n}": f"Person {n}" for n in range(5)}
+        said = [{"ts": f"{start}.{n:06}", "user": f"U{n % 5}", "text": self.text.message()} for n in range(50 * self.k)]
+        chat.api.threads[said[0]["ts"]] = said
+        return [chat.in_group(self.text.question(), thread_ts=said[0]["ts"], ts=f"{start}.999999")]
+
+    def album(self):
+        shared = {"photo": [{"file_id": "F1"}], "media_group_id": self.name()}
+        captions = [self.text.question()] + [None] * 9
+        return [self.chats["Telegram"].message(None, caption=caption, **shared) for caption in captions]
 
     def prose(self, chars):
         return " ".join(self.text.message() for _ in range(chars // 100 + 1))[:chars]
@@ -99,6 +123,14 @@ class World:
         fact = {"type": "memory", "scope": scope, "kind": "fact"}
         return [fact | {"id": str(uuid.uuid4()), "text": self.text.message()[:60]} for _ in range(FACTS * self.k)]
 
+    def events(self):
+        """Each rests on a user's message of the main scope."""
+        return [
+            event(said, m["created_at"][:10], scope=SCOPE, standalone=False, sources=[{"id": m["id"], "quote": said}])
+            for m in self.messages[:: MESSAGES // EVENTS]
+            for said in [m["content"][:60]]
+        ]
+
     def crowd(self):
         return [record for _ in range(SCOPES * self.k) for record in self.history(self.name(), 4)]
 
@@ -114,6 +146,11 @@ class World:
             self.work()
         return scope
 
+    @cached_property
+    def twin(self):
+        """One such scope, for the cases that follow its life from extraction to erasure."""
+        return self.filled()
+
     def restore(self, pages, scope):
         for page in pages:
             self.client.import_records(page.records, exported_at=page.exported_at, scope=scope)
@@ -126,10 +163,11 @@ class World:
             table.writerows(self.history(self.name()))
         return path
 
-    def chatgpt_zip(self):
+    def chats_zip(self, conversation):
+        """`conversation` is `chat_exports.chatgpt` or `chat_exports.claude`."""
         threads = self.text.threads(MESSAGES * self.k)
-        chats = [chat_exports.chatgpt(*(m["content"] for m in thread), id=str(n)) for n, thread in enumerate(threads)]
-        return chat_exports.zipped(self.stage.folder / "chatgpt.zip", {"conversations.json": chats})
+        chats = [conversation(*(m["content"] for m in thread), id=str(n)) for n, thread in enumerate(threads)]
+        return chat_exports.zipped(self.stage.folder / "chats.zip", {"conversations.json": chats})
 
     def work(self):
         """Runs the worker and the sweeper until nothing waits for a vector."""
@@ -148,8 +186,13 @@ class World:
         chromium = self.service.enter_context(sync_playwright()).chromium
         return self.service.enter_context(chromium.launch(executable_path=require("chromium"), args=OFFLINE))
 
-    def console(self, view):
+    def console(self, view, search=None):
         from tests.edge.console.tab import Tab
 
         with self.browser.new_context(base_url=self.service.url) as context:
-            Tab(context.new_page(), self.service).open(view, SCOPE)
+            tab = Tab(context.new_page(), self.service).open(view, SCOPE)
+            if search:
+                tab.field("Search the messages").fill(search)
+                with tab.page.expect_response("**/v1/messages?*query=*"):
+                    tab.field("Search the messages").press("Enter")
+                tab.settle()
