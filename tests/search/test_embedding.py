@@ -3,6 +3,7 @@ import pytest
 from tests.fakes.model import Raw
 from tests.harness.talk import note, ok, recall, status, store
 from tests.search.scenery import found, store_apart, store_background
+from threadkeep.search.passages import message_passages
 
 BEAGLE = "My beagle is called Biscuit."
 
@@ -96,6 +97,17 @@ def test_a_vector_that_comes_late_does_not_land_on_a_corrected_note(service):
     service.sql("update passages set model = 0")
     service.sql("select store_embeddings(id, 'local@native', %s, '[\"[1]\"]') from scopes", [f"[{old['spot']}]"])
     assert status(service)["unembedded"] == 1
+
+
+def test_each_passage_of_a_long_message_is_cut_out_whole_whatever_its_characters(service):
+    content = " ".join(f"Line {n}: {('plain words ', 'été ', '猫が好き', '😀')[n % 4] * (n + 20)}." for n in range(60))
+    store(service, content)
+    passages = message_passages(content)
+    wanted = [content[p.start : p.start + p.length] for p in passages]
+    (claimed,) = service.sql("select claim_unembedded(id, 'local@native', false, 500, 20) as batch from scopes")
+    assert claimed["batch"]["texts"] == wanted and len(wanted) > 20
+    some = "select cut_passages(scope_id, seq, content, %s::integer[]) as texts from messages"
+    assert service.sql(some, [[p.start for p in passages[2::7]]]) == [{"texts": wanted[2::7]}]
 
 
 def test_two_workers_do_not_pay_for_the_same_passages(service):

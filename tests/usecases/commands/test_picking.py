@@ -56,6 +56,15 @@ def test_a_pick_leads_to_what_did_not_fit_the_first_call_within_the_limits(servi
     assert len(calls) == 3 and sum(len(json.dumps(call, ensure_ascii=False).encode()) for call in calls) <= 40_000
 
 
+def test_the_model_is_shown_a_long_message_passage_by_passage(service):
+    content = " ".join(f"El día {n} regué las plantas 🌱 del jardín." for n in range(80)) + " Tengo epilepsia."
+    store(service, content)
+    picks(service, "epilepsia")
+    assert len(listed(service, "forget everything about my seizures")) == 1
+    shown = [line for _, line in lines_of(service.model.pick.requests[0])]
+    assert len(shown) > 3 and " ".join(shown).split() == content.split()
+
+
 def test_a_waiting_message_keeps_only_the_clauses_that_the_model_passes(service):
     store(service, "The bailiffs came on Monday, I took up the oboe, I owe the bank a fortune")
     picks(service, "bailiffs", "owe the bank")

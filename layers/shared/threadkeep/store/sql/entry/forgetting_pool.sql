@@ -45,15 +45,18 @@ begin
             group by seq, start having bool_or(is_wanted)
         )
         select coalesce(json_agg(json_build_array(
-            r.seq, r.start, said.id, said.kind, said.type, said.author, extract(epoch from said.created_at)::float8,
-            said.text, said.unquoted, words,
+            r.seq, part.start, said.id, said.kind, said.type, said.author, extract(epoch from said.created_at)::float8,
+            case when said.type is null then coalesce(part.text, substr(said.text, part.start + 1, p.length)) else said.text end,
+            said.unquoted, part.words,
             case when v_examples <> '{}' then (select max(likeness(p, example)) from unnest(v_examples) example) end,
             coalesce(spot = any(v_beside), false), array_position(v_spots, spot),
-            name_of(s.id, said.author)) order by r.seq desc, r.start), '[]')
-        from chosen r left join lateral (
-            select * from passages where scope_id = s.id and seq = r.seq and start = r.start limit 1
-        ) p on true, lateral (
-            select id, role as kind, null as type, author, created_at, substr(content, r.start + 1, p.length) as text,
+            name_of(s.id, said.author)) order by r.seq desc, part.start), '[]')
+        -- A long message is read once, however many of its passages are chosen.
+        from (
+            select seq, array_agg(start order by start) as starts, array_agg(words order by start) as words
+            from chosen group by seq
+        ) r, lateral (
+            select id, role as kind, null as type, author, created_at, content as text,
                    1 - (select coalesce(sum(length(quote)), 0) from memory_sources
                         where scope_id = s.id and message_seq = r.seq)::float8 / greatest(length(content), 1) as unquoted
             from messages
@@ -63,5 +66,9 @@ begin
             select id::text collate "C", kind, memory_type(m), author, created_at, text, 1
             from memories m where scope_id = s.id and seq = r.seq
             limit 1
-        ) said);
+        ) said, unnest(
+            r.starts, r.words, case when cardinality(r.starts) > 1 then cut_passages(s.id, r.seq, said.text, r.starts) end
+        ) part (start, words, text) left join lateral (
+            select * from passages where scope_id = s.id and seq = r.seq and start = part.start limit 1
+        ) p on true);
 end $$;

@@ -10,7 +10,7 @@ begin
 end $$;
 
 create or replace function name_of(p_scope_id bigint, p_author text) returns text
-language sql stable as $$ select name from people where scope_id = p_scope_id and author = p_author $$;
+language sql stable strict as $$ select name from people where scope_id = p_scope_id and author = p_author $$;
 
 -- Records the `author_name` that came with a message or a memory, unless a later one is known.
 create or replace function name_author(p_scope_id bigint, p_said jsonb, p_at timestamptz) returns void

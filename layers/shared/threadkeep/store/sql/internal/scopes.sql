@@ -51,13 +51,15 @@ language sql as $$
 $$;
 
 create or replace function scope_json(s scopes) returns json
-language sql stable as $$
-    select json_build_object(
-        'scope', s.name, 'shared', s.shared, 'learn', coalesce(s.learn, not s.shared), 'messages', s.message_count,
-        'memories', count(*) filter (where memory_type(m) <> 'event'),
-        'events', count(*) filter (where memory_type(m) = 'event'), 'created_at', s.created_at)
-    from memories m where m.scope_id = s.id and not m.replaced
-$$;
+language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select json_build_object(
+            'scope', s.name, 'shared', s.shared, 'learn', coalesce(s.learn, not s.shared), 'messages', s.message_count,
+            'memories', count(*) filter (where memory_type(m) <> 'event'),
+            'events', count(*) filter (where memory_type(m) = 'event'), 'created_at', s.created_at)
+        from memories m where m.scope_id = s.id and not m.replaced);
+end $$;
 
 -- A tenant's scopes: the one named, or all that start with the prefix. No character is a wildcard.
 create or replace function scopes_of(p_tenant text, p_name text, p_prefix text) returns setof scopes

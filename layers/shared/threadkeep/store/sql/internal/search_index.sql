@@ -22,7 +22,7 @@ $$;
 
 -- p_rows is [{seq, passages}] for one memory, or for messages of one thread, that are already stored.
 create or replace function index_passages(p_scope_id bigint, p_rows jsonb) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_count integer := (select coalesce(sum(jsonb_array_length(r->'passages')), 0) from jsonb_array_elements(p_rows) r);
     v_in_scope integer;
@@ -57,7 +57,7 @@ language sql stable as $$
 $$;
 
 create or replace function drop_passages(p_scope_id bigint, p_seqs bigint[]) returns void
-language plpgsql as $$
+language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_count integer;
 begin

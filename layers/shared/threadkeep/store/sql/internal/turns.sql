@@ -63,7 +63,7 @@ end $$;
 create or replace function compare_with_stored(
     s scopes, p_thread_id bigint, p_turn jsonb,
     out new_messages jsonb, out is_repeat boolean, out conflicts jsonb, out deleted_ids text[]
-) language plpgsql as $$
+) language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_accepted_at timestamptz := p_turn->>'accepted_at';
 begin

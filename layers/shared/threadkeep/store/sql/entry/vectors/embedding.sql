@@ -38,8 +38,14 @@ begin
         select json_build_object(
             'dimensions', (select dimensions from embedding_models where id = v_model),
             'is_calibrated', exists (select from embedding_models where id = v_model and centre is not null),
-            'spots', json_agg(p.spot), 'texts', json_agg(substr(said.text, p.start + 1, p.length)))
-        from passages p, said_in(p.scope_id, p.seq) said where p.spot = any(v_spots[:p_limit]) having count(*) > 0);
+            'spots', json_agg(part.spot order by part.spot), 'texts', json_agg(part.text order by part.spot))
+        from (
+            select scope_id, seq, array_agg(spot order by start) as spots, array_agg(start) as starts, max(length) as length
+            from passages where spot = any(v_spots[:p_limit]) group by scope_id, seq
+        ) p, said_in(p.scope_id, p.seq) said, unnest(p.spots, case
+            when p.starts = '{0}' then array[left(said.text, p.length)]
+            else cut_passages(p.scope_id, p.seq, said.text, p.starts) end) part (spot, text)
+        having count(*) > 0);
 end $$;
 
 -- Records a model. One that the first release recorded gets its centre.
