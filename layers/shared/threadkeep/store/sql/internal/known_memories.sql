@@ -12,17 +12,17 @@ $$;
 create or replace function ranked_by_meaning(p_scope_id bigint, p_said passages[])
 returns table (seq bigint, is_state boolean, rank bigint) language sql stable as $$ select 0::bigint, true, 0::bigint limit 0 $$;
 
--- The memories of standing p_least and up that share terms with a text, ranked by how rare those are. A term that many
--- states have is passed over, and so are the events of one that many memories have.
-create or replace function ranked_by_words(p_scope_id bigint, p_terms integer[], p_least standing)
+-- The memories that share terms with a text, ranked by how rare those are. A term that `many` states have is passed
+-- over, and so are the events of one that a third as many memories have. For a short text there is time to read more.
+create or replace function ranked_by_words(p_scope_id bigint, p_terms integer[])
 returns table (seq bigint, is_state boolean, rank bigint) language sql stable as $$
     select abs(holder), holder > 0, rank() over (partition by holder > 0 order by sum(1 / sharing::float8) desc)
     from (
         select unnest(holders) as holder, cardinality(holders) as sharing, many
-        from (select greatest(18, 2400 / (cardinality(p_terms) + 1))) _ (many), unnest(p_terms) asked, lateral (
+        from (select greatest(24, 3000 / (cardinality(p_terms) + 1))) _ (many), unnest(p_terms) asked, lateral (
             -- States first, and then events as negative numbers.
             select array(select case standing when 'state' then seq else -seq end from memory_terms
-                         where scope_id = p_scope_id and term = asked and standing >= p_least
+                         where scope_id = p_scope_id and term = asked and standing >= 'event'
                          order by standing desc, seq desc limit many)
             offset 0
         ) found (holders)
@@ -58,9 +58,9 @@ begin
         with versions as materialized (
             select seq, replaced_by from memories where scope_id = p_scope_id and replaced_by is not null
         ), ranks as (
-            select *, false as is_recent from ranked_by_words(p_scope_id, v_terms, 'event') where rank <= {{limits.KNOWN_STATES}}
+            select *, false as is_recent from ranked_by_words(p_scope_id, v_terms)
             union all
-            select *, false from ranked_by_words(p_scope_id, v_answer_terms, 'state') where rank <= {{limits.KNOWN_STATES}}
+            select *, false from ranked_by_words(p_scope_id, v_answer_terms)
             union all
             select *, false from ranked_by_meaning(p_scope_id, v_said)
             union all

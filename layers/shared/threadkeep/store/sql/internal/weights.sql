@@ -2,7 +2,7 @@
 -- a memory gains by being a plan, having a history, being said again, lasting, and coming from the first week, in
 -- which people say who they are.
 create or replace function weigh_memories(p_scope_id bigint) returns void
-language plpgsql set enable_seqscan = off set enable_sort = off as $$
+language plpgsql set enable_seqscan = off set enable_sort = off set enable_bitmapscan = off as $$
 begin
     update memories m
     set weight = 10 * coalesce(importance, 2)

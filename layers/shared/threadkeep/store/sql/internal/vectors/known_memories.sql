@@ -47,5 +47,5 @@ begin
             where distance is not null
         ) ranked where rank <= 40
     $query$, v_rough, v_exact)
-    using p_scope_id, v_model, v_sketches, v_vectors, greatest(20, 300 / cardinality(v_vectors));
+    using p_scope_id, v_model, v_sketches, v_vectors, greatest(24, 360 / cardinality(v_vectors));
 end $$;
