@@ -95,6 +95,14 @@ def test_a_forget_reads_little_more_in_a_larger_scope_and_still_finds_every_repe
     assert 0 < counts[1] < 1.5 * counts[0]
 
 
+def test_deleting_an_authors_only_message_does_not_read_what_the_others_said(service, counted):
+    load(service, [said | {"author": f"U{n}", "author_name": f"Name {n}"} for n, said in enumerate(remarks(500))])
+    counts = []
+    with counted(counts):
+        ok(service.delete("/v1/messages", scope=SCOPE, id="m250"), 204)
+    assert 0 < counts[0] < 100 and service.sql("select count(*) from people") == [{"count": 499}]
+
+
 def test_a_fact_is_shown_for_its_meaning_alone_or_for_a_rare_word_among_hundreds(service):
     hidden = facts("User lives in Berlin", "User's locker has the code QX-55102")
     load(service, belongings(200) + hidden + belongings(200, 200))

@@ -10,8 +10,9 @@ declare
     v_terms integer[] := array(select jsonb_object_keys(p_terms)::integer);
     v_spots bigint[] := array(select jsonb_array_elements_text(p_spots)::bigint);
     v_found passages[] := array(
-        select p from jsonb_array_elements_text(p_found) with ordinality wanted (seq, n)
-        join passages p on p.seq = wanted.seq::bigint and p.scope_id = s.id order by n limit 200);
+        select p from jsonb_array_elements_text(p_found) with ordinality wanted (seq, n),
+             passages_of(s.id, array[wanted.seq::bigint]) p
+        order by n limit 200);
     v_beside bigint[] := array(select spot + step from unnest(v_found), generate_series(-2, 2) step where spot > 0);
     -- Every passage is compared with each of these, so a larger scope gets fewer.
     v_examples passages[] := v_found[:greatest(1, least(12, 50000 / (s.passage_count + 1)))];

@@ -33,8 +33,8 @@ begin
        and scope_id + 0 = p_scope_id and spot + 0 > 0 limit p_limit)
     union all
     (select p_term, m.seq, null, false, is_in_use(m) from messages m
-     where terms is not null and m.seq > {{limits.EARLY_MESSAGES}} and terms || hashint8(scope_id) @> array[p_term, hashint8(p_scope_id)]
-       and scope_id + 0 = p_scope_id and (forgotten or not learn) limit p_limit);
+     where terms is not null and m.seq > {{limits.EARLY_MESSAGES}} and (forgotten or not learn)
+       and terms || hashint8(scope_id) @> array[p_term, hashint8(p_scope_id)] and scope_id + 0 = p_scope_id limit p_limit);
 end $$;
 
 -- The terms of a memory, or those of a message: for each passage or else for all of it, and for its trace.
@@ -42,7 +42,8 @@ create or replace function terms_of(p_scope_id bigint, p_seq bigint) returns tab
 language sql stable as $$
     select terms from passages where scope_id = p_scope_id and seq = p_seq
     union all
-    select own.terms from messages m, lateral (values (case when forgotten or not learn then m.terms end), (trace_terms)) own (terms)
+    select own.terms
+    from messages m, lateral (values (case when forgotten or not learn then m.terms end), (trace_terms)) own (terms)
     where scope_id = p_scope_id and seq = p_seq
     union all
     select terms_given(jsonb_build_object('passages', passages))

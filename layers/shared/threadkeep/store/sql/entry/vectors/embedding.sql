@@ -52,11 +52,13 @@ end $$;
 create or replace function add_embedding_model(
     p_embedding text, p_dimensions integer, p_note_cutoff double precision, p_deviation double precision, p_centre jsonb
 ) returns void language plpgsql as $$
+declare
+    v_centre real[] := translate(p_centre::text, '[]', '{}');
 begin
-    insert into embedding_models as known (label, dimensions, note_cutoff, deviation, centre)
-    values (p_embedding, p_dimensions, p_note_cutoff, p_deviation, translate(p_centre::text, '[]', '{}')::real[])
-    on conflict (label) do update set centre = excluded.centre
-    where known.centre is null and known.dimensions = excluded.dimensions;
+    -- An insert that conflicts would use up an id each time, and there are few.
+    insert into embedding_models (label, dimensions, note_cutoff, deviation)
+    select p_embedding, p_dimensions, p_note_cutoff, p_deviation where model_id(p_embedding) < 0 on conflict do nothing;
+    update embedding_models set centre = v_centre where label = p_embedding and dimensions = p_dimensions and centre is null;
 end $$;
 
 -- Stores the vectors of these passages. p_vectors holds null for a text that the model refused. Rows that are being
