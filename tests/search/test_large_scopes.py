@@ -81,3 +81,28 @@ def test_a_large_scope_recalls_what_comparing_every_passage_would(large):
     in_full = [found(large, question)[:8] for question in questions]
     for few, all_compared in zip(quickly, in_full, strict=True):
         assert few[0] in all_compared and len(few) == 3
+
+
+def test_the_few_passages_that_have_a_vector_yet_are_ranked_by_their_meaning(service):
+    store(service, *CHORES, thread="chores")
+    for text in "My beagle is called Biscuit.", "The vents open at 28 degrees.", "Taxes are due in May.":
+        note(service, text)
+    assert service.sql("select count(embedding) from passages") == [{"count": 3}]
+    question = "Which dog, the small one?"
+    in_full = recall(service, question)["items"]
+    service.sql("create or replace function small_scope_size() returns integer language sql immutable as 'select 40'")
+    score = {item["text"]: item["score"] for item in recall(service, question)["items"]}
+    (beagle,) = [item for item in in_full if "beagle" in item["text"]]
+    assert score.get(beagle["text"]) == pytest.approx(beagle["score"], rel=0.05)
+
+
+def test_the_sample_keeps_its_size_whatever_rhythm_a_scope_has(service):
+    """As when only every third message is learned from, or a pasted log is cut at even distances."""
+    sizes = service.sql(
+        """select count(*) filter (where is_sampled(p, step)) as size
+           from unnest('{10,11,13,15,21,25,35}'::integer[]) step, generate_series(1, 200 * step) n,
+                (values (1, 0), (2, 0), (3, 0), (5, 0), (7, 0), (0, 350), (0, 520)) rhythm (messages, chars),
+                jsonb_populate_record(null::passages, jsonb_build_object('seq', n * messages, 'start', n * chars)) p
+           group by step, messages, chars"""
+    )
+    assert [row for row in sizes if not 180 <= row["size"] <= 220] == []

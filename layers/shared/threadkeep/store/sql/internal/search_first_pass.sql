@@ -32,7 +32,7 @@ declare
 begin
     if v_total > 2 * small_scope_size() and p_query->>'exact' is null then  -- Benchmarks ask to compare all in full.
         v_read_whole := '{}';
-        v_step := v_total / v_sample_size | 1;  -- Odd, as a user's and the bot's messages take turns.
+        v_step := v_total / v_sample_size;
         select * into v_offered, v_common from indexed_matches(p_scope_ids, p_terms, v_times);
         v_offered := v_offered || unindexed_matches(p_scope_ids, p_terms, v_times) || sample_and_nearest(
             p_scope_ids, p_query, p_model, coalesce(p_context, p_vector), v_step, v_sample_size + 5 * v_wanted / 2);

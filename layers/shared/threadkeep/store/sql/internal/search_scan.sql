@@ -60,9 +60,10 @@ begin
     end loop;
 end $$;
 
--- One passage in p_step. Its start counts, so that a long message is not in or out as a whole.
+-- One passage in p_step. Its start counts, so that a long message is not in or out as a whole. Multiples of the golden
+-- ratio spread evenly, and unlike a remainder never fall in with a rhythm, such as every third message being learned.
 create or replace function is_sampled(p passages, p_step bigint) returns boolean
-language sql immutable as $$ select (p.seq + p.start) % p_step = 0 $$;
+language sql immutable as $$ select ((p.seq + p.start) * 2654435769 & 4294967295) < 4294967296 / p_step $$;
 
 -- The sample, and then the passages with the best rough score, leaving words aside.
 -- Reading every vector is exact, and much quicker than comparing in full. A graph of the vectors would be quicker still

@@ -40,7 +40,7 @@ create or replace function term_weights(
 $$;
 
 -- The mean and the deviation of the similarities. Passages that say one of the names resemble the query for that
--- alone, so they have a mean of their own.
+-- alone, so they have a mean of their own. While hardly any of the sample has a vector, the offered passages count too.
 create or replace function similarity_spread(
     p_hits bigint[], p_embedded float8[], p_sums float8[], p_squares float8[], p_offered boolean[], p_names bigint
 ) returns table (mean real, deviation real, mean_named real) language sql immutable as $$
@@ -52,6 +52,7 @@ create or replace function similarity_spread(
                coalesce(sum(total) filter (where says_name), 0), coalesce(sum(embedded) filter (where says_name), 0)
         from unnest(p_hits, p_embedded, p_sums, p_squares, p_offered) alike (hits, embedded, total, squares, offered),
              lateral (select hits & p_names <> 0) s (says_name)
-        where embedded > 0 and not offered
+        where embedded > 0 and (not offered or (
+            select coalesce(sum(embedded), 0) < 3 from unnest(p_embedded, p_offered) read (embedded, offered) where not offered))
     ) sums (mean, mean_square, total_named, embedded_named)
 $$;
