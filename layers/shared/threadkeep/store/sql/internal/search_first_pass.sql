@@ -97,7 +97,7 @@ begin
     ), neighbours_picked as (
         select spot + step as spot
         from (select spot, case when length < 80 then 2 else 1 end  -- Short messages come in bursts.
-              from messages_picked order by score - rough_prior(named > 0, traits, length) desc limit v_wanted / 12
+              from messages_picked order by score - rough_prior(named > 0, traits, length) desc limit v_wanted / 7
         ) _ (spot, reach), generate_series(-reach, 2 * reach) step
         union all
         select spot - 1 from messages_picked  -- What a short answer answers.
