@@ -106,3 +106,13 @@ def test_the_sample_keeps_its_size_whatever_rhythm_a_scope_has(service):
            group by step, messages, chars"""
     )
     assert [row for row in sizes if not 180 <= row["size"] <= 220] == []
+
+
+def test_without_vectors_the_newest_mention_of_a_very_common_word_is_found(words_only):
+    words_only.sql(
+        "create or replace function small_scope_size() returns integer language sql immutable as 'select 40'"
+    )
+    for month, count in ((1, 400), (2, 400), (6, 20)):
+        said = (at(f"2024-0{month}-10T12:00:00Z", f"I fed the parrot mix {month}{n:04}.") for n in range(count))
+        store(words_only, *said, thread=f"month {month}")
+    assert all("mix 6" in text for text in found(words_only, "And the parrot?")[:10])

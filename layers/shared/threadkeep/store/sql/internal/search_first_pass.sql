@@ -35,7 +35,8 @@ begin
         v_step := v_total / v_sample_size;
         select * into v_offered, v_common from indexed_matches(p_scope_ids, p_terms, v_times);
         v_offered := v_offered || unindexed_matches(p_scope_ids, p_terms, v_times) || sample_and_nearest(
-            p_scope_ids, p_query, p_model, coalesce(p_context, p_vector), v_step, v_sample_size + 5 * v_wanted / 2);
+            p_scope_ids, p_terms, p_query, p_model, coalesce(p_context, p_vector), v_step,
+            v_sample_size + 5 * v_wanted / 2);
     end if;
     v_lot := 1 + v_total / v_step / 16;
 

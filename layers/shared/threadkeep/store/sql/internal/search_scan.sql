@@ -65,11 +65,12 @@ end $$;
 create or replace function is_sampled(p passages, p_step bigint) returns boolean
 language sql immutable as $$ select ((p.seq + p.start) * 2654435769 & 4294967295) < 4294967296 / p_step $$;
 
--- The sample, and then the passages with the best rough score, leaving words aside.
+-- The sample, and then the passages with the best rough score, of equals the newest. Words count only without a vector.
 -- Reading every vector is exact, and much quicker than comparing in full. A graph of the vectors would be quicker still
 -- in the very largest scopes, but makes each write several times as dear.
 create or replace function sample_and_nearest(
-    p_scope_ids bigint[], p_query jsonb, p_model smallint, p_vector anyelement, p_step bigint, p_limit integer
+    p_scope_ids bigint[], p_terms integer[], p_query jsonb, p_model smallint, p_vector anyelement, p_step bigint,
+    p_limit integer
 ) returns bigint[] language plpgsql stable set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
 declare
     v_names constant integer[] := names_in(p_query);
@@ -80,10 +81,12 @@ begin
     return array(
         select spot from passages p where scope_id = any(p_scope_ids) and indexed = any('{f,t}')
         order by case when is_sampled(p, p_step) then 'infinity' else
-                     rough_fit(rough_match(0, said_at <@ v_times), similarity(p, p_model, p_vector) / v_deviation,
-                               traits, v_about_assistant)
+                     rough_fit(rough_match(case when p_vector is null and terms && p_terms
+                                                then {{weights.ROUGH_WORDS}}::real else 0 end, said_at <@ v_times),
+                               similarity(p, p_model, p_vector) / v_deviation, traits, v_about_assistant)
                      + rough_prior(speaker <> 0 and speaker = any(v_names), traits, length)
-                     + case when spot < 0 then {{weights.ROUGH_MEMORY}}::real else 0 end end desc
+                     + case when spot < 0 then {{weights.ROUGH_MEMORY}}::real else 0 end end desc,
+                 spot desc
         limit p_limit);
 end $$;
 
