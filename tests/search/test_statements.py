@@ -1,6 +1,6 @@
 import pytest
 
-from threadkeep.search.statements import Statement
+from threadkeep.search.statements import Statement, Suspect
 from threadkeep.text.clauses import without_clauses
 
 
@@ -19,7 +19,7 @@ from threadkeep.text.clauses import without_clauses
 )
 def test_a_restatement_is_told_from_a_text_that_shares_words(memory, restated, other):
     statement = Statement.read(memory, None)
-    assert (statement.is_made_in(restated), statement.is_made_in(other)) == (True, False)
+    assert (statement.is_made_in(Suspect(restated)), statement.is_made_in(Suspect(other))) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from datetime import datetime
 from threadkeep.api.fields import Shape
 from threadkeep.domain.offers import Offer
 from threadkeep.search.holders import MEMORY_KINDS, Holders, Rarity, Said, SourceQuote, TermSearch, Wording
-from threadkeep.search.statements import Statement
+from threadkeep.search.statements import Statement, Suspect
 from threadkeep.search.words import is_keyword, term_id, term_ids, terms
 from threadkeep.text.clauses import clauses, without_clauses
 from threadkeep.text.cleaning import normalise
@@ -225,13 +225,16 @@ class Matter:
         return max(in_a_small_scope, self._picked.scope_size // 100)
 
     def _restates(self, message: Said) -> bool:
+        text = Suspect(message.text)
         return any(
-            wording.is_made_in(message.text, by_another=_is_by_another(message, wording))
+            wording.is_made_in(text, by_another=_is_by_another(message, wording))
             for topic in self._topics
             for wording in topic.wordings
         )
 
     def _mentions(self, message: Said, rare: set[str]) -> bool:
+        if not rare and message.kind != "command":
+            return False
         said = terms(message.text).keys()
         if message.kind == "command":
             return not message.quotes and (self._has_the_request(message) or bool(said & rare))

@@ -20,6 +20,22 @@ _LONG_STATEMENT = 5
 
 
 @dataclass(frozen=True)
+class Suspect:
+    """A text that is compared with many statements, and cut into words only once."""
+
+    text: str
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def sentences(self) -> list[tuple[dict[str, str], set[str]]]:
+        """Each sentence's terms, and the roots of its words."""
+        return [(found, {word[:_ROOT_CHARS] for word in found.values()}) for found in map(terms, sentences(self.text))]
+
+
+@dataclass(frozen=True)
 class Statement:
     terms: dict[str, str]  # In order, each with its word.
     names: frozenset[str]  # The terms that are names or codes.
@@ -50,24 +66,25 @@ class Statement:
         """The terms by which to look for its repeats."""
         return self.distinctive or list(self.terms)
 
-    def is_made_in(self, text: str, *, by_another: bool = False) -> bool:
+    def is_made_in(self, text: Suspect, *, by_another: bool = False) -> bool:
         """Whether a sentence of the text says it. `by_another` says that "I" in the text is someone else."""
         if len(self.distinctive) > 1:
-            return any(self._has_its_words(sentence) for sentence in sentences(text))
+            return any(self._has_its_words(found, roots) for found, roots in text.sentences)
         # Few and common words may meet by chance, so they must be said of the person: "as you like coffee".
-        return bool(self.terms) and not by_another and re.search(self._said_of_the_person, fold(text)) is not None
+        return bool(self.terms) and not by_another and re.search(self._said_of_the_person, text.folded) is not None
 
-    def _has_its_words(self, sentence: str) -> bool:
-        found = terms(sentence)
-        roots = {word[:_ROOT_CHARS] for word in found.values()}
-        keywords = [term for term, word in self.terms.items() if is_keyword(term, word) or word.isdigit()]
+    @cached_property
+    def _keywords(self) -> list[str]:
+        return [term for term, word in self.terms.items() if is_keyword(term, word) or word.isdigit()]
+
+    def _has_its_words(self, found: dict[str, str], roots: set[str]) -> bool:
         missing = {
             term
-            for term in keywords
+            for term in self._keywords
             if term not in found and (term in self.distinctive or self.terms[term][:_ROOT_CHARS] not in roots)
         }
-        is_particular = any(term in self.names or term.isdigit() for term in missing)
-        return not is_particular and len(missing) <= len(keywords) // _LONG_STATEMENT
+        is_few = len(missing) <= len(self._keywords) // _LONG_STATEMENT
+        return is_few and not any(term in self.names or term.isdigit() for term in missing)
 
     @cached_property
     def _said_of_the_person(self) -> str:
