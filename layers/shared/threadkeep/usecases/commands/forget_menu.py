@@ -16,7 +16,7 @@ from threadkeep.search.query import Query, parse_query
 from threadkeep.services import Services
 from threadkeep.text.commands import Forget, parse_command
 from threadkeep.usecases.commands.forget_matter import forget_matter
-from threadkeep.usecases.commands.holders import find_holders, read_said
+from threadkeep.usecases.commands.holders import each_said, find_holders
 from threadkeep.usecases.commands.picking import ask_model
 from threadkeep.usecases.conversation.recall import search_alone
 from threadkeep.usecases.outages import Outages
@@ -108,9 +108,9 @@ class ForgetSearch:
 
     def _with_items(self, matches: Sequence[Match]) -> list[tuple[Match, Item]]:
         unread = [match.found.seq for match in matches if isinstance(match.found, Holder)]
-        texts = read_said(self._services, self._conversation, unread)
+        texts = each_said(self._services, self._conversation, unread)
         if self._conversation.hides_traces:
-            texts = [said.without_trace() for said in texts]
+            texts = (said.without_trace() for said in texts)
         read = {said.seq: self._closest.item(said) for said in texts}
         items = [read.get(match.found.seq) if isinstance(match.found, Holder) else match.found for match in matches]
         return [(match, item) for match, item in zip(matches, items, strict=True) if item]

@@ -1,6 +1,6 @@
 """Find the messages and memories that contain certain words, whether or not recall searches them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.domain.time_budgets import QUEUE_SECONDS
@@ -9,6 +9,8 @@ from threadkeep.runtime.deadline import Deadline
 from threadkeep.search.holders import Holders, Said, TermSearch
 from threadkeep.search.words import term_ids
 from threadkeep.services import Services
+
+_READ_AT_ONCE = 8
 
 
 def find_holders(services: Services, conversation: Conversation, search: TermSearch) -> Holders:
@@ -28,6 +30,12 @@ def read_said(services: Services, conversation: Conversation, seqs: Sequence[int
         return []
     seconds = conversation.deadline.left(keep=QUEUE_SECONDS)
     return services.store.forgetting.read_said(conversation.scope, seqs, seconds=seconds)
+
+
+def each_said(services: Services, conversation: Conversation, seqs: Sequence[int]) -> Iterator[Said]:
+    """As `read_said`, but a few at a time, so that many long messages are not in memory at once."""
+    for first in range(0, len(seqs), _READ_AT_ONCE):
+        yield from read_said(services, conversation, seqs[first : first + _READ_AT_ONCE])
 
 
 def add_missing_terms(services: Services, scope: Scope | None, deadline: Deadline) -> None:

@@ -21,7 +21,7 @@ from threadkeep.search.words import is_distinctive, term_id, terms
 from threadkeep.services import Services
 from threadkeep.text.clauses import clauses
 from threadkeep.text.names import labels_of
-from threadkeep.usecases.commands.holders import read_said
+from threadkeep.usecases.commands.holders import each_said
 
 _SHARE_OF_A_CALL = 0.6  # Of the bytes that are left, unless it is the last or they hold all the rest.
 _CLAUSES_OF_A_MESSAGE = 12
@@ -163,7 +163,7 @@ class _Picking:
         )
         self.going = read.going | {memory.seq for memory in read.memories}
         self.memories, self.messages = read.memories, read.unexplained
-        said = read_said(self.services, self.conversation, sorted(read.going)[:_READ_FOR_WORDS])
+        said = each_said(self.services, self.conversation, sorted(read.going)[:_READ_FOR_WORDS])
         self.answers = [abridged(message.text, _ANSWER_BYTES) for message in said if message.kind == "assistant"]
 
     def _clauses_to_ask(self) -> dict[tuple[str, int], pick.Line]:
