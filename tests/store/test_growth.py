@@ -2,12 +2,15 @@
 
 import uuid
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
 
 import pytest
 
 from tests.harness.talk import SCOPE, bot, note, ok, store, teach, texts
 from tests.safety import stored_database
 from threadkeep import wiring
+from threadkeep.domain.conversation import now
 
 THINGS = ["kettle", "ladder", "lamp", "rug", "stool", "vase", "clock", "basket"]
 
@@ -62,6 +65,25 @@ def test_a_page_of_an_import_reads_no_more_in_a_larger_scope(service, counted):
         with counted(counts):
             load(service, remarks(450, start) + belongings(50, start))
     assert 0 < counts[-1] < 1.2 * counts[1] and counts[-1] < 500 * 20
+
+
+def test_a_page_of_deletions_reads_no_more_in_a_larger_scope(service, counted):
+    counts, first_day = [], datetime(2025, 1, 1, tzinfo=UTC)
+    for start, count in (0, 1200), (1200, 2400):
+        history = [
+            said | {"created_at": (first_day + timedelta(minutes=start + n)).isoformat()}
+            for n, said in enumerate(remarks(count, start))
+        ]
+        load(service, history)
+        deletions = [
+            {"type": "forgotten", "kind": "message", "hash": sha256(said["id"].encode()).hexdigest()[:32]}
+            | {"created_at": said["created_at"], "forgotten_at": now().isoformat()}
+            for said in history[:: count // 20]
+        ]
+        with counted(counts):
+            load(service, deletions)
+    assert ok(service.get("/v1/status", scope=SCOPE))["messages"] == 3600 - 40
+    assert 0 < counts[1] < 1.2 * counts[0]
 
 
 def test_an_extraction_reads_no_more_with_more_known_and_more_waiting(service, counted):

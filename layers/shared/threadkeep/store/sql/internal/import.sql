@@ -72,12 +72,22 @@ declare
     v_messages text[] := '{}';
     v_earliest timestamptz;
     v_count integer := 0;
+    v_times constant timestamptz[] := array(select created_at from jsonb_to_recordset(p_records) g (created_at timestamptz));
+    -- By their hashes. A join might read the scope once for each record.
+    v_said_then constant jsonb := (
+        select jsonb_object_agg(encode(message_hash(id), 'hex'), seq) from (  -- Each half has its index.
+            select id, seq from messages
+            where scope_id = s.id and seq <= {{limits.EARLY_MESSAGES}} and created_at in (select unnest(v_times))
+            union all
+            select id, seq from messages
+            where scope_id = s.id and seq > {{limits.EARLY_MESSAGES}} and created_at = any(v_times)) said);
 begin
     for r in
         select g.kind, decode(g.hash, 'hex') as hash, g.created_at, least(g.forgotten_at, now()) as at, m.id, m.place
         from jsonb_to_recordset(p_records) g (kind text, hash text, created_at timestamptz, forgotten_at timestamptz)
-        left join messages m on g.kind = 'message' and m.scope_id = s.id and m.created_at = g.created_at
-                            and message_hash(m.id) = decode(g.hash, 'hex')
+        left join lateral (
+            select id, place, created_at from messages where scope_id = s.id and seq = (v_said_then->>lower(g.hash))::bigint limit 1
+        ) m on g.kind = 'message' and m.created_at = g.created_at
     loop
         if r.kind = 'memory' then
             perform add_tombstones(array[tombstone_for(s.digest, 'memory', encode(r.hash, 'hex'))], r.at);

@@ -18,15 +18,19 @@ declare
              lateral (select memory_seq from memory_sources where scope_id = m.scope_id and message_seq = m.seq offset 0) link);
 begin
     return (
-        with known as (
-            select m.scope_id, m.seq, own.similarity,
-                   coalesce(own.terms, terms_given(jsonb_build_object('passages', m.passages))) as terms,
-                   memory_date(m) <@ v_times or m.created_at <@ v_times as timely
-            from memories m left join lateral (
-                select terms, similarity(p, p_model, p_vector) from passages p
-                where not m.replaced and p.scope_id = m.scope_id and p.seq = m.seq limit 1
-            ) own on true
-            where m.scope_id = any(p_scope_ids) and m.kind = 'fact' and not m.never_true
+        with first_said_then as (
+            select m.scope_id, m.seq from unnest(v_times) period, lateral (
+                select scope_id, seq from memories
+                where scope_id = any(p_scope_ids) and created_at >= lower(period) and created_at < upper(period) offset 0) m
+        ), known as (
+            -- A current memory has one passage, under its date. Reading these is much quicker than finding each by its memory.
+            select scope_id, seq, similarity(p, p_model, p_vector), terms,
+                   said_at <@ v_times or (scope_id, seq) in (table first_said_then) as timely
+            from passages p where scope_id = any(p_scope_ids) and not indexed and has_trait(traits, {{traits.FACT}})
+            union all
+            select scope_id, seq, null, terms_given(jsonb_build_object('passages', passages)),
+                   memory_date(m) <@ v_times or created_at <@ v_times
+            from memories m where scope_id = any(p_scope_ids) and replaced and kind = 'fact' and not never_true
         ), told as (
             select scope_id, seq, similarity, timely, unnest(terms) as term from (
                 select * from known
