@@ -1,10 +1,11 @@
-"""Shows how each job's cost grows with a scope, through the real handlers. Takes about seven minutes and 2 GB of disk.
+"""Shows how each job's cost grows with a scope, through the real handlers. Takes about ten minutes and 2 GB of disk.
 
     uv run python benchmarks/growth.py [--sizes 1000 10000 100000] [--cpu]
 
-Each size gets a new database, whose statistics nobody gathers until the history is in. The texts are made up and the
-models instant. Exits with 1 if a bulk job's cost for each message grows by more than a fifth with ten times the size,
-if an answer is degraded, or if a function outlasts its time limit.
+Each run gets a new database, whose statistics nobody gathers until the history is in. The texts are made up and the
+models instant. Sizes up to 10,000 take turns for five runs, and the medians count. Exits with 1 if a bulk job's cost
+for each message grows by more than a fifth with ten times the size, if an answer is degraded, or if a function outlasts
+its time limit.
 """
 
 import argparse
@@ -40,7 +41,9 @@ from threadkeep_local.runtime import invoke_here
 
 SCOPE, SHARED = "user:main", "channel:main"
 AUTHORS = 200
-RUNS = 9
+RUNS = 9  # Of each short call.
+ROUNDS = 5  # A bulk job of one second varies by a third from run to run.
+LARGEST_REPEATED = 10_000
 IMPORT, EXTRACT = "Import and embed", "Extract"
 MOST_GROWTH = 12  # Of those two, for ten times the messages.
 REQUEST_SECONDS, JOB_SECONDS = 29, 120  # The functions' time limits.
@@ -222,16 +225,27 @@ class Run:
         self.figures[label] = statistics.median(times[1:])  # The first warms up.
 
 
+def medians_by_size(runs: list[Run]) -> dict[int, dict[str, float]]:
+    return {
+        size: {
+            label: statistics.median(run.figures[label] for run in runs if run.size == size)
+            for label in runs[0].figures
+        }
+        for size in sorted({run.size for run in runs})
+    }
+
+
 def problems_of(runs: list[Run]) -> Iterator[str]:
     for run in runs:
         if run.degraded:
             yield f"{run.degraded} answers were degraded at {run.size:,} messages."
         if run.slowest_request > REQUEST_SECONDS or run.slowest_job > JOB_SECONDS:
             yield f"A function outlasted its time limit at {run.size:,} messages."
-    for small, large in pairwise(runs):
+    figures = medians_by_size(runs)
+    for small, large in pairwise(figures):
         for job in IMPORT, EXTRACT:
-            if large.figures[job] > small.figures[job] * MOST_GROWTH ** math.log10(large.size / small.size):
-                yield f"{job} grew faster than the history, from {small.size:,} to {large.size:,} messages."
+            if figures[large][job] > figures[small][job] * MOST_GROWTH ** math.log10(large / small):
+                yield f"{job} grew faster than the history, from {small:,} to {large:,} messages."
 
 
 def main() -> None:
@@ -239,17 +253,19 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", type=int, default=[1000, 10_000, 100_000], help="messages in a scope")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, for a busy machine")
     options = parser.parse_args()
-    runs = []
+    runs, sizes = [], sorted(options.sizes)
+    repeated = [size for size in sizes if size <= LARGEST_REPEATED]
     with Stage() as stage, Path(os.devnull).open("w") as logs, redirect_stdout(logs):
         stage.start(LearningModels())
-        for size in sorted(options.sizes):
+        for size in repeated * (ROUNDS - 1) + sizes:
             with stage.service() as service:
                 runs.append(Run(service, size, options.cpu))
                 print(f"{size:,} messages:", {k: round(v) for k, v in runs[-1].measure().items()}, file=sys.stderr)
-    print("| Milliseconds, unless named |", *(f"{run.size:,} |" for run in runs), "Growth |")
-    print("|---|" + "--:|" * (len(runs) + 1))
+    medians = medians_by_size(runs)
+    print("| Milliseconds, unless named |", *(f"{size:,} |" for size in medians), "Growth |")
+    print("|---|" + "--:|" * (len(medians) + 1))
     for label in runs[0].figures:
-        row = [run.figures[label] for run in runs]
+        row = [figures[label] for figures in medians.values()]
         growth = ", ".join(f"{large / small:.1f}" for small, large in pairwise(row))
         print(f"| {label} |", *(f"{figure:,.{int(figure < 10)}f} |" for figure in row), f"{growth} |")
     if problems := list(problems_of(runs)):

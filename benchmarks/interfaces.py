@@ -7,7 +7,6 @@ the labels are the usual ones too. Exits with 1 if anything grows faster than it
 """
 
 import argparse
-import asyncio
 import gc
 import json
 import os
@@ -27,7 +26,7 @@ from benchmarks.rig.stage import EMBEDDINGS, Stage, postgres_clock
 from benchmarks.rig.world import SCOPE, USER, World
 from tests.cli.chat_exports import chatgpt, claude
 from tests.harness.dev import Dev
-from threadkeep import AsyncClient, Client
+from threadkeep import Client
 from threadkeep.chat import parts
 from threadkeep.usecases.commands.answers import FORGOTTEN
 
@@ -167,7 +166,7 @@ def with_deletions(w):
     w.restore(w.client.export(source), copy := w.name())
     for record in records[::10]:
         w.call("DELETE", "/v1/messages", scope=source, id=record["id"])
-    return w.client.export(source), copy
+    return list(w.client.export(source)), copy
 
 
 def import_chats(w, path):
@@ -210,9 +209,8 @@ def delete_thread(w, scope_and_thread):
     w.service.drain()
 
 
-async def recall_async(w, query):
-    async with AsyncClient(w.service.url, w.service.key) as client:
-        await client.recall(SCOPE, query)
+def recall_async(w, query):
+    w.loop.run(w.async_client.recall(SCOPE, query))
 
 
 def recall_over_stdio(w, query):
@@ -292,15 +290,15 @@ CASES = [
     Case("MCP recall", LINEAR, lambda w, query: w.tool("recall", query=query), question),
     Case("MCP remember", FLAT, lambda w: w.tool("remember", text=w.text.message())),
     Case("Python client, recall", LINEAR, lambda w, query: w.client.recall(SCOPE, query), question),
-    Case("async Python client, recall", LINEAR, lambda w, query: asyncio.run(recall_async(w, query)), question),
+    Case("async Python client, recall", LINEAR, recall_async, question),
     Case("CLI `mcp`, start and recall", FLAT, recall_over_stdio, question, 3),
     Case("CLI `--help`", FLAT, lambda w: w.cli("--help"), runs=3),
     Case("CLI `recall`", FLAT, lambda w: w.cli("recall", "-s", SCOPE, question(w)), runs=3),
     Case("console, open memories", FLAT, lambda w: w.console("Memories"), runs=3),
     Case("console, open the timeline", LINEAR, lambda w: w.console("Timeline"), runs=3),
     Case("console, open and search history", FLAT, lambda w, query: w.console("History", query), word, 3),
-    *(
-        Case(f"{name}, 400 characters to the answer", LINEAR, lambda w, name=name: w.chat(name), runs=5)
+    *(  # From 3,000 characters on, a message waits for the rest of a split paste.
+        Case(f"{name}, 250 characters to the answer", LINEAR, lambda w, name=name: w.chat(name), runs=5)
         for name in ("Slack", "Telegram", "Discord", "WhatsApp")
     ),
     Case("Slack, a mention below 50 messages", LINEAR, lambda w, sent: w.chat("Slack", sent), World.mention, 3),

@@ -1,5 +1,6 @@
 """A filled store, `k` times the usual size, and the inputs that the timed calls need."""
 
+import asyncio
 import csv
 import itertools
 import subprocess
@@ -16,7 +17,7 @@ from tests.harness.dev import THREADKEEP, clean_environment
 from tests.harness.programs import require
 from tests.harness.records import event
 from tests.harness.talk import ok
-from threadkeep import Client
+from threadkeep import AsyncClient, Client
 from threadkeep.api.fields import MAX_BATCH
 
 USER = "main"
@@ -45,6 +46,9 @@ class World:
             THREADKEEP_SENDER_LIMIT=10_000, THREADKEEP_USER_RATE_LIMIT=10_000, THREADKEEP_JWT_ISSUER=self.issuer.issuer
         )
         self.client = service.enter_context(Client(service.url, service.key))
+        self.loop = service.enter_context(asyncio.Runner())
+        self.async_client = AsyncClient(service.url, service.key)
+        service.callback(lambda: self.loop.run(self.async_client.close()))
         self.chats = {
             name: getattr(people, name)(service, service.enter_context(api())) for name, api in _PLATFORMS.items()
         }
@@ -89,7 +93,7 @@ class World:
     def chat(self, platform, payloads=()):
         """From the signed webhooks to the posted answer, with the turn's embedding."""
         chat = self.chats[platform]
-        if not chat.hear(*payloads or [chat.message(self.prose(400 * self.k))]):
+        if not chat.hear(*payloads or [chat.message(self.prose(250 * self.k))]):
             raise RuntimeError(f"{platform} got no answer")
 
     def mention(self):

@@ -72,7 +72,7 @@ class BuiltFunction(ExitStack):
     Python runs without site-packages, so only the function's code, the layer and the runtime client can be imported.
     """
 
-    def __init__(self, artifact, function, environment):
+    def __init__(self, artifact, function, environment, logs=None):
         super().__init__()
         self._function = function
         self._events = queue.SimpleQueue()
@@ -93,7 +93,7 @@ class BuiltFunction(ExitStack):
         command = [artifact.python, "-S", "-B", "-m", "awslambdaric", "app.handler"]
         if wrapper := environment.get("AWS_LAMBDA_EXEC_WRAPPER"):
             command.insert(0, wrapper.replace("/var/task", str(task)))
-        self.process = subprocess.Popen(command, cwd=task, env=environment | lambda_variables)
+        self.process = subprocess.Popen(command, cwd=task, env=environment | lambda_variables, stdout=logs)
         self.callback(self.process.wait)
         self.callback(self.process.kill)
 

@@ -111,11 +111,12 @@ class Deployment:
 class DeployedStack(Api, ExitStack):
     """The built functions with the variables that the template gives them, and their secrets in moto's SSM."""
 
-    def __init__(self, artifact, queues, secrets, variables=None, **parameters):
+    def __init__(self, artifact, queues, secrets, variables=None, logs=None, **parameters):
         super().__init__()
         self.key = secrets.get("THREADKEEP_API_KEY")
         self.started = {}
         self._artifact = artifact
+        self._logs = logs
         self._queues = queues
         urls = {name.removesuffix(".fifo"): queues.url(name) for name in queues.application.queues}
         stack = f"stack-{uuid.uuid4().hex}"
@@ -142,5 +143,6 @@ class DeployedStack(Api, ExitStack):
     def _invoke(self, function, event):
         if function.name not in self.started:
             environment = self._deployment.environment(function) | self._variables
-            self.started[function.name] = self.enter_context(BuiltFunction(self._artifact, function, environment))
+            built = BuiltFunction(self._artifact, function, environment, self._logs)
+            self.started[function.name] = self.enter_context(built)
         return self.started[function.name].invoke(event)
