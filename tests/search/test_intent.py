@@ -72,6 +72,11 @@ def test_unknown_text_is_a_lookup(message):
         "where does patricia work",
         "cuánto pagué por las gafas",
         "Correction: my lease ends in May",
+        "what medication?",
+        "what kind of cancer?",
+        "how old?",
+        "wie alt?",
+        "什么药？",
     ],
 )
 def test_a_personal_message_is_not_taken_for_a_general_one(message):

@@ -32,6 +32,7 @@ STEP = 0.3
 
 _CUES_FILE = Path(__file__).with_name("intent_cues.txt")
 
+_FRAGMENT_WORDS = 2
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, which have no spaces between words.
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|0|[-+*/×÷^=%$€£°:\"(`「]")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -72,6 +73,8 @@ def features(folded: str) -> set[str]:
         f"<{words[0]}",
         f"<{grouped[0]}",
         "<" + " ".join(words[:2]),
+        # "How old?" leaves out whom it asks about, which "How old is Rome?" does not.
+        *([f"<{grouped[0]}>{len(words)}"] if len(words) <= _FRAGMENT_WORDS else ()),
         *groups,
         *map(" ".join, pairwise(grouped)),
         *map("&".join, combinations(sorted(groups), 2)),
