@@ -50,6 +50,18 @@ def test_a_large_scope_is_searched_through_its_indexes_and_a_small_one_is_not(la
     assert large.sql("select distinct scope_id from passages where indexed") == [{"scope_id": 1}]
 
 
+def test_the_best_matches_of_a_tiny_scope_are_set_against_all_its_passages(service):
+    store(service, *CHORES[:30])
+    service.drain()
+    query = {"terms": [], "words": [], "codes": 0, "times": "{}", "bytes": 4000}
+    (row,) = service.sql(
+        """select typical from (select * from passages limit 1) p,
+                  first_pass(array[scope_id], '{}', '{}', %s::jsonb, false, model, embedding, null)""",
+        [json.dumps(query)],
+    )
+    assert len(row["typical"]) == 30
+
+
 def test_a_large_scope_finds_by_code_word_time_and_meaning(large):
     large.drain()
     store_apart(

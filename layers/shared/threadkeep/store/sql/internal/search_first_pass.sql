@@ -38,7 +38,8 @@ begin
             p_scope_ids, p_terms, p_query, p_model, coalesce(p_context, p_vector), v_step,
             v_sample_size + 5 * v_wanted / 2);
     end if;
-    v_lot := 1 + v_total / v_step / 16;
+    -- Among a few passages, it would matter which of them the lot fell on.
+    v_lot := case when v_total <= 40 then 1 else 1 + v_total / v_step / 16 end;
 
     -- 1. Read. Passages that match alike form a group, so that what they share is worked out once.
     with alike as materialized (
