@@ -9,7 +9,6 @@ the worst case.
 import json
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -108,10 +107,11 @@ def main() -> None:
             "THREADKEEP_REDIS_TOKEN": stage.servers.upstash_token,
             "OPENAI_API_KEY": "none",
         }
-        variables = EMBEDDINGS | {"THREADKEEP_WHATSAPP_API_URL": api.url}
+        variables = EMBEDDINGS | {"THREADKEEP_WHATSAPP_API_URL": api.url, "POWERTOOLS_LOG_LEVEL": "ERROR"}
+        variables["POWERTOOLS_METRICS_DISABLED"] = "true"
         issuer = stage.enter_context(Issuer())
         parameters = {"ModelUrl": stage.model_url, "EnableWhatsApp": "true", "JwtIssuer": issuer.issuer}
-        stack = DeployedStack(artifact, queues, secrets, variables, subprocess.DEVNULL, **parameters)
+        stack = DeployedStack(artifact, queues, secrets, variables, **parameters)
         chat.service = stage.enter_context(stack)
         stack.invoke("migrate", {})
         columns = []
