@@ -197,7 +197,8 @@ class Contest(ExitStack):
         compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode")}
         times = defaultdict(list)
         for question in self._questions(-3, self.size.cold_starts + 1):
-            with DeployedStack(artifact, self.servers.queues, secrets, self._variables(), subprocess.DEVNULL) as stack:
+            stack = DeployedStack(artifact, self.servers.queues, secrets, self._variables(), logs=subprocess.DEVNULL)
+            with stack:
                 started = time.perf_counter()
                 answer = stack.post("/v1/recall", scope=SCOPE, query=question)
                 times[OURS].append(time.perf_counter() - started)

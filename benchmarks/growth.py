@@ -235,16 +235,15 @@ def medians_by_size(runs: list[Run]) -> dict[int, dict[str, float]]:
     }
 
 
-def problems_of(runs: list[Run]) -> Iterator[str]:
+def problems_of(runs: list[Run], medians: dict[int, dict[str, float]]) -> Iterator[str]:
     for run in runs:
         if run.degraded:
             yield f"{run.degraded} answers were degraded at {run.size:,} messages."
         if run.slowest_request > REQUEST_SECONDS or run.slowest_job > JOB_SECONDS:
             yield f"A function outlasted its time limit at {run.size:,} messages."
-    figures = medians_by_size(runs)
-    for small, large in pairwise(figures):
+    for small, large in pairwise(medians):
         for job in IMPORT, EXTRACT:
-            if figures[large][job] > figures[small][job] * MOST_GROWTH ** math.log10(large / small):
+            if medians[large][job] > medians[small][job] * MOST_GROWTH ** math.log10(large / small):
                 yield f"{job} grew faster than the history, from {small:,} to {large:,} messages."
 
 
@@ -268,7 +267,7 @@ def main() -> None:
         row = [figures[label] for figures in medians.values()]
         growth = ", ".join(f"{large / small:.1f}" for small, large in pairwise(row))
         print(f"| {label} |", *(f"{figure:,.{int(figure < 10)}f} |" for figure in row), f"{growth} |")
-    if problems := list(problems_of(runs)):
+    if problems := list(problems_of(runs, medians)):
         sys.exit("\n".join(problems))
 
 

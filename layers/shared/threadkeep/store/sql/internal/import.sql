@@ -86,7 +86,7 @@ begin
         select g.kind, decode(g.hash, 'hex') as hash, g.created_at, least(g.forgotten_at, now()) as at, m.id, m.place
         from jsonb_to_recordset(p_records) g (kind text, hash text, created_at timestamptz, forgotten_at timestamptz)
         left join lateral (
-            select id, place, created_at from messages where scope_id = s.id and seq = (v_said_then->>lower(g.hash))::bigint limit 1
+            select id, place, created_at from messages where scope_id = s.id and seq = (v_said_then->>g.hash)::bigint limit 1
         ) m on g.kind = 'message' and m.created_at = g.created_at
     loop
         if r.kind = 'memory' then

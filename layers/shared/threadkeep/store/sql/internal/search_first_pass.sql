@@ -26,6 +26,7 @@ declare
     v_sample_size constant integer := small_scope_size() / 5;
     v_read_whole bigint[] := p_scope_ids;
     v_step bigint := 1;  -- One passage in this many is in the sample.
+    v_most_typical constant integer := 40;
     v_lot integer;  -- One in this many of the sample is typical.
     v_offered bigint[];
     v_common bigint := 0;
@@ -39,7 +40,7 @@ begin
             v_sample_size + 5 * v_wanted / 2);
     end if;
     -- Among a few passages, it would matter which of them the lot fell on.
-    v_lot := case when v_total <= 40 then 1 else 1 + v_total / v_step / 16 end;
+    v_lot := case when v_total <= v_most_typical then 1 else 1 + v_total / v_step / 16 end;
 
     -- 1. Read. Passages that match alike form a group, so that what they share is worked out once.
     with alike as materialized (
@@ -123,7 +124,7 @@ begin
                || array(table neighbours_picked) || array(table timely_picked)
                || array(table notes_picked) || array(table facts_picked) || array(table events_picked),
            array(select spot from messages_picked order by score desc limit 3),
-           array(select unnest(alike.typical) from alike where not offered order by 1 limit 40),
+           array(select unnest(alike.typical) from alike where not offered order by 1 limit v_most_typical),
            (select json_build_object(
                 'mean', mean, 'mean_named', mean_named, 'deviation', deviation, 'subject', subjects, 'names', names,
                 'weights', array(select weight from term order by number),
