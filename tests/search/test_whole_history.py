@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from tests.harness.records import event, put
 from tests.harness.talk import SCOPE, bot, fact, flush, note, number_of, recall, store
 from threadkeep.domain.conversation import Conversation, Scope
 from threadkeep.usecases.conversation.memory_search import search_memory
@@ -80,6 +81,15 @@ def test_a_period_a_count_and_a_summary_are_told_by_events(service):
     assert all(text in counted for _, text in stings)
     assert "marrow prize" in "\n".join(lines(service, "Give me a summary of my year so far", max_tokens=300))
     assert len("\n".join(lines(service, "When did I win the marrow prize?"))) < 1700
+
+
+def test_among_many_memories_a_period_has_an_older_event_that_was_first_said_in_it(service):
+    first_said = event("Sold the hives", "2026-02-01", at="2026-05-10T09:00:00Z")
+    others = [event(f"What happened in row {n}: weeds", "2026-07-01", at="2026-07-01T09:00:00Z") for n in range(300)]
+    put(service, first_said, *others)
+    service.drain()
+    items = recall(service, "What happened in May?", now=NOW)["items"]
+    assert "Sold the hives" in [item["text"] for item in items]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
